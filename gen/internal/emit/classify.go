@@ -1,0 +1,3 @@
+package emit
+
+func (o *output) classifiers() {}
