@@ -1,0 +1,11 @@
+package tokimpl
+
+import "github.com/tokgen/tokgen/runtime/internal/post"
+
+// Post-processing.
+type (
+	Processor    = post.Processor
+	Slot         = post.Slot
+	StoredLayout = post.StoredLayout
+	Trimmer      = post.Trimmer
+)
