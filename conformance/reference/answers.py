@@ -1,0 +1,79 @@
+"""Asks the reference, and writes its answers in the format that the Go harness reads."""
+
+import gzip
+import hashlib
+import json
+import re
+import struct
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, islice
+from pathlib import Path
+from typing import Any
+
+import tokenizers
+
+VERSION = "0.23.3"
+DIGEST_DOCUMENTS = 250
+DIGEST_HEADER = "model\tcorpus\tdocuments\ttokens\tsha256\n"
+
+Json = dict[str, Any]
+
+
+class Reference:
+    """One tokenizer.json, loaded with stored truncation and padding off."""
+
+    def __init__(self, source: str) -> None:
+        if tokenizers.__version__ != VERSION:
+            raise SystemExit(f"the reference is tokenizers {VERSION}, but {tokenizers.__version__} is installed")
+        self.tokenizer = tokenizers.Tokenizer.from_str(source)
+        self.tokenizer.no_truncation()
+        self.tokenizer.no_padding()
+
+    def ids(self, texts: Sequence[str]) -> list[list[int]]:
+        """Returns what Encode gives with zero options."""
+        self.tokenizer.encode_special_tokens = True
+        return [e.ids for e in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
+
+    def answer(self, text: str) -> Json:
+        """Returns every field of a case."""
+        self.tokenizer.encode_special_tokens = True
+        ids = self.tokenizer.encode(text, add_special_tokens=False).ids
+        self.tokenizer.encode_special_tokens = False
+        full = self.tokenizer.encode(text)
+        byte_at = [0, *accumulate(len(c.encode()) for c in text)]
+        return {
+            "text": text,
+            "ids": ids,
+            "full_ids": full.ids,
+            "full_spans": [[byte_at[start], byte_at[end]] for start, end in full.offsets],
+            "decoded": self.tokenizer.decode(full.ids, skip_special_tokens=False),
+            "decoded_skip": self.tokenizer.decode(full.ids, skip_special_tokens=True),
+        }
+
+    def digest_row(self, model: str, corpus: Path) -> str:
+        """Returns the line of corpus.tsv for the first documents of a corpus."""
+        rows = self.ids(list(islice(documents(read(corpus)), DIGEST_DOCUMENTS)))
+        ids = [i for row in rows for i in row]
+        digest = hashlib.sha256(struct.pack(f"<{len(ids)}I", *ids)).hexdigest()
+        return f"{model}\t{corpus.name.split('.')[0]}\t{len(rows)}\t{len(ids)}\t{digest}\n"
+
+
+def documents(text: bytes) -> Iterator[str]:
+    """Cuts text after the first space or line feed at or past each 10,000th byte."""
+    return (m.group().decode() for m in re.finditer(rb"(?s).{1,9999}[^ \n]*[ \n]?", text))
+
+
+def read(path: Path) -> bytes:
+    """Returns a file's content, unpacked if it is gzipped."""
+    return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+
+
+def compact(value: Any) -> str:
+    """Returns JSON without white space or needless escapes."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def write_cases(path: Path, cases: Iterable[Json], level: int = 9) -> None:
+    """Writes gzipped JSON Lines whose bytes depend on the cases alone."""
+    lines = "".join(compact(case) + "\n" for case in cases)
+    path.write_bytes(gzip.compress(lines.encode(), level, mtime=0))
