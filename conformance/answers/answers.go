@@ -1,0 +1,92 @@
+// Package answers reads tokenizer files and what the reference, Hugging Face
+// tokenizers, was recorded to make of texts with them.
+package answers
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+const casesSuffix = ".jsonl.gz"
+
+// A Case is one text and the reference's answers for it.
+type Case struct {
+	Text string `json:"text"`
+	// IDs is the result of Encode with zero options.
+	IDs []uint32 `json:"ids"`
+	// FullIDs and FullSpans are the result of EncodeSpans with ParseSpecial and AddSpecial.
+	// They are nil, and the decoded texts absent, in a case that records IDs alone.
+	FullIDs   []uint32 `json:"full_ids"`
+	FullSpans [][2]int `json:"full_spans"`
+	// Decoded and DecodedSkip are the text of FullIDs, without and with SkipSpecial.
+	Decoded     string `json:"decoded"`
+	DecodedSkip string `json:"decoded_skip"`
+}
+
+// A Suite says in which folders a set of tokenizers and their answers lie.
+type Suite struct {
+	Models  string // NAME.json
+	Answers string // NAME.jsonl.gz and corpus.tsv
+	Corpus  string // the CORPUS.txt files that corpus.tsv names
+}
+
+// Folder returns the suite that has all its files in dir.
+func Folder(dir string) Suite {
+	return Suite{Models: dir, Answers: dir, Corpus: dir}
+}
+
+// Testdata returns the small tokenizers that are checked in, one for each family.
+func Testdata() Suite {
+	_, file, _, _ := runtime.Caller(0)
+	return Folder(filepath.Join(filepath.Dir(file), "..", "testdata"))
+}
+
+// Shared returns the suites of the conformance data folder: real models, and random pipelines.
+func Shared(dir string) (models, pipelines Suite) {
+	models = Suite{
+		Models:  filepath.Join(dir, "models"),
+		Answers: filepath.Join(dir, "expected"),
+		Corpus:  filepath.Join(dir, "corpus"),
+	}
+	return models, Folder(filepath.Join(dir, "pipelines"))
+}
+
+// Names lists the tokenizers that have answers, in order.
+func (s Suite) Names() []string {
+	paths, _ := filepath.Glob(filepath.Join(s.Answers, "*"+casesSuffix)) // a malformed folder name holds nothing
+	names := make([]string, len(paths))
+	for i, path := range paths {
+		names[i] = strings.TrimSuffix(filepath.Base(path), casesSuffix)
+	}
+	return names
+}
+
+// Tokenizer returns the named tokenizer.json.
+func (s Suite) Tokenizer(name string) ([]byte, error) {
+	return ReadFile(filepath.Join(s.Models, name+".json"))
+}
+
+// Cases returns the named tokenizer's answers, of which there is at least one.
+func (s Suite) Cases(name string) ([]Case, error) {
+	path := filepath.Join(s.Answers, name+casesSuffix)
+	data, err := ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var cases []Case
+	for line := range bytes.Lines(data) {
+		var c Case
+		if err := json.Unmarshal(line, &c); err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", path, len(cases)+1, err)
+		}
+		cases = append(cases, c)
+	}
+	if len(cases) == 0 {
+		return nil, fmt.Errorf("%s: no cases", path)
+	}
+	return cases, nil
+}
