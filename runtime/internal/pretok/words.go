@@ -1,0 +1,100 @@
+package pretok
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tokgen/tokgen/runtime/internal/stage"
+)
+
+// MarkedWords is WhitespaceSplit followed by a Metaspace that puts a space before every
+// piece. Where spaces are the only white space, each word already has its marker before
+// it, so the text is cut in place.
+type MarkedWords struct {
+	Metaspace Metaspace
+}
+
+// Split implements stage.PreTokenizer.
+func (m *MarkedWords) Split(p *stage.Pieces, buf *stage.Buffer, first bool) {
+	// A marker's span is that of the word's first character, not that of the space.
+	if p.Align != nil || len(p.Starts) != 1 || !p.Tiled || hasOtherSpace(p.S) || m.Metaspace.indexFrom(p.S) >= 0 {
+		words, ok := buf.Extra.(*stage.Buffer)
+		if !ok {
+			words = new(stage.Buffer)
+			buf.Extra = words
+		}
+		splitWords(p, words)
+		m.Metaspace.Split(p, buf, first)
+		return
+	}
+	if p.S[0] != ' ' {
+		buf.Bytes = append(append(buf.Bytes[:0], ' '), p.S...)
+		p.Text = buf.Text(false)
+	}
+	setCuts(p, buf, append(appendSpaces(buf.Starts[:0], p.S, 0), uint32(len(p.S))))
+	dropLoneSpaces(p, buf)
+}
+
+// dropLoneSpaces removes the pieces of one byte from those that setCuts has made.
+func dropLoneSpaces(p *stage.Pieces, buf *stage.Buffer) {
+	if p.S[len(p.S)-1] != ' ' && !strings.Contains(p.S, "  ") {
+		return
+	}
+	cuts := buf.Starts
+	ends := slices.Grow(buf.Ends[:0], len(cuts))[:len(cuts)]
+	n, start := 0, cuts[0]
+	for _, end := range cuts[1:] {
+		cuts[n], ends[n] = start, end
+		if end-start > 1 {
+			n++
+		}
+		start = end
+	}
+	setPieces(p, buf, cuts[:n], ends[:n])
+	p.Tiled = false
+}
+
+func splitWords(p *stage.Pieces, buf *stage.Buffer) {
+	starts, ends := buf.Starts[:0], buf.Ends[:0]
+	for i, base := range p.Starts {
+		inWord := false
+		for at, r := range p.S[base:p.Ends[i]] {
+			switch space := isSpace(r); {
+			case space && inWord:
+				ends, inWord = append(ends, base+uint32(at)), false
+			case !space && !inWord:
+				starts, inWord = append(starts, base+uint32(at)), true
+			}
+		}
+		if inWord {
+			ends = append(ends, p.Ends[i])
+		}
+	}
+	setPieces(p, buf, starts, ends)
+	p.Tiled = false
+}
+
+// isSpace reports whether r has Unicode's White_Space property.
+func isSpace(r rune) bool {
+	if r < 0x1680 {
+		return r == ' ' || r >= '\t' && r <= '\r' || r == 0x85 || r == 0xA0
+	}
+	return r <= 0x3000 && (r == 0x1680 || r >= 0x2000 && r <= 0x200A ||
+		r == 0x2028 || r == 0x2029 || r == 0x202F || r == 0x205F || r == 0x3000)
+}
+
+// hasOtherSpace reports whether text holds white space besides U+0020.
+func hasOtherSpace(text string) bool {
+	for {
+		i := indexSpaceLead(text)
+		if i < 0 {
+			return false
+		}
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if isSpace(r) {
+			return true
+		}
+		text = text[i+size:]
+	}
+}
