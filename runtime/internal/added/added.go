@@ -1,0 +1,97 @@
+// Package added finds added tokens in text.
+package added
+
+import (
+	"encoding/binary"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tokgen/tokgen/runtime/internal/chars"
+	"github.com/tokgen/tokgen/runtime/internal/trie"
+	"github.com/tokgen/tokgen/runtime/layout"
+)
+
+// An entry of AddedTokens.Entries is an id and these flags.
+const (
+	Special = 1 << (layout.IDBits + iota)
+	SingleWord
+	LStrip
+	RStrip
+)
+
+// AddedTokens are the tokens of one matching pass. The zero value has none.
+type AddedTokens struct {
+	Trie    layout.Table // leads to the number of an entry
+	Entries layout.Table // uint32
+	// Starts rules out most places by their first two bytes; see candidate.
+	Starts layout.Table
+	// First is the first byte of every token, if they all share it.
+	First string
+	// AnyOrdinary is set unless every token is special.
+	AnyOrdinary bool
+	WordChars   chars.CharTable // nonzero for \w; empty unless a token is SingleWord
+}
+
+// A Match is a token and the text that it takes, with any white space that it strips.
+// A white-space token can lie within the stripped text of the match before it.
+type Match struct {
+	Start, End int
+	ID         uint32
+}
+
+// AppendMatches appends the leftmost-longest matches in text. Without special, a special
+// token is matched and then passed over.
+func (a *AddedTokens) AppendMatches(dst []Match, text string, special bool) []Match {
+	if a.AnyOrdinary || special && a.Trie.Len != 0 {
+		return a.search(dst, text, special)
+	}
+	return dst
+}
+
+func (a *AddedTokens) search(dst []Match, text string, special bool) []Match {
+	starts := (*[64]byte)(a.Starts.Bytes())
+	taken, blankEnd := 0, 0 // the end of the last match, and of the last run of white space
+	for pos := a.next(starts, text, 0); pos < len(text); pos = a.next(starts, text, pos) {
+		nodes := trie.Nodes(a.Trie.Bytes())
+		index, n := nodes.Longest(nodes.Root(), text[pos:])
+		start, end := pos, pos+n
+		if pos += max(n, 1); n == 0 {
+			continue
+		}
+		entry := binary.LittleEndian.Uint32(a.Entries.Bytes()[4*index:])
+		if entry&Special != 0 && !special || entry&SingleWord != 0 && a.inWord(text, start, end) {
+			continue
+		}
+		if entry&LStrip != 0 {
+			start = taken + len(strings.TrimRightFunc(text[taken:max(start, taken)], IsSpace))
+		}
+		if entry&RStrip != 0 {
+			if end > blankEnd {
+				blankEnd = len(text) - len(strings.TrimLeftFunc(text[end:], IsSpace))
+			}
+			end = blankEnd
+		}
+		// An lstrip token inside the previous match has no text left, and is dropped.
+		if start < end {
+			dst, taken = append(dst, Match{start, end, entry & layout.NoID}), end
+		}
+	}
+	return dst
+}
+
+// inWord reports whether a word character touches text[start:end].
+func (a *AddedTokens) inWord(text string, start, end int) bool {
+	before, _ := utf8.DecodeLastRuneInString(text[:start])
+	after, _ := utf8.DecodeRuneInString(text[end:])
+	word := a.WordChars.View()
+	return word.At(before)|word.At(after) != 0
+}
+
+// IsSpace reports whether r has the White_Space property.
+func IsSpace(r rune) bool {
+	switch r {
+	case ' ', 0x85, 0xA0, 0x1680, 0x2028, 0x2029, 0x202F, 0x205F, 0x3000:
+		return true
+	}
+	return r >= '\t' && r <= '\r' || r >= 0x2000 && r <= 0x200A
+}

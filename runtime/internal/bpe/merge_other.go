@@ -1,0 +1,3 @@
+package bpe
+
+func (w *wave) merge(p *pairs) { w.mergePortable(p) }

@@ -1,0 +1,105 @@
+package cache
+
+import (
+	"encoding/binary"
+	"slices"
+	"unsafe"
+)
+
+// Padding is how many readable bytes must follow a text given to the cache.
+const Padding = 16
+
+// probePieces bounds one call of the kernel. The entries that it prefetches for that many
+// pieces are still in the first-level cache when it reads them.
+const probePieces = 256
+
+// A Miss is a piece that has no inline entry.
+type Miss struct {
+	Start, End uint32
+	At         uint32 // how many ids of hits come before it
+	Word       uint32 // for the caller's use
+	IDs        []uint32
+	key        key
+}
+
+// batch is the memory of a probe. The kernel reads and writes it.
+type batch struct {
+	hits    []uint32
+	misses  []Miss
+	keys    [probePieces]key
+	homes   [probePieces]*entry
+	touched uint64 // keeps loads alive that are made only to fill the processor's caches
+}
+
+// Probe returns the ids of the pieces that have an inline entry, and lists the others.
+// Both are valid until the next Probe.
+func (c *Cache) Probe(text string, starts, ends []uint32) (hits []uint32, misses []Miss) {
+	b := &c.batch
+	b.hits, b.misses = b.hits[:0], b.misses[:0]
+	for len(starts) > 0 {
+		n := min(len(starts), probePieces)
+		// A hit stores eight ids, however many it has.
+		b.hits, b.misses = slices.Grow(b.hits, n*inlineIDs+8), slices.Grow(b.misses, n)
+		c.probe(text, starts[:n], ends[:n])
+		starts, ends = starts[n:], ends[n:]
+	}
+	return b.hits, b.misses
+}
+
+// probePortable is the kernel's twin.
+func (c *Cache) probePortable(text string, starts, ends []uint32) {
+	b := &c.batch
+	keys, ends := b.keys[:len(starts)], ends[:len(starts)]
+	var touched uint64
+	for i, start := range starts {
+		keys[i] = shortKey(text, start, min(ends[i]-start, inlineBytes+1))
+		touched += c.table[c.home(keys[i])].key.lo
+	}
+	b.touched = touched
+	hits, at := b.hits[:cap(b.hits)], len(b.hits)
+	for i, k := range keys {
+		home := c.home(k)
+		e := &c.table[home]
+		if e.key != k {
+			if e = &c.table[home^1]; e.key != k {
+				b.misses = append(b.misses, Miss{Start: starts[i], End: ends[i], At: uint32(at)})
+				continue
+			}
+		}
+		ids, le := (*[inlineIDs]uint32)(hits[at:]), binary.LittleEndian
+		ids[0], ids[1] = le.Uint32(e.value[0:])&0xFFFFFF, le.Uint32(e.value[3:])&0xFFFFFF
+		if e.value[15] > 2 {
+			ids[2], ids[3], ids[4] = le.Uint32(e.value[6:])&0xFFFFFF, le.Uint32(e.value[9:])&0xFFFFFF, le.Uint32(e.value[12:])&0xFFFFFF
+		}
+		at += int(e.value[15])
+	}
+	b.hits = hits[:at]
+}
+
+// shortKey returns the key of the n bytes at start, for n up to inlineBytes+1.
+func shortKey(text string, start, n uint32) key {
+	// Safe because start is within text, and Padding bytes follow text.
+	b := (*[16]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), start))
+	m := &keyMasks[n&31]
+	return key{binary.LittleEndian.Uint64(b[:]) & m.lo, binary.LittleEndian.Uint64(b[8:])&m.hi | m.tag}
+}
+
+// keyMasks makes a key from sixteen bytes of text, for each length.
+var keyMasks = [32]struct{ lo, hi, tag, _ uint64 }{
+	1:  {lo: 1<<8 - 1, tag: 1 << tagShift},
+	2:  {lo: 1<<16 - 1, tag: 2 << tagShift},
+	3:  {lo: 1<<24 - 1, tag: 3 << tagShift},
+	4:  {lo: 1<<32 - 1, tag: 4 << tagShift},
+	5:  {lo: 1<<40 - 1, tag: 5 << tagShift},
+	6:  {lo: 1<<48 - 1, tag: 6 << tagShift},
+	7:  {lo: 1<<56 - 1, tag: 7 << tagShift},
+	8:  {lo: 1<<64 - 1, tag: 8 << tagShift},
+	9:  {lo: 1<<64 - 1, hi: 1<<8 - 1, tag: 9 << tagShift},
+	10: {lo: 1<<64 - 1, hi: 1<<16 - 1, tag: 10 << tagShift},
+	11: {lo: 1<<64 - 1, hi: 1<<24 - 1, tag: 11 << tagShift},
+	12: {lo: 1<<64 - 1, hi: 1<<32 - 1, tag: 12 << tagShift},
+	13: {lo: 1<<64 - 1, hi: 1<<40 - 1, tag: 13 << tagShift},
+	14: {lo: 1<<64 - 1, hi: 1<<48 - 1, tag: 14 << tagShift},
+	15: {lo: 1<<64 - 1, hi: 1<<56 - 1, tag: 15 << tagShift},
+	16: {tag: tagNever},
+}

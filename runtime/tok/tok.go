@@ -1,0 +1,107 @@
+// Package tok is the API of every tokenizer that tokgen generates.
+//
+// A generated package exports a *[Tokenizer]:
+//
+//	ids := gpt2.Tokenizer.Encode("Hello, world")
+//
+// With zero [Options], a special token's spelling such as <|endoftext|> is ordinary text,
+// and no BOS or [CLS] is added. Hugging Face's default is ParseSpecial with AddSpecial.
+//
+// Invalid UTF-8 is accepted. Each bad byte is a character of its own that splits like
+// U+FFFD. A byte-level or byte-fallback model encodes the byte; any other treats it as an
+// unknown character.
+package tok
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/tokgen/tokgen/runtime/internal/engine"
+	"github.com/tokgen/tokgen/runtime/internal/post"
+	"github.com/tokgen/tokgen/runtime/internal/stage"
+)
+
+// ID is a token's number in the vocabulary.
+type ID = uint32
+
+// Span is a range of bytes in the original text, from Start up to End.
+type Span = stage.Span
+
+// Options change how a Tokenizer reads and writes special tokens.
+type Options struct {
+	ParseSpecial bool // special-token spellings in the text become their ids
+	AddSpecial   bool // apply the post-processor's template: BOS, [CLS], [SEP]
+	SkipSpecial  bool // decoding leaves special tokens out
+}
+
+// A Tokenizer is a model and a set of Options. It is safe for concurrent use, and no text
+// or id makes it panic.
+type Tokenizer struct {
+	// Impl is for generated code to set. Programs have no use for it.
+	Impl *engine.Model
+	opts Options
+}
+
+// With returns a cheap view of t that has o in place of t's options.
+func (t *Tokenizer) With(o Options) *Tokenizer { return &Tokenizer{Impl: t.Impl, opts: o} }
+
+// Encode returns the ids of text.
+func (t *Tokenizer) Encode(text string) []ID { return t.AppendEncode(nil, text) }
+
+// AppendEncode appends the ids of text to dst. Once warm, it allocates only if dst is full.
+func (t *Tokenizer) AppendEncode(dst []ID, text string) []ID {
+	mode := engine.Mode{ParseSpecial: t.opts.ParseSpecial}
+	if !t.opts.AddSpecial {
+		return t.Impl.Append(dst, text, mode)
+	}
+	return append(t.Impl.Append(append(dst, t.Impl.Post.Before...), text, mode), t.Impl.Post.After...)
+}
+
+// Count returns len(t.Encode(text)) without allocating.
+func (t *Tokenizer) Count(text string) int {
+	n := t.Impl.Count(text, engine.Mode{ParseSpecial: t.opts.ParseSpecial})
+	if t.opts.AddSpecial {
+		n += len(t.Impl.Post.Before) + len(t.Impl.Post.After)
+	}
+	return n
+}
+
+// EncodeSpans returns the ids of text and the bytes of text that each came from. A token
+// that holds part of a character covers all of it. The template's tokens have a zero Span.
+func (t *Tokenizer) EncodeSpans(text string) ([]ID, []Span) {
+	var e post.Encoding
+	template := &t.Impl.Post
+	if t.opts.AddSpecial {
+		e.IDs, e.Spans = slices.Clone(template.Before), make([]Span, len(template.Before))
+	}
+	first := len(e.IDs)
+	t.Impl.AppendSpans(&e, text, engine.Mode{ParseSpecial: t.opts.ParseSpecial})
+	if template.Trims() {
+		template.Trim(e.Spans[first:], e.Blanks)
+	}
+	if t.opts.AddSpecial {
+		e.IDs, e.Spans = append(e.IDs, template.After...), append(e.Spans, make([]Span, len(template.After))...)
+	}
+	return e.IDs, e.Spans
+}
+
+// ID returns the id of a token, spelled as in tokenizer.json: "Ġworld", not " world".
+func (t *Tokenizer) ID(token string) (ID, bool) { return t.Impl.ID(token) }
+
+// Token returns the token with this id, spelled as in tokenizer.json. For the bytes that it
+// stands for, use [Tokenizer.AppendDecode].
+func (t *Tokenizer) Token(id ID) (string, bool) { return t.Impl.Vocabulary.Token(id) }
+
+// VocabSize returns one more than the largest id. Some ids below it may be unused.
+func (t *Tokenizer) VocabSize() int { return t.Impl.Vocabulary.Text.Len() }
+
+// Vocabulary yields every id in order, with its [Tokenizer.Token].
+func (t *Tokenizer) Vocabulary() iter.Seq2[ID, string] {
+	return func(yield func(ID, string) bool) {
+		for id := range ID(t.VocabSize()) {
+			if token, ok := t.Token(id); ok && !yield(id, token) {
+				return
+			}
+		}
+	}
+}

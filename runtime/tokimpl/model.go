@@ -1,0 +1,42 @@
+package tokimpl
+
+import (
+	"github.com/tokgen/tokgen/runtime/internal/added"
+	"github.com/tokgen/tokgen/runtime/internal/bpe"
+	"github.com/tokgen/tokgen/runtime/internal/chars"
+	"github.com/tokgen/tokgen/runtime/internal/junction"
+	"github.com/tokgen/tokgen/runtime/internal/stage"
+	"github.com/tokgen/tokgen/runtime/internal/unigram"
+	"github.com/tokgen/tokgen/runtime/internal/vocab"
+	"github.com/tokgen/tokgen/runtime/internal/wordpiece"
+)
+
+// The vocabulary and the tables that find things in it.
+type (
+	Vocabulary  = vocab.Vocabulary
+	Spelling    = vocab.Spelling
+	WordTable   = vocab.WordTable
+	PerfectHash = vocab.PerfectHash
+	CharTable   = chars.CharTable
+	AddedTokens = added.AddedTokens
+	Junctions   = junction.Junctions
+)
+
+// The flags of an added token.
+const (
+	AddedSpecial    = added.Special
+	AddedSingleWord = added.SingleWord
+	AddedLStrip     = added.LStrip
+	AddedRStrip     = added.RStrip
+)
+
+// The algorithms that turn pieces into ids.
+type (
+	Algorithm = stage.Model
+	BPE       = bpe.BPE
+	Alphabet  = bpe.Alphabet
+	PairTable = bpe.PairTable
+	WordPiece = wordpiece.WordPiece
+	WordLevel = wordpiece.WordLevel
+	Unigram   = unigram.Unigram
+)
