@@ -16,6 +16,9 @@ type Code struct {
 	Classifier *tokimpl.Classifier
 }
 
+// Kernels names the variable that lists the kernels.
+func (c Code) Kernels() string { return c.Name + "Kernels" }
+
 // Build returns the classifier that gives atom i to the code points of atoms[i]. The sets
 // are disjoint, cover all code points and number at most tokimpl.MaxAtoms. Equal
 // partitions get the same classifier.
@@ -30,6 +33,7 @@ func Build(u *unit.Unit, atoms []*unicode.RangeTable) *tokimpl.Classifier {
 		}
 	}
 	code := Code{Name: u.Name("classify"), Classifier: &tokimpl.Classifier{Table: table}}
+	u.Bind(&code.Classifier.Kernels, "&"+code.Kernels())
 	u.Code = append(u.Code, code)
 	return code.Classifier
 }

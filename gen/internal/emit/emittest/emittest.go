@@ -1,0 +1,56 @@
+// Package emittest compiles emitted packages and runs their tests.
+package emittest
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// modulePath lies under runtime, so that tests may import its internal packages.
+const modulePath = "github.com/tokgen/tokgen/runtime/emitted"
+
+// A Module is a temporary module that depends on this checkout.
+type Module struct{ Dir string }
+
+// New writes files as the module's root package.
+func New(tb testing.TB, files map[string][]byte) Module {
+	tb.Helper()
+	goMod := strings.TrimSpace(Module{}.Go(tb, nil, "env", "GOMOD"))
+	root := filepath.Dir(goMod)
+	m := Module{Dir: tb.TempDir()}
+	for name, data := range files {
+		require.NoError(tb, os.WriteFile(filepath.Join(m.Dir, name), data, 0o600))
+	}
+	for _, name := range []string{"go.mod", "go.sum"} {
+		data, err := os.ReadFile(filepath.Join(root, name))
+		require.NoError(tb, err)
+		require.NoError(tb, os.WriteFile(filepath.Join(m.Dir, name), data, 0o600))
+	}
+	m.Go(tb, nil, "mod", "edit", "-module="+modulePath,
+		"-require=github.com/tokgen/tokgen@v0.0.0", "-replace=github.com/tokgen/tokgen="+root)
+	return m
+}
+
+// Test vets the package and runs its tests. If TOKGEN_GOARCH is set they are built for
+// that architecture, and if TOKGEN_EXEC is set they run under that emulator.
+func (m Module) Test(tb testing.TB, flags ...string) {
+	tb.Helper()
+	args := append([]string{"test", "-v", "-vet=all", "-exec=" + os.Getenv("TOKGEN_EXEC")}, flags...)
+	tb.Log(m.Go(tb, []string{"GOARCH=" + os.Getenv("TOKGEN_GOARCH")}, args...))
+}
+
+// Go runs the go command with extra environment variables and returns its output.
+func (m Module) Go(tb testing.TB, env []string, args ...string) string {
+	tb.Helper()
+	cmd := exec.CommandContext(tb.Context(), "go", args...)
+	cmd.Dir = m.Dir
+	cmd.Env = append(append(os.Environ(), "GOWORK=off"), env...)
+	out, err := cmd.CombinedOutput()
+	require.NoError(tb, err, "go %s\n%s", strings.Join(args, " "), out)
+	return string(out)
+}
