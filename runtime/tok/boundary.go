@@ -1,0 +1,37 @@
+package tok
+
+import "github.com/tokgen/tokgen/runtime/internal/engine"
+
+// Threads, readers, budgets and the prefix cache all rest on proven boundaries: places,
+// known by the character on each side, where the ids of a text are those of the part
+// before followed by those of the part after, encoded as a continuation.
+
+// modeAt is the mode for a part of a text: continued if it follows a proven boundary.
+func (t *Tokenizer) modeAt(continued bool) engine.Mode {
+	return engine.Mode{ParseSpecial: t.opts.ParseSpecial, Continued: continued}
+}
+
+// template returns the ids that the view puts around every text.
+func (t *Tokenizer) template() (before, after []ID) {
+	if !t.opts.AddSpecial {
+		return nil, nil
+	}
+	return t.Impl.Post.Before, t.Impl.Post.After
+}
+
+func (t *Tokenizer) templateSize() int {
+	before, after := t.template()
+	return len(before) + len(after)
+}
+
+// blockEnd returns the last boundary within size bytes of text, or failing that the first
+// one after. The end of text serves as a boundary.
+func (t *Tokenizer) blockEnd(text string, size int) int {
+	if size >= len(text) {
+		return len(text)
+	}
+	if end := t.Impl.PrevBoundary(text, size); end > 0 {
+		return end
+	}
+	return t.Impl.NextBoundary(text, size)
+}
