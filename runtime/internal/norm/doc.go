@@ -1,0 +1,7 @@
+// Package norm holds the normalizers.
+//
+// Most text needs little or no change, so each step first lets a [Sieve] pass over what
+// is proven plain, and looks at single characters only where the sieve stops.
+package norm
+
+//go:generate go run github.com/tokgen/tokgen/asmgen/normkernels sieve_amd64.s
