@@ -240,7 +240,7 @@ func (n node) oneOf(choices ...string) string {
 	if n.raw.Kind() == '"' && slices.Contains(choices, n.text()) {
 		return n.text()
 	}
-	n.want("one of " + strings.Join(choices, ", "))
+	n.want(strings.Join(choices, " or "))
 	return ""
 }
 

@@ -1,5 +1,7 @@
 package spec
 
+import "fmt"
+
 // Limits on a source, all far above any published tokenizer. They bound the time and
 // memory that a damaged file can cost. docs/cli.md lists them.
 const (
@@ -14,3 +16,6 @@ const (
 	maxSteps      = 256       // of one stage, with its Sequences flattened
 	maxPadding    = 1 << 24   // tokens in a padded row
 )
+
+// ErrTooLarge refuses a source past MaxFileSize.
+var ErrTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", MaxFileSize>>20)

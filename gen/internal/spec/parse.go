@@ -41,7 +41,7 @@ func Parse(data []byte) (*Tokenizer, error) {
 // source in any format.
 func toText(data []byte) ([]byte, error) {
 	if len(data) > MaxFileSize {
-		return nil, fmt.Errorf("the file is larger than the limit of %d MiB", MaxFileSize>>20)
+		return nil, ErrTooLarge
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {

@@ -68,7 +68,7 @@ func notTokenizer(o object) string {
 		}
 	}
 	switch {
-	case numbers > 0 && numbers == len(o.members):
+	case numbers > 0 && numbers == len(o.members) && !o.has("model_max_length"):
 		return "this is a vocab.json or added_tokens.json, which is only a part of a tokenizer; " + convert
 	case o.has("tokenizer_class") || o.has("added_tokens_decoder") || o.has("model_max_length") || o.has("do_lower_case") || o.has("chat_template"):
 		return "this is a tokenizer_config.json, which holds settings but no vocabulary; " + useSibling

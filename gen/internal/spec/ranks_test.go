@@ -1,0 +1,111 @@
+package spec
+
+import (
+	"encoding/base64"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// rankFile ranks the 256 bytes and then tokens.
+func rankFile(tokens ...string) string {
+	var b strings.Builder
+	for i := range 256 + len(tokens) {
+		token := []byte{byte(i)}
+		if i >= 256 {
+			token = []byte(tokens[i-256])
+		}
+		fmt.Fprintf(&b, "%s %d\n", base64.StdEncoding.EncodeToString(token), i)
+	}
+	return b.String()
+}
+
+func TestRankFileErrors(t *testing.T) {
+	special := func(text string, id uint32) Encoding {
+		return Encoding{Pattern: ".", Special: map[string]uint32{text: id, "<z>": 300}}
+	}
+	plain := Encoding{Pattern: "."}
+	for _, c := range []struct {
+		file     string
+		encoding Encoding
+		message  string
+	}{
+		{"", plain, "the file is empty"},
+		{`{"model":{}}`, plain, "this is JSON"},
+		{"IQ== 0\n", plain, "the byte 0x00 has no rank"},
+		{rankFile() + "YW", plain, `line 257: want a base64 token and its rank, found "YW"`},
+		{rankFile() + "YWE= -1", plain, `line 257: want a rank from 0 to 2097150, found "-1"`},
+		{rankFile() + "YWE= 7", plain, "line 257: rank 7 is also on line 8"},
+		{rankFile("a"), plain, `line 257: the token "a" is also on line 98`},
+		{rankFile(strings.Repeat("a", 40000)), plain, "line 257: the tokens are too long"},
+		{rankFile(), special("<s>", 97), `id 97 is the rank of "a"`},
+		{rankFile(), special("<s>", 300), `id 300 already belongs to "<s>"`},
+		{rankFile(), special("<s>", MaxID+1), "past the limit"},
+		{rankFile(), special("<é>", 301), "would not decode to itself"},
+		{rankFile(), Encoding{Pattern: "a(b"}, `-pattern: unclosed group at offset 1 ("(b")`},
+	} {
+		_, err := ParseRanks([]byte(c.file), c.encoding)
+		assert.ErrorContains(t, err, c.message)
+	}
+}
+
+func TestAnotherEncodingsFileIsRefused(t *testing.T) {
+	e, err := NamedEncoding("o200k_base")
+	require.NoError(t, err)
+	assert.ErrorContains(t, e.checkSize(100256), "use -encoding cl100k_base")
+	assert.NoError(t, e.checkSize(199998))
+	assert.NoError(t, e.checkSize(1000))
+}
+
+func TestRankFileSpellings(t *testing.T) {
+	file := rankFile("ab", "abc") + "= 258\n"
+	want, err := ParseRanks([]byte(file), Encoding{Pattern: "."})
+	require.NoError(t, err)
+	assert.Equal(t, []Merge{{'a', 'b', 256}, {256, 'c', 257}}, want.Model.Merges)
+	got, err := ParseRanks([]byte("\uFEFF"+strings.NewReplacer("\n", "\r\n\r\n", " ", "\t").Replace(file)), Encoding{Pattern: "."})
+	require.NoError(t, err)
+	assert.Equal(t, want, got)
+}
+
+func TestClassicPatternNeedsItsProof(t *testing.T) {
+	for token, classic := range map[string]bool{" \n": true, "\n ": false, "\n\n\n": false} {
+		parsed, err := ParseRanks([]byte(rankFile(token)), Encoding{Pattern: cl100kPattern})
+		require.NoError(t, err)
+		assert.Equal(t, classic, !strings.Contains(parsed.PreTokenizers[0].Pattern.Text, `\z`), "%q", token)
+	}
+}
+
+func TestTranslate(t *testing.T) {
+	for from, to := range map[string]string{
+		`\p{N}{1,3}+|\s++$`: `(?>\p{N}{1,3})|\s++\z`,
+		`^a{2}?(?m)^b$`:     `\Aa{2}^b$`,
+		`a(?i)b|k(?-i:c)`:   `a[bB]|[k\x{212A}K](?:c)`,
+		`(?s:.).\pL\xE9`:    `(?:(?m:.)).\p{L}\x{E9}`,
+		`[]a-c[:digit:]-]`:  `[\]a-c[0-9]\-]`,
+		`(?P<n>a)(?!b)`:     `(?:a)(?!b)`,
+	} {
+		got, err := translate(from)
+		assert.NoError(t, err)
+		assert.Equal(t, to, got)
+	}
+	for _, pattern := range []string{`a)`, `a[b`, `a\`, `a\b`, `a\1`, `a(?x)`, `a**`, `|*`, `a(?#)`, `[\x{D800}]`, `[z-a]`} {
+		_, err := translate(pattern)
+		assert.ErrorContains(t, err, "at offset 1", pattern)
+	}
+}
+
+func FuzzParseRanks(f *testing.F) {
+	for _, e := range encodings {
+		f.Add("YWE= 256\nYWFh 300\n", e.pattern)
+	}
+	f.Add("= 999", `(?i:[a-c\w])[[:^alpha:]&&[^\x{41}]](?P<n>.)`)
+	bytes := rankFile()
+	f.Fuzz(func(t *testing.T, lines, pattern string) {
+		if parsed, err := ParseRanks([]byte(bytes+lines), Encoding{Pattern: pattern}); err == nil {
+			requireSound(t, parsed)
+		}
+	})
+}
