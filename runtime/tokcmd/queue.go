@@ -1,0 +1,69 @@
+package tokcmd
+
+import "context"
+
+// A block is a run of whole lines or, in a text file, the text between two boundaries.
+type block struct {
+	file        string
+	format      format
+	line        int64 // at which data starts
+	first, last bool  // of its file
+	data        []byte
+
+	encoded chan struct{} // signals that the rest is set
+	packed  []byte        // the ids as they are stored
+	ends    []int         // of the documents that end here, in ids from the block's start
+	err     error
+}
+
+// maxKept is the largest input whose buffers a block keeps for the next round.
+const maxKept = 4 << 20
+
+// queue hands blocks to workers in any order and to the writer in the reader's. Each
+// channel has room for every block, so sending never waits.
+type queue struct{ free, work, ordered chan *block }
+
+func newQueue(blocks int) queue {
+	q := queue{make(chan *block, blocks), make(chan *block, blocks), make(chan *block, blocks)}
+	for range blocks {
+		q.free <- &block{encoded: make(chan struct{}, 1)}
+	}
+	return q
+}
+
+// take waits for a block to fill.
+func (q queue) take(ctx context.Context) (*block, error) { return receive(ctx, q.free) }
+
+func (q queue) submit(b *block) {
+	q.ordered <- b
+	q.work <- b
+}
+
+func (q queue) close() {
+	close(q.work)
+	close(q.ordered)
+}
+
+// next waits for the oldest block to be encoded. It returns nil after the last.
+func (q queue) next(ctx context.Context) (*block, error) {
+	b, err := receive(ctx, q.ordered)
+	if b != nil {
+		_, err = receive(ctx, b.encoded)
+	}
+	return b, err
+}
+
+func (q queue) recycle(b *block) {
+	if len(b.data) > maxKept {
+		*b = block{encoded: b.encoded}
+	}
+	q.free <- b
+}
+
+func receive[T any](ctx context.Context, from <-chan T) (value T, err error) {
+	select {
+	case value = <-from:
+	case <-ctx.Done():
+	}
+	return value, ctx.Err()
+}
