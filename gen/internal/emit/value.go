@@ -30,7 +30,7 @@ func literal(u *unit.Unit, v reflect.Value) *jen.Statement {
 	case reflect.Struct, reflect.Slice, reflect.Array:
 		return typeName(v.Type()).Add(elements(u, v))
 	case reflect.String:
-		return jen.Lit(v.String())
+		return jen.Id(strconv.QuoteToASCII(v.String())) // the same on every Go version
 	case reflect.Bool:
 		return jen.Lit(v.Bool())
 	}

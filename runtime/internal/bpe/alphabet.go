@@ -33,7 +33,7 @@ type alphabet struct {
 	letters           [4]chars.View
 	wholes            chars.View
 	fallback, threats []byte
-	bytes             [256]uint32 // the id of a one-byte letter
+	bytes             [256]uint32 // the one symbol of a one-byte letter
 	uniform           bool        // a letter's id does not depend on its place
 }
 
@@ -48,6 +48,9 @@ func (a *Alphabet) resolve() alphabet {
 	for b := range r.bytes {
 		if r.bytes[b] = layout.NoID; a.Bytewise || b < utf8.RuneSelf {
 			r.bytes[b] = r.letters[0].At(rune(b))
+		}
+		if r.bytes[b] == layout.NoID && b < utf8.RuneSelf && r.fallback != nil {
+			r.bytes[b] = r.fallbackID(byte(b))
 		}
 	}
 	return r

@@ -61,8 +61,9 @@ const (
 	// keptBytes is the longest block whose buffers a worker keeps.
 	keptBytes = 256 << 10
 	// MaxStretch is the longest text that is encoded as one. Offsets within a block are
-	// uint32, so a longer stretch with no boundary is cut between characters.
-	MaxStretch = 1 << 30
+	// uint32, and must hold after normalizing, so a longer stretch with no boundary is cut
+	// between characters.
+	MaxStretch = 1 << 28
 )
 
 // blockEnd returns where the first block of text ends.
@@ -77,6 +78,9 @@ func (w *worker) blockEnd(text string) int {
 func (w *worker) stretchEnd(text string, end int) int {
 	w.oversized = w.oversized || end > keptBytes
 	if end <= MaxStretch {
+		return end
+	}
+	if end = w.m.PrevBoundary(text, MaxStretch); end > 0 {
 		return end
 	}
 	end = MaxStretch

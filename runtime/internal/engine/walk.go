@@ -117,10 +117,12 @@ func (w *worker) split(text stage.Text, offset int) {
 }
 
 func (w *worker) emitToken(text stage.Text, offset int, match added.Match) {
-	if w.out == nil {
-		w.queue.addToken(match.ID)
-	} else {
+	if w.out != nil {
 		w.emitTokenSpan(text, offset, match)
+		return
+	}
+	if w.queue.addToken(match.ID); len(w.queue.tokens) >= batchPieces {
+		w.flush()
 	}
 }
 

@@ -50,12 +50,20 @@ type Vocabulary struct {
 	// Others are the tokens that Words cannot hold, sorted, as the source file spells them.
 	Others   Strings
 	OtherIDs layout.Table
+
+	// Renamed are the added tokens that share an id with another text in the model's
+	// vocabulary, which Text keeps. They are in order of id.
+	Renamed    Strings
+	RenamedIDs layout.Table
 }
 
 // Token returns id's text as the source file spells it.
 func (v *Vocabulary) Token(id uint32) (string, bool) {
 	if int64(id) >= int64(v.Text.Len()) {
 		return "", false
+	}
+	if i, ok := search(v.RenamedIDs, id); ok {
+		return v.Renamed.At(uint32(i)), true
 	}
 	text := v.Text.At(id)
 	if v.IsVerbatim(id) {
@@ -66,11 +74,14 @@ func (v *Vocabulary) Token(id uint32) (string, bool) {
 
 // IsVerbatim reports whether id's text is stored as the source file spells it.
 func (v *Vocabulary) IsVerbatim(id uint32) bool {
-	ids := v.Verbatim.Bytes()
-	_, found := sort.Find(len(ids)/4, func(i int) int {
-		return int(id) - int(binary.LittleEndian.Uint32(ids[4*i:]))
-	})
+	_, found := search(v.Verbatim, id)
 	return found
+}
+
+// search finds id in a table of sorted uint32.
+func search(t layout.Table, id uint32) (int, bool) {
+	ids := t.Bytes()
+	return sort.Find(len(ids)/4, func(i int) int { return int(id) - int(binary.LittleEndian.Uint32(ids[4*i:])) })
 }
 
 // ID finds a token in Others or Words.
