@@ -1,0 +1,51 @@
+package family
+
+import (
+	"unicode"
+
+	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/tables/ucd"
+)
+
+// A class gives an atom to those characters of a set that no earlier class has. The atom is
+// a kind, such as tokimpl.KindLetter, plus bits that mean something to one family.
+type class struct {
+	set  ucd.Set
+	atom byte
+}
+
+// partition returns the characters of each atom. Those in no class are punctuation.
+func partition(classes []class) []*unicode.RangeTable {
+	sets := make([]ucd.Set, tokimpl.MaxAtoms)
+	rest := ucd.Range(0, unicode.MaxRune)
+	for _, c := range classes {
+		sets[c.atom] = sets[c.atom].Union(c.set.Intersect(rest))
+		rest = rest.Intersect(c.set.Complement())
+	}
+	sets[tokimpl.KindPunct] = sets[tokimpl.KindPunct].Union(rest)
+	atoms := make([]*unicode.RangeTable, len(sets))
+	for atom, set := range sets {
+		atoms[atom] = set.Table()
+	}
+	return atoms
+}
+
+// property returns the union of Unicode properties.
+func property(names ...string) (set ucd.Set) {
+	for _, name := range names {
+		set = set.Union(ucd.MustLookup(name))
+	}
+	return set
+}
+
+func chars(members string) ucd.Set { return ucd.Of([]rune(members)...) }
+
+// commonClasses are those of whitespace and numbers in every GPT family.
+func commonClasses() []class {
+	return []class{
+		{chars(" "), tokimpl.KindSpace},
+		{chars("\r\n"), tokimpl.KindNewline},
+		{property("White_Space"), tokimpl.KindBlank},
+		{property("N"), tokimpl.KindNumber},
+	}
+}

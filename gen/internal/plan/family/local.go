@@ -1,0 +1,51 @@
+package family
+
+import (
+	"unicode"
+
+	"github.com/tokgen/tokgen/asmgen/masks"
+	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/tables/refsets"
+	"github.com/tokgen/tokgen/tables/ucd"
+)
+
+// These families drop whitespace, and cut by the kinds of two neighbours alone.
+
+func bert() family {
+	punct := refsets.Punctuation()
+	f := local("BERT", "splitBERT", `[^\p{BertPunct}\s]+|\p{BertPunct}`, ucd.SetOf(punct).Complement(), true)
+	f.sets = map[string]*unicode.RangeTable{"BertPunct": punct}
+	return f
+}
+
+func whitespace() family {
+	word := ucd.RustWord()
+	f := local("Whitespace", "splitWords", `\p{RustWord}+|[^\p{RustWord}\s]+`, ucd.SetOf(word), false)
+	f.sets = map[string]*unicode.RangeTable{"RustWord": word}
+	return f
+}
+
+func whitespaceSplit() family { return local("WhitespaceSplit", "splitFields", `\S+`, nil, false) }
+
+// local returns the family whose pieces are the runs of letters, and the runs of other
+// characters or, if singly, each of them.
+func local(name, kernel, pattern string, letters ucd.Set, singly bool) family {
+	return family{
+		name: name, kernel: kernel, patterns: []string{pattern}, gaps: true,
+		classes: []class{{property("White_Space"), tokimpl.KindBlank}, {letters, tokimpl.KindLetter}},
+		logic: func(b *masks.Builder) masks.Result {
+			w := newWindow(b)
+			cuts := w.letter.Xor(w.letter.After(1))
+			if singly {
+				cuts = cuts.Or(w.punct.Or(w.punct.After(1)).Without(w.tail))
+			} else {
+				cuts = cuts.Or(w.punct.Xor(w.punct.After(1)))
+			}
+			return masks.Result{
+				Starts: cuts.Without(w.white),
+				Ends:   cuts.Without(w.white.After(1)),
+				Resume: w.tail.Or(w.end.After(1)).Not(),
+			}
+		},
+	}
+}

@@ -1,0 +1,124 @@
+package family
+
+import (
+	"slices"
+
+	"github.com/tokgen/tokgen/asmgen/masks"
+	"github.com/tokgen/tokgen/runtime/tokimpl"
+)
+
+// The atoms of the o200k family. A word is capitals and then small letters, and a caseless
+// letter or a mark can be either.
+const (
+	upperBit     = 0x08
+	roleSlash    = 0x50
+	roleCaseless = 0x60
+	slashAtom    = tokimpl.KindPunct | roleSlash
+	markAtom     = tokimpl.KindJoiner | roleCaseless
+)
+
+func o200k() family {
+	return o200kVariant{numbers: (*window).digitTriples, suffixes: true}.family("o200k", "splitO200K", `\p{N}{1,3}`)
+}
+
+func tekken() family {
+	return o200kVariant{numbers: (*window).digits}.family("tekken", "splitTekken", `\p{N}`)
+}
+
+type o200kVariant struct {
+	numbers  func(*window) mask
+	suffixes bool // a word takes a contraction after it
+}
+
+func (v o200kVariant) family(name, kernel, numberPattern string) family {
+	const upper, lower = `[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]`, `[\p{Ll}\p{Lm}\p{Lo}\p{M}]`
+	var suffix string
+	var contractions []class
+	if v.suffixes {
+		suffix, contractions = contractionPattern+`?`, caselessContractions(upperBit)
+	}
+	return family{
+		name: name, kernel: kernel, logic: v.logic,
+		patterns: []string{prefixPattern + upper + `*` + lower + `+` + suffix + `|` +
+			prefixPattern + upper + `+` + lower + `*` + suffix + `|` +
+			numberPattern + `|` + punctPattern + `[\r\n/]*|` + whitePattern},
+		classes: slices.Concat(commonClasses(), contractions, []class{
+			{property("Ll"), tokimpl.KindLetter},
+			{property("Lu", "Lt"), tokimpl.KindLetter | upperBit},
+			{property("L"), tokimpl.KindLetter | roleCaseless},
+			{property("M"), markAtom},
+			{chars("/"), slashAtom},
+		}),
+	}
+}
+
+func (v o200kVariant) logic(b *masks.Builder) masks.Result {
+	w := newWindow(b)
+	certain := w.end.Firsts().Or(v.numbers(w))
+	slash := w.Match(0xFF, slashAtom)
+	trusted := w.joiner.Not()
+	w.joiner.IfAny("Sort marks and apostrophes into words and punctuation.", func() {
+		marks := w.Match(roleBits|tokimpl.KindBits, markAtom)
+		doubts := w.sortMarks(marks, slash)
+		if v.suffixes {
+			doubts = doubts.Or(w.hideSuffixes(w.joiner.Without(marks)))
+		}
+		// The window's end may hide the last two bytes of a contraction.
+		trusted.Set(doubts.Below().After(2).Before(2))
+	})
+	trail := w.trail(w.punct, w.newline.Or(slash))
+	w.punct.Exclude(trail)
+	punct := w.punctStarts()
+	certain.Include(punct, w.white.Without(trail).Firsts())
+	starts := certain.Or(w.indents(w.newline), w.lastOfRuns(w.blank, w.white), w.wordStarts(punct))
+	resume := w.caseChanges(starts).Or(certain)
+	w.resumeInRules(resume, w.punct.Without(w.joiner))
+	return masks.Result{Starts: starts, Resume: resume.And(trusted)}
+}
+
+// sortMarks moves marks from punct to letter, unless they are in a run of punctuation that
+// cannot be the prefix of a word. It returns those marks that it cannot judge, because the
+// run may turn out to start with the slashes of a trail.
+func (w *window) sortMarks(marks, slash mask) (doubts mask) {
+	plain := w.punct.Without(marks)
+	runs := plain.Without(w.tail).And(plain.Or(w.space).After(1)).Spread(w.punct)
+	doubts = slash.And(w.newline.After(1)).Spread(w.punct).And(marks)
+	inWords := marks.Without(runs)
+	w.letter.Include(inWords)
+	w.punct.Exclude(inWords)
+	return doubts
+}
+
+// hideSuffixes takes each contraction that follows a word out of every kind, so that nothing
+// starts inside it and anything after it does. It returns those that follow another: they
+// take turns being a suffix and a word.
+func (w *window) hideSuffixes(quotes mask) (doubts mask) {
+	letters := w.contractions(quotes.And(w.letter.After(1)))
+	quotes = letters.Firsts().Before(1)
+	w.letter.Exclude(letters)
+	w.punct.Exclude(quotes)
+	return quotes.And(letters.After(1))
+}
+
+// caseChanges adds to starts the capitals that begin a word inside a run of letters. It
+// returns the letters at which a word may as well begin afresh.
+func (w *window) caseChanges(starts mask) (resume mask) {
+	upper := w.Bit(upperBit).And(w.letter)
+	rest := w.letter.Without(upper)
+	cuts := upper.And(rest.After(1))
+	// The last byte may start a caseless letter that the test below cannot see.
+	resume = w.letter.Without(w.tail).After(1).Before(1)
+	w.letter.And(w.tail).IfAny("Caseless letters count as capitals up to the first small letter.", func() {
+		caseless := w.Match(roleBits, roleCaseless)
+		small := rest.Without(caseless).Spread(rest)
+		// Whether capitals after a caseless letter join it depends on what follows them.
+		open := cuts.Without(small.After(1))
+		resume.Exclude(small.And(caseless), open.Spread(upper))
+		joined := open.Past(upper).And(rest)
+		joined.IfAny("Capitals between a caseless letter and more of the word start nothing.", func() {
+			cuts.Exclude(joined.Before(1).SpreadBack(upper))
+		})
+	})
+	starts.Include(cuts)
+	return resume
+}
