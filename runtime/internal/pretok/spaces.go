@@ -5,12 +5,11 @@ import (
 	"slices"
 )
 
+//go:generate go run github.com/tokgen/tokgen/asmgen/textkernels spaces_amd64.s
+
 const (
 	// group is how many bytes a kernel looks at in one step.
 	group = 64
-	// maxRun bounds a kernel's call, which the scheduler cannot interrupt, and the room
-	// that is reserved for its answer.
-	maxRun = 128 * group
 
 	lowBits  = 0x0101010101010101
 	highBits = 0x8080808080808080
@@ -44,9 +43,9 @@ func appendSpacesPortable(dst []uint32, text string, base uint32) []uint32 {
 	return dst
 }
 
-// indexSpaceLeadPortable returns the offset of the first byte that can begin white space
+// indexSpaceLead returns the offset of the first byte that can begin white space
 // other than U+0020, or -1.
-func indexSpaceLeadPortable(text string) int {
+func indexSpaceLead(text string) int {
 	for i := 0; i < len(text); {
 		if i+8 <= len(text) {
 			if x := load64(text[i:]); (x|(x-' '*lowBits))&highBits == 0 {
@@ -61,10 +60,4 @@ func indexSpaceLeadPortable(text string) int {
 		}
 	}
 	return -1
-}
-
-func indexSpaceLead(text string) int { return indexSpaceLeadPortable(text) }
-
-func appendSpaces(dst []uint32, text string, base uint32) []uint32 {
-	return appendSpacesPortable(dst, text, base)
 }

@@ -19,11 +19,7 @@ type matchState struct {
 
 // findMatches returns the start and end of each match in text, until its next call.
 func findMatches(m stage.Matcher, text string, buf *stage.Buffer) []uint32 {
-	s, ok := buf.Extra.(*matchState)
-	if !ok {
-		s = new(matchState)
-		buf.Extra = s
-	}
+	s := stage.Scratch[matchState](buf)
 	s.bounds = m.AppendMatches(s.bounds[:0], text, &s.buf)
 	return s.bounds
 }

@@ -10,7 +10,7 @@ import (
 
 // MarkedWords is WhitespaceSplit followed by a Metaspace that puts a space before every
 // piece. Where spaces are the only white space, each word already has its marker before
-// it, so the text is cut in place.
+// it, so the text only has to be cut.
 type MarkedWords struct {
 	Metaspace Metaspace
 }
@@ -19,19 +19,14 @@ type MarkedWords struct {
 func (m *MarkedWords) Split(p *stage.Pieces, buf *stage.Buffer, first bool) {
 	// A marker's span is that of the word's first character, not that of the space.
 	if p.Align != nil || len(p.Starts) != 1 || !p.Tiled || hasOtherSpace(p.S) || m.Metaspace.indexFrom(p.S) >= 0 {
-		words, ok := buf.Extra.(*stage.Buffer)
-		if !ok {
-			words = new(stage.Buffer)
-			buf.Extra = words
-		}
-		splitWords(p, words)
+		splitWords(p, stage.Scratch[stage.Buffer](buf))
 		m.Metaspace.Split(p, buf, first)
 		return
 	}
-	if p.S[0] != ' ' {
-		buf.Bytes = append(append(buf.Bytes[:0], ' '), p.S...)
-		p.Text = buf.Text(false)
-	}
+	// The text is copied even if it starts with a space: handing the same string back would
+	// promise that its alignment is unchanged.
+	buf.Bytes = append(append(buf.Bytes[:0], ' '), strings.TrimPrefix(p.S, " ")...)
+	p.Text = buf.Text(false)
 	setCuts(p, buf, append(appendSpaces(buf.Starts[:0], p.S, 0), uint32(len(p.S))))
 	dropLoneSpaces(p, buf)
 }

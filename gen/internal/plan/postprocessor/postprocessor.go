@@ -45,7 +45,7 @@ func ids(slots []tokimpl.Slot) []uint32 {
 }
 
 func stored(t *spec.Tokenizer) tokimpl.StoredLayout {
-	var l tokimpl.StoredLayout
+	l := tokimpl.StoredLayout{PadID: padID(t.Added)}
 	if c := t.Truncation; c != nil {
 		l.MaxLength, l.Stride, l.TruncateLeft = c.MaxLength, c.Stride, c.Left
 		l.OnlyFirst, l.OnlySecond = c.Strategy == "OnlyFirst", c.Strategy == "OnlySecond"
@@ -57,4 +57,14 @@ func stored(t *spec.Tokenizer) tokimpl.StoredLayout {
 		}
 	}
 	return l
+}
+
+// padID returns the id to pad with when the file stores no padding.
+func padID(added []spec.AddedToken) uint32 {
+	for _, a := range added {
+		if a.Special && slices.Contains([]string{"[PAD]", "<pad>", "<|pad|>"}, a.Content) {
+			return a.ID
+		}
+	}
+	return 0
 }

@@ -1,0 +1,94 @@
+package tok
+
+import (
+	"strconv"
+
+	"github.com/tokgen/tokgen/runtime/internal/decode"
+)
+
+// An UnknownIDError names the first id that decoding skipped because no token has it.
+type UnknownIDError struct{ ID ID }
+
+func (e *UnknownIDError) Error() string {
+	return "tok: unknown token id " + strconv.FormatUint(uint64(e.ID), 10)
+}
+
+// Decode returns the text of ids, as the reference gives it: where the tokens' bytes are
+// not valid UTF-8, it has U+FFFD. An unknown id is skipped, and the text then comes with
+// an [*UnknownIDError].
+func (t *Tokenizer) Decode(ids []ID) (string, error) {
+	text, known := t.Impl.Decoder.Text(ids, t.opts.SkipSpecial)
+	if !known {
+		return text, t.firstUnknown(ids)
+	}
+	return text, nil
+}
+
+// AppendDecode is like [Tokenizer.Decode], but appends to dst, and gives the tokens' exact
+// bytes whether or not they are valid UTF-8.
+func (t *Tokenizer) AppendDecode(dst []byte, ids []ID) ([]byte, error) {
+	dst, known := t.Impl.Decoder.Append(dst, ids, t.opts.SkipSpecial)
+	if !known {
+		return dst, t.firstUnknown(ids)
+	}
+	return dst, nil
+}
+
+// DecodeBatch returns the text of every row of ids, and the first error that
+// [Tokenizer.Decode] gave for one, with the number of that row.
+func (t *Tokenizer) DecodeBatch(ids [][]ID) ([]string, error) {
+	texts := make([]string, len(ids))
+	var first error
+	for i, row := range ids {
+		var err error
+		if texts[i], err = t.Decode(row); err != nil && first == nil {
+			first = &rowError{i, err}
+		}
+	}
+	return texts, first
+}
+
+func (t *Tokenizer) firstUnknown(ids []ID) error {
+	for _, id := range ids {
+		if !t.Impl.Decoder.Knows(id) {
+			return &UnknownIDError{id}
+		}
+	}
+	return nil
+}
+
+// rowError is an error in one row of a batch.
+type rowError struct {
+	row int
+	err error
+}
+
+func (e *rowError) Error() string { return e.err.Error() + " (row " + strconv.Itoa(e.row) + ")" }
+func (e *rowError) Unwrap() error { return e.err }
+
+// A Decoder decodes ids one at a time, as a model produces them. Each takes constant
+// time on average, however long the text has become. It is not safe for concurrent use.
+//
+// Its output, with [Decoder.Flush], equals [Tokenizer.Decode] of all the ids. The one
+// exception is a run of byte-fallback tokens that turns out not to be valid UTF-8: Decode
+// replaces the whole run, and a Decoder only the part that it has not yet sent.
+type Decoder struct{ stream *decode.Stream }
+
+// NewDecoder returns a Decoder at the start of a text.
+func (t *Tokenizer) NewDecoder() *Decoder {
+	return &Decoder{t.Impl.Decoder.NewStream(t.opts.SkipSpecial)}
+}
+
+// Append appends the characters that id completes, which may be none. It skips an unknown
+// id and returns an [*UnknownIDError]; the Decoder stays usable.
+func (d *Decoder) Append(dst []byte, id ID) ([]byte, error) {
+	dst, known := d.stream.Append(dst, id)
+	if !known {
+		return dst, &UnknownIDError{id}
+	}
+	return dst, nil
+}
+
+// Flush ends the text: it appends what was held back, such as U+FFFD for an incomplete
+// character. The next id starts a new text.
+func (d *Decoder) Flush(dst []byte) []byte { return d.stream.Flush(dst) }

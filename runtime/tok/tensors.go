@@ -1,0 +1,187 @@
+package tok
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/tokgen/tokgen/runtime/internal/engine"
+	"github.com/tokgen/tokgen/runtime/internal/post"
+)
+
+// Tensors are a model's inputs: matrices of Rows by Cols, stored row after row. The zero
+// Tensors is ready to use, and later calls reuse its memory.
+type Tensors struct {
+	IDs, TypeIDs []int64
+	Mask         []int64 // the attention mask: 0 for padding, else 1
+	SpecialMask  []int64 // 1 for the template's tokens and for padding, else 0
+	// Sequences tells which text a token comes from: 1 the first, 2 the second, 0 neither.
+	Sequences []uint8
+	// Spans has each token's bytes in its own text, and zeros where it comes from none.
+	// It is empty without Layout.Spans.
+	Spans      []Span
+	Rows, Cols int
+	// Inputs has, for each row, the index of its text or pair. An input's overflow rows
+	// follow its first row.
+	Inputs []int
+
+	tokens post.Encoding // of all the texts
+	cuts   [][2]windows  // for each input
+}
+
+// maxCells bounds Rows times Cols, so that a mistaken Layout is an error rather than the
+// end of the process. That many cells take over 4 GB.
+const maxCells = 1 << 27
+
+// EncodeTensors fills dst with a row for each text of first or, unless second is nil, for
+// each pair of first[i] and second[i]. It equals the reference's encode_batch.
+//
+// It always applies the template, and parses special tokens only with ParseSpecial. After
+// an error dst has no rows.
+func (t *Tokenizer) EncodeTensors(dst *Tensors, first, second []string, l Layout) error {
+	if dst == nil {
+		return errors.New("tok: EncodeTensors needs a Tensors to fill, not nil")
+	}
+	b := tensorBatch{Tensors: dst, t: t, Layout: l, pair: second != nil}
+	rows, cols, err := b.measure(first, second)
+	dst.resize(rows, cols, l.Spans)
+	if err == nil {
+		b.fill()
+	}
+	return err
+}
+
+// tensorBatch is one call of EncodeTensors.
+type tensorBatch struct {
+	*Tensors
+	Layout   Layout
+	t        *Tokenizer
+	pair     bool
+	template []post.Slot
+	fixed    int // how many tokens the template adds
+	room     int // how many that leaves for the texts
+}
+
+func (b *tensorBatch) prepare(first, second []string) error {
+	p := &b.t.Impl.Post
+	switch {
+	case !b.pair:
+		b.template, b.fixed = p.Single, len(p.Single)-1
+	case len(first) != len(second):
+		return errors.New("tok: pairs need as many second texts as first, not " + strconv.Itoa(len(second)) + " for " + strconv.Itoa(len(first)))
+	case p.NoPair != "":
+		return errors.New("tok: this tokenizer takes no pairs: " + p.NoPair)
+	default:
+		b.template, b.fixed = p.Pair, len(p.Pair)-2
+	}
+	if b.room = b.Layout.MaxLength - b.fixed; b.room < 0 || b.Layout.MaxLength == 0 {
+		b.room = math.MaxInt
+	}
+	b.tokens.Reset()
+	b.cuts = b.cuts[:0]
+	return b.Layout.check()
+}
+
+// measure encodes and cuts the texts, and returns the shape of the tensors.
+func (b *tensorBatch) measure(first, second []string) (rows, cols int, err error) {
+	if err := b.prepare(first, second); err != nil {
+		return 0, 0, err
+	}
+	var count int64
+	cols = min(b.Layout.PadTo, maxCells+1)
+	for i := range first {
+		texts := [2]string{first[i]}
+		if b.pair {
+			texts[1] = second[i]
+		}
+		w, err := b.cut(texts)
+		if err != nil {
+			return 0, 0, &rowError{i, err}
+		}
+		b.cuts = append(b.cuts, w)
+		count = min(count+int64(w[0].count)*int64(w[1].count), maxCells+1)
+		cols = max(cols, b.fixed+w[0].longest()+w[1].longest())
+	}
+	if m := min(b.Layout.PadMultiple, maxCells+1); m > 0 {
+		cols += (m - cols%m) % m
+	}
+	if count*int64(max(cols, 1)) > maxCells {
+		return 0, 0, errors.New("tok: the tensors would have more than " + strconv.Itoa(maxCells) + " cells each; use a smaller batch or Layout")
+	}
+	return int(count), cols, nil
+}
+
+// cut encodes one input and divides it into windows.
+func (b *tensorBatch) cut(texts [2]string) (w [2]windows, err error) {
+	var starts, lengths [2]int
+	for i, text := range texts {
+		starts[i] = len(b.tokens.IDs)
+		b.encodeEnough(text)
+		lengths[i] = len(b.tokens.IDs) - starts[i]
+	}
+	whole := lengths
+	if !b.Layout.Overflow && b.room%2 == 1 && min(lengths[0], lengths[1]) > b.room {
+		// The odd token goes to the longer text, and neither may have been read to its end.
+		whole = [2]int{b.t.Impl.Count(texts[0], b.mode(0)), b.t.Impl.Count(texts[1], b.mode(0))}
+	}
+	sizes, err := b.Layout.share(whole, b.room, b.pair)
+	for i := 0; i < len(w) && err == nil; i++ {
+		w[i], err = b.Layout.windows(starts[i], starts[i]+lengths[i], sizes[i])
+	}
+	return w, err
+}
+
+// encodeEnough appends the tokens of text or, if the rest cannot reach a row, just more
+// than there is room for from the end that is kept.
+func (b *tensorBatch) encodeEnough(text string) {
+	const bytesPerToken, growth = 6, 4
+	e := &b.tokens
+	before := *e
+	if !b.Layout.Overflow && b.room < len(text)/bytesPerToken {
+		for size := bytesPerToken * (b.room + 1); size < len(text)/2; size *= growth {
+			if b.Layout.TruncateLeft {
+				b.encode(text, b.t.Impl.PrevBoundary(text, len(text)-size), len(text))
+			} else {
+				b.encode(text, 0, b.t.Impl.NextBoundary(text, size))
+			}
+			if len(e.IDs)-len(before.IDs) > b.room {
+				return
+			}
+			e.IDs, e.Spans, e.Blanks = e.IDs[:len(before.IDs)], e.Spans[:len(before.Spans)], e.Blanks[:len(before.Blanks)]
+		}
+	}
+	b.encode(text, 0, len(text))
+}
+
+// encode appends the tokens of the part of text between two proven boundaries.
+func (b *tensorBatch) encode(text string, start, end int) {
+	e := &b.tokens
+	if !b.Layout.Spans {
+		e.IDs = b.t.Impl.Append(e.IDs, text[start:end], b.mode(start))
+		return
+	}
+	n := len(e.Spans)
+	b.t.Impl.AppendSpans(e, text[start:end], b.mode(start))
+	for i := n; i < len(e.Spans) && start > 0; i++ {
+		e.Spans[i].Start += start
+		e.Spans[i].End += start
+	}
+}
+
+func (b *tensorBatch) mode(start int) engine.Mode {
+	return engine.Mode{ParseSpecial: b.t.opts.ParseSpecial, Continued: start > 0}
+}
+
+func (t *Tensors) resize(rows, cols int, spans bool) {
+	n := rows * cols
+	t.Rows, t.Cols, t.Inputs = rows, cols, t.Inputs[:0]
+	t.IDs, t.TypeIDs, t.Mask, t.SpecialMask = resized(t.IDs, n), resized(t.TypeIDs, n), resized(t.Mask, n), resized(t.SpecialMask, n)
+	t.Sequences, t.Spans = resized(t.Sequences, n), t.Spans[:0]
+	if spans {
+		t.Spans = resized(t.Spans, n)
+		clear(t.Spans)
+	}
+}
+
+func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

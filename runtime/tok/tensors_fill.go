@@ -1,0 +1,100 @@
+package tok
+
+import (
+	"slices"
+
+	"github.com/tokgen/tokgen/runtime/internal/post"
+)
+
+// fill writes the rows in the reference's order. After an input's first row come the
+// later windows of the text that the template has first, each with every window of the
+// other text, and last its first window with the other's later ones.
+func (b *tensorBatch) fill() {
+	lead := slices.IndexFunc(b.template, func(s post.Slot) bool { return s.Sequence != 0 })
+	outer := int(b.template[lead].Sequence) - 1
+	inner := 1 - outer
+	for input := range b.cuts {
+		w := &b.cuts[input]
+		var at [2]int
+		b.addRow(input, at)
+		for at[outer] = 1; at[outer] < w[outer].count; at[outer]++ {
+			for at[inner] = 0; at[inner] < w[inner].count; at[inner]++ {
+				b.addRow(input, at)
+			}
+		}
+		for at[outer], at[inner] = 0, 1; at[inner] < w[inner].count; at[inner]++ {
+			b.addRow(input, at)
+		}
+	}
+}
+
+// addRow writes the next row, with the given window of each of an input's texts.
+func (b *tensorBatch) addRow(input int, window [2]int) {
+	var starts, ends [2]int
+	for i := range window {
+		starts[i], ends[i] = b.cuts[input][i].at(window[i])
+	}
+	padding := b.Cols - b.fixed - (ends[0] - starts[0]) - (ends[1] - starts[1])
+	cell := len(b.Inputs) * b.Cols
+	b.Inputs = append(b.Inputs, input)
+
+	if b.Layout.PadLeft {
+		b.pad(cell, padding)
+		cell += padding
+	} else {
+		b.pad(cell+b.Cols-padding, padding)
+	}
+	for _, slot := range b.template {
+		if slot.Sequence == 0 {
+			b.IDs[cell] = int64(slot.ID)
+			b.mark(cell, 1, slot.TypeID, 1, 0)
+			cell++
+			continue
+		}
+		i := slot.Sequence - 1
+		if window[i] > 0 {
+			slot.TypeID = slot.OverflowTypeID
+		}
+		b.copyTokens(cell, starts[i], ends[i])
+		b.mark(cell, ends[i]-starts[i], slot.TypeID, 1, slot.Sequence)
+		cell += ends[i] - starts[i]
+	}
+}
+
+func (b *tensorBatch) pad(cell, n int) {
+	setAll(b.IDs[cell:][:n], int64(b.Layout.PadID))
+	b.mark(cell, n, b.Layout.PadTypeID, 0, 0)
+}
+
+// mark sets everything but the ids and spans of n cells.
+func (b *tensorBatch) mark(cell, n int, typeID uint32, attention int64, sequence uint8) {
+	var special int64
+	if sequence == 0 {
+		special = 1
+	}
+	setAll(b.TypeIDs[cell:][:n], int64(typeID))
+	setAll(b.Mask[cell:][:n], attention)
+	setAll(b.SpecialMask[cell:][:n], special)
+	setAll(b.Sequences[cell:][:n], sequence)
+}
+
+func (b *tensorBatch) copyTokens(cell, start, end int) {
+	for i, id := range b.tokens.IDs[start:end] {
+		b.IDs[cell+i] = int64(id)
+	}
+	if !b.Layout.Spans {
+		return
+	}
+	// Each window is trimmed on its own, since its first token is a special case.
+	spans := b.Spans[cell:][:end-start]
+	copy(spans, b.tokens.Spans[start:end])
+	if p := &b.t.Impl.Post; p.Trims() {
+		p.Trim(spans, b.tokens.Blanks[start:end])
+	}
+}
+
+func setAll[T any](s []T, v T) {
+	for i := range s {
+		s[i] = v
+	}
+}
