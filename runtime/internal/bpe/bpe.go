@@ -26,7 +26,7 @@ type scratch struct {
 	pairs    pairs
 	grid     []byte
 
-	wave    wave
+	wave    *wave
 	symbols []uint32
 	heap    merger
 	widths  []uint32
@@ -36,6 +36,7 @@ func (m *BPE) scratch(buf *stage.Buffer) *scratch {
 	s := stage.Scratch[scratch](buf)
 	if s.owner != m {
 		s.owner, s.alphabet, s.pairs, s.grid = m, m.Alphabet.resolve(), m.Pairs.resolve(), m.Grid.Bytes()
+		s.wave = new(wave)
 	}
 	return s
 }

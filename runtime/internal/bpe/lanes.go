@@ -27,6 +27,7 @@ type lane struct {
 	best  uint32 // the kernel's next merge
 
 	pending [2]lookup // the kernel's look-ups in flight
+	_       uint64    // rounds the size up to whole cache lines
 }
 
 // A lookup is a pair whose entry is being fetched.
@@ -39,7 +40,7 @@ type lookup struct {
 // their look-ups wait for memory together.
 type wave struct {
 	lanes  [waveLanes]lane
-	active [waveLanes]uint32 // the kernel's list of unfinished lanes
+	active [waveLanes]uint64 // the kernel's list of unfinished lanes
 	n      int
 }
 
@@ -71,7 +72,7 @@ func (w *wave) load(p *pairs, word int, symbols []uint32) {
 
 // loadASCII adds an ASCII word to the wave, with its first ranks from the grid.
 func (w *wave) loadASCII(s *scratch, word int, text string) bool {
-	if s.grid == nil || len(text) > laneSymbols || text[len(text)-1] >= 0x80 {
+	if s.grid == nil || len(text) < 2 || len(text) > laneSymbols || text[len(text)-1] >= 0x80 {
 		return false
 	}
 	l, grid := w.next(&s.pairs, word, len(text)), (*[4 << 14]byte)(s.grid)

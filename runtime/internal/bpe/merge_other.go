@@ -1,3 +1,5 @@
+//go:build !amd64 || purego
+
 package bpe
 
 func (w *wave) merge(p *pairs) { w.mergePortable(p) }

@@ -28,7 +28,7 @@ const (
 )
 
 // An entry's value is five 24-bit ids and their count in the last byte, or else the
-// place and count of ids in the spill area as two uint32.
+// bounds of the ids in the spill area as two uint32.
 type entry struct {
 	key   key
 	value [16]byte

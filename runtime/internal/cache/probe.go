@@ -18,7 +18,7 @@ type Miss struct {
 	Start, End uint32
 	At         uint32 // how many ids of hits come before it
 	Word       uint32 // for the caller's use
-	IDs        []uint32
+	from, to   uint32 // its ids in the spill area; to is zero if it has none there
 	key        key
 }
 
@@ -26,9 +26,14 @@ type Miss struct {
 type batch struct {
 	hits    []uint32
 	misses  []Miss
-	keys    [probePieces]key
-	homes   [probePieces]*entry
+	slots   [probePieces]slot
 	touched uint64 // keeps loads alive that are made only to fill the processor's caches
+}
+
+// A slot carries a piece from the first loop of a probe to the second.
+type slot struct {
+	key  key
+	home uint64 // an index into the table, or in the kernel an offset
 }
 
 // Probe returns the ids of the pieces that have an inline entry, and lists the others.
@@ -49,16 +54,17 @@ func (c *Cache) Probe(text string, starts, ends []uint32) (hits []uint32, misses
 // probePortable is the kernel's twin.
 func (c *Cache) probePortable(text string, starts, ends []uint32) {
 	b := &c.batch
-	keys, ends := b.keys[:len(starts)], ends[:len(starts)]
+	slots, ends := b.slots[:len(starts)], ends[:len(starts)]
 	var touched uint64
 	for i, start := range starts {
-		keys[i] = shortKey(text, start, min(ends[i]-start, inlineBytes+1))
-		touched += c.table[c.home(keys[i])].key.lo
+		k := shortKey(text, start, min(ends[i]-start, inlineBytes+1))
+		slots[i] = slot{k, c.home(k)}
+		touched += c.table[slots[i].home].key.lo
 	}
 	b.touched = touched
 	hits, at := b.hits[:cap(b.hits)], len(b.hits)
-	for i, k := range keys {
-		home := c.home(k)
+	for i := range slots {
+		k, home := slots[i].key, slots[i].home
 		e := &c.table[home]
 		if e.key != k {
 			if e = &c.table[home^1]; e.key != k {

@@ -10,8 +10,14 @@ import (
 // maxSpilled is the longest word worth remembering, in bytes.
 const maxSpilled = 512
 
-// Recall looks for missed words in the spill area, and sets IDs for those it finds. They
-// stay valid until the next Store. Each loop leaves a load in flight for the next one.
+// Recalled reports whether Recall found the word.
+func (m *Miss) Recalled() bool { return m.to != 0 }
+
+// IDs returns the ids of a word that Recall found. They are valid until the next Store.
+func (c *Cache) IDs(m *Miss) []uint32 { return c.spill[m.from:m.to] }
+
+// Recall looks for missed words in the spill area. Each loop leaves a load in flight for
+// the next one.
 func (c *Cache) Recall(text string, misses []Miss) {
 	var touched uint64
 	for i := range misses {
@@ -26,17 +32,16 @@ func (c *Cache) Recall(text string, misses []Miss) {
 	}
 	for i := range misses {
 		m := &misses[i]
-		m.IDs = nil
+		m.to = 0
 		if e := c.find(m.key); e != nil {
-			at, n := binary.LittleEndian.Uint32(e.value[:]), binary.LittleEndian.Uint32(e.value[4:])
-			m.IDs = c.spill[at : at+n]
-			touched += uint64(c.spill[at])
+			m.from, m.to = binary.LittleEndian.Uint32(e.value[:]), binary.LittleEndian.Uint32(e.value[4:])
+			touched += uint64(c.spill[m.from])
 		}
 	}
 	for i := range misses {
 		m := &misses[i]
-		if word := text[m.Start:m.End]; m.IDs != nil && len(word) > inlineBytes && string(bytesAfter(m.IDs, len(word))) != word {
-			m.IDs = nil
+		if word := text[m.Start:m.End]; m.Recalled() && len(word) > inlineBytes && string(bytesAfter(c.IDs(m), len(word))) != word {
+			m.to = 0
 		}
 	}
 	c.batch.touched = touched
@@ -58,7 +63,7 @@ func (c *Cache) storeSpilled(k key, word string, ids []uint32) {
 
 	e := c.place(k)
 	e.key = k
-	binary.LittleEndian.PutUint64(e.value[:], uint64(at)|uint64(len(ids))<<32)
+	binary.LittleEndian.PutUint64(e.value[:], uint64(at)|uint64(at+len(ids))<<32)
 }
 
 // makeRoom grows the cache, or else forgets every spilled word.

@@ -66,7 +66,7 @@ func (w *worker) resolve(text string, hits []uint32, misses []cache.Miss, tokens
 		ids, done = append(ids, hits[done:m.At]...), m.At
 		switch m.Word {
 		case recalled:
-			ids = append(ids, m.IDs...)
+			ids = append(ids, w.cache.IDs(m)...)
 		case addedToken:
 			ids, tokens = append(ids, tokens[0].id), tokens[1:]
 		default:
@@ -95,7 +95,7 @@ func (w *worker) collect(text string, misses []cache.Miss, tokens []queuedToken)
 		switch m := &misses[i]; {
 		case len(tokens) > 0 && tokens[0].start == m.Start:
 			m.Word, tokens = addedToken, tokens[1:]
-		case m.IDs != nil:
+		case m.Recalled():
 			m.Word = recalled
 		default:
 			word, recent := text[m.Start:m.End], &w.recent[m.Fingerprint()>>55]

@@ -116,7 +116,7 @@ func (f *filter) cutPortable(dst []uint32, padded []byte, at int, marks []uint64
 }
 
 // countLeadsPortable estimates how many of the first n bytes are lead or more, which is
-// above 0x80. It may count up to 32 bytes past them.
+// above 0x80. It may count up to 63 bytes past them.
 func countLeadsPortable(text []byte, n int, lead byte) int {
 	const ones = 0x0101010101010101
 	count := 0
