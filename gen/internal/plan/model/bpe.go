@@ -63,6 +63,7 @@ func (b *builder) firstLetter(text string) (rune, int) {
 
 func (b *builder) alphabet() tokimpl.Alphabet {
 	a := tokimpl.Alphabet{Bytewise: b.Spelling.Bytes, Fallback: b.addFallback(), Unknown: b.unknown(), FuseUnknown: b.FuseUnk}
+	a.Wholes.Default = layout.NoID
 	a.Prefix, _ = b.Spelling.Store(b.Prefix)
 	a.Suffix, _ = b.Spelling.Store(b.Suffix)
 	for place, affix := range [][2]string{{"", ""}, {a.Prefix, ""}, {"", a.Suffix}, {a.Prefix, a.Suffix}} {

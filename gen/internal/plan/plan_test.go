@@ -1,0 +1,68 @@
+package plan_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tokgen/tokgen/gen/internal/plan"
+	"github.com/tokgen/tokgen/gen/internal/spec"
+	"github.com/tokgen/tokgen/runtime/tok"
+)
+
+func compile(t *testing.T, source string) (*plan.Plan, error) {
+	t.Helper()
+	parsed, err := spec.Parse([]byte(source))
+	require.NoError(t, err)
+	return plan.Compile(parsed, false)
+}
+
+func TestRefusesWhatTheReferenceFailsOn(t *testing.T) {
+	for message, source := range map[string]string{
+		`model.unk_token: "<unk>" is not in the vocabulary`: `{"model":{"type":"BPE","unk_token":"<unk>","vocab":{"a":0},"merges":[]}}`,
+		`model.unk_token: "?" is not in the vocabulary`:     `{"model":{"type":"WordLevel","unk_token":"?","vocab":{"a":0}}}`,
+		`model.unk_id: is missing`:                          `{"model":{"type":"Unigram","vocab":[["a",-1]]}}`,
+	} {
+		_, err := compile(t, source)
+		assert.ErrorContains(t, err, message)
+	}
+}
+
+func TestConstants(t *testing.T) {
+	source := &spec.Tokenizer{Model: spec.Model{Type: "BPE"}}
+	for id, text := range []string{
+		"<|endoftext|>", "<s>", "</s>", "[S]", "[CLS]", "<｜begin▁of▁text｜>", "<SPECIAL_14>",
+		"<unused0>", "<unused1>", "<h1>", "izer", "*/ //\n\"", "ordinary",
+	} {
+		source.Added = append(source.Added, spec.AddedToken{ID: uint32(id), Content: text, Special: text != "ordinary"})
+	}
+	p, err := plan.Compile(source, false)
+	require.NoError(t, err)
+	got := map[string]uint32{}
+	for _, c := range p.Constants {
+		got[c.Name] = c.ID
+	}
+	assert.Equal(t, map[string]uint32{
+		"TokenEndoftext": 0, "TokenS": 1, "TokenSEnd": 2, "TokenS_3": 3, "TokenCLS": 4,
+		"TokenBeginOfText": 5, "TokenH1": 9, "TokenIzer": 10,
+	}, got)
+}
+
+// With a gap in the ids, the reference numbers an added token onto an id that is in use.
+func TestAddedTokenOnAUsedID(t *testing.T) {
+	p, err := compile(t, `{"added_tokens":[{"id":9,"content":"<x>","single_word":false,"lstrip":false,"rstrip":false,"normalized":false,"special":false}],
+		"pre_tokenizer":{"type":"WhitespaceSplit"},"model":{"type":"WordLevel","unk_token":"?","vocab":{"?":0,"b":3,"c":5}}}`)
+	require.NoError(t, err)
+	tokenizer := &tok.Tokenizer{Impl: p.Model}
+	assert.Equal(t, []tok.ID{3, 3, 5, 0}, tokenizer.Encode("b <x> c d"))
+	names := map[tok.ID]string{}
+	for id, name := range tokenizer.Vocabulary() {
+		names[id] = name
+	}
+	assert.Equal(t, map[tok.ID]string{0: "?", 3: "<x>", 5: "c"}, names)
+	for _, name := range []string{"b", "<x>"} {
+		id, _ := tokenizer.ID(name)
+		assert.Equal(t, tok.ID(3), id)
+	}
+}
