@@ -29,7 +29,22 @@ func Of(members ...rune) Set {
 // SetOf returns the members of a table.
 func SetOf(t *unicode.RangeTable) Set {
 	var s Set
-	rangetable.Visit(t, func(r rune) { s = s.Extend(r, r) })
+	for _, r := range t.R16 {
+		s = s.extendEvery(rune(r.Stride), rune(r.Lo), rune(r.Hi))
+	}
+	for _, r := range t.R32 {
+		s = s.extendEvery(rune(r.Stride), rune(r.Lo), rune(r.Hi))
+	}
+	return s
+}
+
+func (s Set) extendEvery(stride, lo, hi rune) Set {
+	if stride == 1 {
+		return s.Extend(lo, hi)
+	}
+	for r := lo; r <= hi; r += stride {
+		s = s.Extend(r, r)
+	}
 	return s
 }
 

@@ -27,6 +27,7 @@ type builder struct {
 	// The position under study.
 	before int // a context
 	after  future
+	origin bool // the search began here
 	epoch  int
 	known  []int // by instruction, the epoch in which holds was set
 	holds  []bool
@@ -94,6 +95,8 @@ func (b *builder) passes(in *inst) bool {
 	switch in.op {
 	case instAhead:
 		return b.matches(in.other) != in.negated
+	case instOrigin:
+		return b.origin
 	case instBehind:
 		return b.has(in.set, b.before)
 	}
@@ -159,7 +162,7 @@ func (b *builder) follow(threads []int, pc int) (_ []int, matched bool) {
 	case instMatch:
 		return threads, true
 	case instChar:
-		if b.has(in.set, b.after.atom) && !slices.Contains(threads[1:], in.next) {
+		if b.has(in.set, b.after.atom) && !slices.Contains(threads, in.next) {
 			threads = append(threads, in.next)
 		}
 		b.work.spend(len(threads) / 8)
@@ -175,41 +178,50 @@ func (b *builder) follow(threads []int, pc int) (_ []int, matched bool) {
 	return threads, matched
 }
 
-// forward returns the edges by state and future, and the start states by the future of the
-// previous character. A state is a context followed by a list of threads.
-func (b *builder) forward() (next [][]Edge, starts []int, err error) {
+// A state of the forward automaton is what its threads need to go on.
+type state struct {
+	before  int
+	origin  bool
+	threads []int
+}
+
+// forward fills in the draft's edges and start states, with a column for each future.
+func (b *builder) forward(d *draft) error {
 	var ids numbering
 	ids.of(nil)
-	states := [][]int{Dead: {none}}
-	stateOf := func(threads []int) int {
-		if len(threads) == 1 {
+	states := []state{Dead: {}}
+	idOf := func(s state) int {
+		if len(s.threads) == 0 {
 			return Dead
 		}
-		id, fresh := ids.of(threads)
+		id, fresh := ids.of(append([]int{s.before, bit(s.origin)}, s.threads...))
 		if fresh {
-			states = append(states, threads)
+			states = append(states, s)
 		}
 		return id
 	}
 	for _, f := range b.futures {
-		starts = append(starts, stateOf([]int{b.contextOf(f), b.start}))
+		before, threads := b.contextOf(f), []int{b.start}
+		d.starts = append(d.starts, idOf(state{before, true, threads}))
+		d.retries = append(d.retries, idOf(state{before, f.atom == none, threads}))
 	}
-	for s := 0; s < len(states); s++ {
-		row := make([]Edge, len(b.futures))
+	for id := 0; id < len(states); id++ {
+		s, row := states[id], make([]Edge, len(b.futures))
+		b.origin = s.origin
 		for f, after := range b.futures {
-			b.moveTo(states[s][0], after)
-			threads := []int{b.contextOf(after)}
-			for _, pc := range states[s][1:] {
-				if threads, row[f].Accept = b.follow(threads, pc); row[f].Accept {
+			b.moveTo(s.before, after)
+			next := state{before: b.contextOf(after)}
+			for _, pc := range s.threads {
+				if next.threads, row[f].Accept = b.follow(next.threads, pc); row[f].Accept {
 					break
 				}
 			}
-			row[f].To = stateOf(threads)
-			if err := b.check(len(states), len(states[s])); err != nil {
-				return nil, nil, err
+			row[f].To = idOf(next)
+			if err := b.check(len(states), len(s.threads)); err != nil {
+				return err
 			}
 		}
-		next = append(next, row)
+		d.next = append(d.next, row)
 	}
-	return next, starts, nil
+	return nil
 }

@@ -31,18 +31,27 @@ func (p *parser) escape(start int) *node {
 		return anchor(p.charged(start, wordBoundary()))
 	case p.eat("B"):
 		return anchor(p.charged(start, not(wordBoundary())))
+	case p.eat("G"):
+		p.origins = append(p.origins, start)
+		return anchor(&node{op: opOrigin})
 	case p.eat("R"):
 		return lineBreak()
 	case p.eat("N"):
 		return class(notNewline())
 	case p.eat("O"):
 		return class(anyChar())
-	case p.span("123456789kg", 1) != "":
+	case !p.seesOctal() && p.span("123456789kg", 1) != "":
 		return p.fail(start, "back-references and calls are not supported")
-	case p.span("GKXyY", 1) != "":
+	case p.span("KXyY", 1) != "":
 		return p.fail(start, p.text[start:p.pos]+" is not supported")
 	}
 	return p.literal(p.escapedChar(start))
+}
+
+// seesOctal reports whether three digits follow that cannot be the number of a group.
+func (p *parser) seesOctal() bool {
+	defer func(start int) { p.pos = start }(p.pos)
+	return len(p.span(octalDigits, 3)) == 3 && strings.Count(p.text, "(") < 100
 }
 
 // charged counts the work of looking up one Unicode property, and returns n.

@@ -11,21 +11,34 @@ func (p *parser) group(start int) *node {
 	case !p.eat("?"), p.eat(":"):
 		return p.groupBody(start)
 	case p.eat("="):
-		return anchor(ahead(p.groupBody(start)))
+		return anchor(ahead(p.probedBody(start)))
 	case p.eat("!"):
-		return anchor(not(p.groupBody(start)))
+		return anchor(not(p.probedBody(start)))
 	case p.eat(">"):
-		return atomic(p.groupBody(start))
+		return atomic(p.probedBody(start))
 	case p.eat("<="):
-		return anchor(ahead(p.lookbehind(start, p.groupBody(start))))
+		return anchor(ahead(p.lookbehind(start, p.probedBody(start))))
 	case p.eat("<!"):
-		return anchor(not(p.lookbehind(start, p.groupBody(start))))
+		return anchor(not(p.lookbehind(start, p.probedBody(start))))
 	case p.eat("<"):
 		return p.namedGroup(start, ">")
 	case p.eat("'"):
 		return p.namedGroup(start, "'")
 	}
 	return p.options(start)
+}
+
+// probedBody reads the body of a group that is decided by reading the text backwards,
+// when it is not yet known where searches begin.
+func (p *parser) probedBody(start int) *node {
+	defer p.forbidOrigins(len(p.origins))
+	return p.groupBody(start)
+}
+
+func (p *parser) forbidOrigins(allowed int) {
+	if len(p.origins) > allowed {
+		p.fail(p.origins[allowed], `\G is not supported in a lookaround, an atomic group or a repeat`)
+	}
 }
 
 func (p *parser) groupBody(start int) *node {

@@ -14,6 +14,7 @@ type draft struct {
 	symbol  []int    // by future, the column of next that it reads; the end reads column zero
 	next    [][]Edge // by state and column
 	starts  []int    // by the previous character's column; that of the end stands for no character
+	retries []int    // likewise
 }
 
 // statesWhere returns the least set of states that is closed under rule.
@@ -82,25 +83,30 @@ func (d *draft) renumberStates(ids, order []int) {
 	d.next = mapped(pick(d.next, order), func(row []Edge) []Edge {
 		return mapped(row, func(e Edge) Edge { return Edge{ids[e.To], e.Accept} })
 	})
-	d.starts = pick(ids, d.starts)
+	d.starts, d.retries = pick(ids, d.starts), pick(ids, d.retries)
 }
 
-// mergeFutures joins equal columns, then the futures that lead to the same columns.
-func (d *draft) mergeFutures(work *budget) {
-	columns, firsts := group(len(d.earlier), func(f int) []int {
-		return append(mapped(d.next, func(row []Edge) int { return row[f].code() }), d.starts[f], bit(f == 0))
+// mergeColumns joins the columns that are equal.
+func (d *draft) mergeColumns() {
+	groups, firsts := group(len(d.starts), func(c int) []int {
+		return append(mapped(d.next, func(row []Edge) int { return row[c].code() }), d.starts[c], d.retries[c], bit(c == 0))
 	})
 	d.selectColumns(firsts)
+	d.symbol = pick(groups, d.symbol)
+}
+
+// mergeFutures joins the futures that lead to the same columns.
+func (d *draft) mergeFutures(work *budget) {
 	groups, firsts := refine(len(d.earlier), work, func(f int, groups []int) []int {
-		return append(pick(groups, d.earlier[f]), columns[f])
+		return append(pick(groups, d.earlier[f]), d.symbol[f])
 	})
-	d.symbol = pick(columns, firsts)
+	d.symbol = pick(d.symbol, firsts)
 	d.earlier = mapped(pick(d.earlier, firsts), func(row []int) []int { return pick(groups, row) })
 }
 
 func (d *draft) selectColumns(order []int) {
 	d.next = mapped(d.next, func(row []Edge) []Edge { return pick(row, order) })
-	d.starts = pick(d.starts, order)
+	d.starts, d.retries = pick(d.starts, order), pick(d.retries, order)
 }
 
 // mergeAtoms joins the atoms that both automata treat alike.
@@ -132,7 +138,7 @@ func (d *draft) sortStates() {
 			ids[s], order = len(order), append(order, s)
 		}
 	}
-	for _, s := range slices.Backward(d.starts) {
+	for _, s := range slices.Backward(slices.Concat(d.retries, d.starts)) {
 		visit(s)
 	}
 	for i := 0; i < len(order); i++ {
@@ -187,9 +193,12 @@ func upTo(n int) []int {
 // finish minimises the draft and numbers its parts in a way that depends on their
 // behaviour alone.
 func (d *draft) finish(work *budget) *Automaton {
+	d.symbol = upTo(len(d.earlier))
+	d.mergeColumns() // early too, to make the next steps cheap
 	d.prune()
 	d.mergeStates(work)
 	d.sortStates()
+	d.mergeColumns()
 	d.mergeFutures(work)
 	d.mergeAtoms()
 
@@ -205,7 +214,7 @@ func (d *draft) finish(work *budget) *Automaton {
 		d.sortStates()
 		d.sortAtoms()
 	}
-	a.sets, a.Next, a.Starts = d.atoms, d.next, d.starts
+	a.sets, a.Next, a.Starts, a.Retries = d.atoms, d.next, d.starts, d.retries
 	a.Atoms = mapped(d.atoms, ucd.Set.Table)
 	return a
 }

@@ -33,7 +33,9 @@ type parser struct {
 	flags flags
 	named map[string]*unicode.RangeTable
 	work  *budget
-	err   error
+	// origins has the position of each \G so far.
+	origins []int
+	err     error
 }
 
 func parse(pattern string, named map[string]*unicode.RangeTable, work *budget) (*node, error) {
@@ -47,6 +49,9 @@ func parse(pattern string, named map[string]*unicode.RangeTable, work *budget) (
 	n := p.alternatives()
 	if p.more() {
 		p.fail(p.pos, "unmatched )")
+	}
+	if len(p.origins) > 0 && n.nullable() {
+		p.fail(p.origins[0], `\G is not supported in a pattern that can be empty`)
 	}
 	if p.err != nil {
 		return nil, p.err
@@ -133,7 +138,12 @@ func (p *parser) alternatives() *node {
 func (p *parser) sequence() *node {
 	var subs []*node
 	for p.skipIgnored(); p.more() && !p.sees("|") && !p.sees(")"); p.skipIgnored() {
-		subs = append(subs, p.quantified(p.primary()))
+		origins := len(p.origins)
+		item := p.primary()
+		subs = append(subs, p.quantified(item))
+		if subs[len(subs)-1] != item {
+			p.forbidOrigins(origins)
+		}
 	}
 	if len(subs) == 1 {
 		return subs[0]

@@ -14,6 +14,7 @@ const (
 	instChar          // take a character of set, then go to next
 	instFork          // try next, then other
 	instAhead         // go to next if the probe at other matches here, or fails if negated
+	instOrigin        // go to next if the search began here
 	instBehind        // go to next if the previous character is in set
 )
 
@@ -76,6 +77,8 @@ func (p *program) compile(n *node, next int) int {
 		return p.add(inst{op: instChar, set: p.intern(n.set), next: next})
 	case opBehind:
 		return p.add(inst{op: instBehind, set: p.intern(n.set), next: next})
+	case opOrigin:
+		return p.add(inst{op: instOrigin, next: next})
 	case opAhead:
 		return p.add(inst{op: instAhead, negated: n.negated, other: p.probe(n.subs[0]), next: next})
 	case opAtomic:

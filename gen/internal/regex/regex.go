@@ -12,7 +12,7 @@ import (
 	"github.com/tokgen/tokgen/tables/ucd"
 )
 
-// The limits. Published patterns need under a tenth of each, atoms aside.
+// The limits, which docs/regex.md states.
 const (
 	MaxStates = 4096 // of either automaton, before it is minimised
 	MaxAtoms  = 127  // and as many symbols
@@ -57,6 +57,8 @@ type Automaton struct {
 	Atoms []*unicode.RangeTable
 	// Starts has the first state after each symbol, and then that at the start of the text.
 	Starts []int
+	// Retries replaces Starts after a run that found no match. Only \G makes them differ.
+	Retries []int
 	// Next has the edges by state and symbol. The last symbol is the end of the text.
 	Next [][]Edge
 
@@ -119,8 +121,7 @@ func determinize(tree *node, work *budget) (*draft, error) {
 	if d.earlier, err = b.backward(); err != nil {
 		return nil, err
 	}
-	d.next, d.starts, err = b.forward()
-	return d, err
+	return d, b.forward(d)
 }
 
 // Equal reports whether two automata are the same, in which case they find the same
@@ -151,7 +152,7 @@ func (a *Automaton) MayFail() []bool { return mayFail(a.Next) }
 
 // MatchesEmpty reports whether a match may be empty.
 func (a *Automaton) MatchesEmpty() bool {
-	return slices.ContainsFunc(a.Starts, func(s int) bool {
+	return slices.ContainsFunc(slices.Concat(a.Starts, a.Retries), func(s int) bool {
 		return slices.ContainsFunc(a.Next[s], func(e Edge) bool { return e.Accept })
 	})
 }
@@ -159,7 +160,7 @@ func (a *Automaton) MatchesEmpty() bool {
 // Tiles reports whether the matches are never empty and cover every text.
 func (a *Automaton) Tiles() bool {
 	fails := a.MayFail()
-	return !a.MatchesEmpty() && !slices.ContainsFunc(a.Starts, func(s int) bool {
+	return !a.MatchesEmpty() && !slices.ContainsFunc(slices.Concat(a.Starts, a.Retries), func(s int) bool {
 		return slices.ContainsFunc(a.Next[s][:a.End()], func(e Edge) bool { return fails[e.To] })
 	})
 }

@@ -17,6 +17,7 @@ const (
 	opAtomic              // the first way to match subs[0], and no other
 	opAhead               // subs[0] matches here, or does not if negated
 	opBehind              // the previous character is in set
+	opOrigin              // the search began here: at the end of the last match, or the start of the text
 	opScope               // subs[0] under other options; foldLiterals removes it
 	opFolded              // char in any case; foldLiterals replaces it
 )
@@ -73,7 +74,7 @@ func (n *node) nullable() bool {
 	switch n.op {
 	case opClass, opFolded:
 		return false
-	case opAhead, opBehind:
+	case opAhead, opBehind, opOrigin:
 		return true
 	case opAlternate:
 		return slices.ContainsFunc(n.subs, (*node).nullable)

@@ -22,6 +22,8 @@ type RegexMatcher struct {
 
 	Width  int          // the number of symbols, of which the last is the end of the text
 	Starts layout.Table // a uint16 state by the previous symbol; the last is for offset zero
+	// Retries replaces Starts after a run that found no match.
+	Retries layout.Table
 	// Edges has a uint16 by state and symbol: twice the next state, plus one if a match
 	// ends before the symbol. State zero ends a run.
 	Edges layout.Table
@@ -49,15 +51,23 @@ func (m *RegexMatcher) AppendMatches(dst []uint32, text string, buf *stage.Buffe
 // is left out.
 func (m *RegexMatcher) interpret(dst []uint32, start, size int, buf *stage.Buffer) []uint32 {
 	s := m.newSearch(buf)
-	for lastEnd := -1; start <= size; {
-		end := s.run(start)
+	starts, retries := m.Starts.Bytes(), m.Retries.Bytes()
+	for lastEnd, first := -1, starts; start <= size; {
+		previous := s.width - 1
+		if start > 0 {
+			previous = int(s.symbols[start-1] &^ scan.Tail)
+		}
+		end := -1
+		if state := entry(first, previous); s.edge(state, s.symbols[start]) != 0 {
+			end = s.run(state, start)
+		}
 		if end > lastEnd {
 			dst, lastEnd = append(dst, uint32(start), uint32(end)), end
 		}
 		if end > start {
-			start = end
+			start, first = end, starts
 		} else {
-			start = NextChar(s.symbols, start)
+			start, first = NextChar(s.symbols, start), retries
 		}
 	}
 	return dst
@@ -67,10 +77,10 @@ func (m *RegexMatcher) interpret(dst []uint32, start, size int, buf *stage.Buffe
 // after the end of the last match, so a run that meets an earlier one has no match ahead
 // of it, and stops. That keeps the search linear.
 type search struct {
-	symbols, starts, edges []byte
-	width                  int
-	stride                 int    // a power of two, with a bit for each state in as many bytes
-	visited                []byte // the bits for an offset start at that offset
+	symbols, edges []byte
+	width          int
+	stride         int    // a power of two, with a bit for each state in as many bytes
+	visited        []byte // the bits for an offset start at that offset
 }
 
 func (m *RegexMatcher) newSearch(buf *stage.Buffer) search {
@@ -82,17 +92,13 @@ func (m *RegexMatcher) newSearch(buf *stage.Buffer) search {
 	buf.Atoms = slices.Grow(buf.Atoms, n+stride)
 	visited := buf.Atoms[n : 2*n+stride]
 	clear(visited)
-	return search{buf.Atoms, m.Starts.Bytes(), m.Edges.Bytes(), m.Width, stride, visited}
+	return search{buf.Atoms, m.Edges.Bytes(), m.Width, stride, visited}
 }
 
 // run returns the end of the match that starts at start, or -1.
-func (s *search) run(start int) int {
-	previous := s.width - 1
-	if start > 0 {
-		previous = int(s.symbols[start-1] &^ scan.Tail)
-	}
+func (s *search) run(state, start int) int {
 	end := -1
-	for i, state := start, entry(s.starts, previous); state != 0; i++ {
+	for i := start; state != 0; i++ {
 		if i&(s.stride-1) == 0 {
 			bits, bit := &s.visited[i+state/8], byte(1)<<(state%8)
 			if *bits&bit != 0 {
@@ -101,13 +107,17 @@ func (s *search) run(start int) int {
 			*bits |= bit
 		}
 		if symbol := s.symbols[i]; symbol < scan.Tail {
-			edge := entry(s.edges, state*s.width+min(int(symbol), s.width-1))
+			edge := s.edge(state, symbol)
 			if state = edge >> 1; edge&1 != 0 {
 				end = i
 			}
 		}
 	}
 	return end
+}
+
+func (s *search) edge(state int, symbol byte) int {
+	return entry(s.edges, state*s.width+min(int(symbol), s.width-1))
 }
 
 func entry(table []byte, i int) int { return int(binary.LittleEndian.Uint16(table[2*i:])) }

@@ -70,7 +70,7 @@ const (
 )
 
 func unrollable(a *regex.Automaton) bool {
-	return a.States() > 0 && a.States() <= maxUnrolled && !a.MatchesEmpty()
+	return a.States() > 0 && a.States() <= maxUnrolled && !a.MatchesEmpty() && slices.Equal(a.Starts, a.Retries)
 }
 
 // machineFor returns the unit's machine for an automaton, and adds one if there is none.
@@ -116,11 +116,11 @@ func (l *layout) label(p place, symbol int) string {
 	if !slices.ContainsFunc(l.a.Next[p.state], func(e regex.Edge) bool { return e != regex.Edge{Accept: true} }) {
 		return Matched
 	}
-	name := "after" + l.Symbols[symbol].Name
-	if loop := l.symbolsTo(p.state, p.state); p.opens {
-		name = "open"
-	} else if len(loop) > 0 {
+	name := "open"
+	if loop := l.symbolsTo(p.state, p.state); !p.opens && len(loop) > 0 {
 		name = "in" + describe(l.union(loop)) + "s"
+	} else if !p.opens {
+		name = "after" + describe(l.Symbols[symbol].set)
 	}
 	l.labels[p], l.places = l.names.Name(name), append(l.places, p)
 	return l.labels[p]

@@ -56,6 +56,7 @@ func FromAutomaton(u *unit.Unit, a *regex.Automaton) *Matcher {
 		Classifier: classifier.Build(u, a.Atoms),
 		Width:      a.End() + 1,
 		Starts:     addUint16(u, "regex starts", a.Starts),
+		Retries:    addUint16(u, "regex starts", a.Retries),
 		Edges:      addUint16(u, "regex edges", edges),
 	}
 	summary := fmt.Sprintf("%d states over %d atoms", a.States(), len(a.Atoms))

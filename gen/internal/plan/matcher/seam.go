@@ -111,18 +111,20 @@ func (s *seams) prove(left, right int) Cut {
 		neverEnds = neverEnds && !atEnd.Accept
 	}
 	// A run from the seam must go as it would from the start of the text.
-	inside, first := s.Next[s.Starts[before]], s.Next[s.First()]
+	first := s.Next[s.First()]
 	neverStarts, alwaysStarts := true, true
 	for _, symbol := range after {
 		e := first[symbol]
-		if e != inside[symbol] || e.Accept || inside[s.End()].Accept {
-			return Cut{}
+		for _, inside := range [][]regex.Edge{s.Next[s.Starts[before]], s.Next[s.Retries[before]]} {
+			if e != inside[symbol] || e.Accept || inside[s.End()].Accept {
+				return Cut{}
+			}
 		}
 		neverStarts = neverStarts && e.To == regex.Dead
 		alwaysStarts = alwaysStarts && !s.mayFail[e.To]
 	}
 	// Unless an earlier match takes the left character, a run starts with it.
-	alwaysEnds := !slices.ContainsFunc(s.Starts, func(start int) bool {
+	alwaysEnds := !slices.ContainsFunc(slices.Concat(s.Starts, s.Retries), func(start int) bool {
 		return !s.Next[s.Next[start][before].To][s.End()].Accept
 	})
 	return Cut{Independent: true, Ends: often(neverEnds, alwaysEnds), Starts: often(neverStarts, alwaysStarts)}
