@@ -21,7 +21,8 @@ type sighting struct {
 
 const (
 	sightingSize = 16
-	maxSightings = 1024
+	minSightings = 16
+	maxSightings = 4096
 	sightedBytes = 256 // of the text after the parting
 	// patience, times the number of nodes, is for how many calls an idle node is safe
 	// from new conversations. It thaws a cache that has too many of them to recognise any.
@@ -30,7 +31,7 @@ const (
 
 // init returns the bytes that it takes.
 func (a *admission) init(maxBytes int) int {
-	a.sightings = make([]sighting, min(maxBytes/(32*sightingSize)+1, maxSightings))
+	a.sightings = make([]sighting, min(max(maxBytes/(128*sightingSize), minSightings), maxSightings))
 	return len(a.sightings) * sightingSize
 }
 

@@ -10,7 +10,7 @@ import (
 
 const (
 	// maxNodeText weighs the steps of a look-up against the cost of splitting a node.
-	maxNodeText = 16 << 10
+	maxNodeText = 8 << 10
 	// nodeOverhead covers a node, its list element and its slot in the map.
 	nodeOverhead = 256
 )
