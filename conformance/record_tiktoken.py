@@ -25,9 +25,10 @@ PATTERNS = (
     r"^.|(?m:\S$)|(?s:a.)|[[:alpha:]]+|[^[:^punct:]]",
     r"t(?i)h|ss|[k-m]+|(?-i:E)|\w+|\W",
     r"(?P<x>[\x80-\xFF]+)|[]a\-]+|\u{3042}|\p{sc=Han}+|[\p{L}&&[^a-z]]+|\d*+\.|\s",
+    r"\b\w|\B\w{2}\b|\W+",
 )
 
-EXTRA = ("aaaaaaa ababab abbaab", "x \n  ", "x\n\n \t", "1234567", "ßſS\u212a ½²\u200d", "The\ntHe tH\n", "a\nb ÿé]-a")
+EXTRA = ("aaaaaaa ababab abbaab", "x \n  ", "x\n\n \t", "1234567", "ßſS\u212a ½a²bc\u200dde", "The\ntHe tH\n", "a\nb ÿé]-a")
 
 
 def ranks() -> dict[bytes, int]:

@@ -137,6 +137,10 @@ func (t *translator) atom(f regexFlags, depth int) string {
 		return choose(f.lines, `$`, `\z`)
 	case t.eat(`\A`), t.eat(`\z`):
 		return at[:2]
+	case t.eat(`\b`):
+		return fmt.Sprintf(`(?:(?<=%s)(?!%[1]s)|(?<!%[1]s)(?=%[1]s))`, shorthands['w'])
+	case t.eat(`\B`):
+		return fmt.Sprintf(`(?:(?<=%s)(?=%[1]s)|(?<!%[1]s)(?!%[1]s))`, shorthands['w'])
 	case strings.IndexByte("*+?", t.rest[0]) >= 0:
 		t.refuse(at, "nothing to repeat")
 	}

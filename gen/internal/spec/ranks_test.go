@@ -91,7 +91,7 @@ func TestTranslate(t *testing.T) {
 		assert.NoError(t, err)
 		assert.Equal(t, to, got)
 	}
-	for _, pattern := range []string{`a)`, `a[b`, `a\`, `a\b`, `a\1`, `a(?x)`, `a**`, `|*`, `a(?#)`, `[\x{D800}]`, `[z-a]`} {
+	for _, pattern := range []string{`a)`, `a[b`, `a\`, `a\G`, `a\1`, `a(?x)`, `a**`, `|*`, `a(?#)`, `[\x{D800}]`, `[z-a]`} {
 		_, err := translate(pattern)
 		assert.ErrorContains(t, err, "at offset 1", pattern)
 	}

@@ -1,0 +1,139 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"fmt"
+	"go/build"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/tokgen/tokgen/gen"
+)
+
+const generateSynopsis = "tokgen generate -o DIR [-pkg NAME] [-check] [-profile fast|small] [-cmd DIR] [-sha256 HEX] SOURCE"
+
+type generateVerb struct {
+	sourceFlags
+	dir, commandDir string
+	check           bool
+}
+
+func (*generateVerb) usage() string {
+	return "Usage: " + generateSynopsis + `
+
+Writes a Go package for one tokenizer.
+
+` + sourceHelp + `
+Flags:
+  -o DIR            the package's folder; it is made if need be
+  -pkg NAME         the package's name (default: DIR's last element, made legal)
+  -check            write nothing; name stale files and exit 1 if there are any
+  -cmd DIR          also write a program with the verbs encode, decode, count,
+                    show, dataset and bench
+` + sourceFlagsHelp
+}
+
+func (g *generateVerb) declare(flags *flag.FlagSet) {
+	g.sourceFlags.declare(flags)
+	flags.StringVar(&g.dir, "o", "", "")
+	flags.StringVar(&g.options.Package, "pkg", "", "")
+	flags.BoolVar(&g.check, "check", false, "")
+	flags.StringVar(&g.commandDir, "cmd", "", "")
+}
+
+func (g *generateVerb) validate() error {
+	switch {
+	case g.dir == "":
+		return usagef("no -o DIR: name the folder for the package")
+	case g.commandDir != "" && sameFolder(g.dir, g.commandDir):
+		return usagef("-cmd needs a folder of its own, such as %s", filepath.Join(g.dir, "cmd"))
+	case g.commandDir != "" && g.options.Package == "main":
+		return usagef("-cmd cannot import a package named main")
+	}
+	return g.sourceFlags.validate()
+}
+
+func sameFolder(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil && errB == nil {
+		return os.SameFile(infoA, infoB)
+	}
+	a, errA = filepath.Abs(a)
+	b, errB = filepath.Abs(b)
+	return errA == nil && errB == nil && a == b
+}
+
+func (g *generateVerb) run(location string, _, stderr io.Writer) error {
+	if err := g.validate(); err != nil {
+		return err
+	}
+	if g.options.Package == "" {
+		g.options.Package = gen.PackageName(g.dir)
+	}
+	var folders []gen.Folder
+	if g.commandDir != "" {
+		files, err := commandFor(g.dir)
+		if err != nil {
+			return fmt.Errorf("-cmd: %w", err)
+		}
+		folders = append(folders, gen.Folder{Path: g.commandDir, Files: files})
+	}
+	files, err := compile(&g.sourceFlags, location, stderr, gen.Generate)
+	if err != nil {
+		return err
+	}
+	folders = append(folders, gen.Folder{Path: g.dir, Files: files})
+	if g.check {
+		return check(folders, stderr)
+	}
+	if err := write(folders); err != nil {
+		return err
+	}
+	g.warn(stderr)
+	return nil
+}
+
+func commandFor(dir string) (gen.Files, error) {
+	importPath, err := gen.ImportPath(dir)
+	if err != nil {
+		return nil, err
+	}
+	return gen.Command(importPath)
+}
+
+func check(folders []gen.Folder, stderr io.Writer) error {
+	stale, err := gen.Check(folders...)
+	if err != nil || len(stale) == 0 {
+		return err
+	}
+	for _, s := range stale {
+		say(stderr, "%s: %s", s.Path, s.State)
+	}
+	return errors.New("the output is stale; run the same command without -check")
+}
+
+// write swallows Ctrl-C for the few milliseconds in which the folders are half changed.
+func write(folders []gen.Folder) error {
+	held := make(chan os.Signal, 1)
+	signal.Notify(held, os.Interrupt, syscall.SIGTERM)
+	defer signal.Stop(held)
+	return gen.Write(folders...)
+}
+
+// warn points out files of the user's own that will give trouble later.
+func (g *generateVerb) warn(stderr io.Writer) {
+	attributes := filepath.Join(g.dir, ".gitattributes")
+	if data, err := os.ReadFile(attributes); err == nil && !bytes.Contains(data, []byte(".bin")) {
+		say(stderr, `warning: kept your %s; add the line "tables.bin binary" to it, or Git may damage that file`, attributes)
+	}
+	_, err := build.ImportDir(g.dir, 0)
+	if mixed, ok := errors.AsType[*build.MultiplePackageError](err); ok {
+		say(stderr, "warning: %v; set -pkg, or choose another folder", mixed)
+	}
+}

@@ -1,0 +1,48 @@
+package gen
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
+
+	"github.com/tokgen/tokgen/gen/internal/emit"
+)
+
+// Command returns a main package that encodes, decodes, counts and more with the
+// generated package at importPath.
+func Command(importPath string) (Files, error) {
+	if err := module.CheckImportPath(importPath); err != nil {
+		return nil, err
+	}
+	return emit.Command(importPath)
+}
+
+// ImportPath returns the import path of dir, which need not exist yet, from the nearest
+// go.mod in it or above it.
+func ImportPath(dir string) (string, error) {
+	root, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	for below := ""; ; {
+		name := filepath.Join(root, "go.mod")
+		data, err := os.ReadFile(name)
+		switch {
+		case err == nil && modfile.ModulePath(data) == "":
+			return "", fmt.Errorf("%s names no module", name)
+		case err == nil:
+			return path.Join(modfile.ModulePath(data), below), nil
+		case !errors.Is(err, fs.ErrNotExist):
+			return "", err
+		case root == filepath.Dir(root):
+			return "", fmt.Errorf(`%s is in no Go module, so it has no import path; run "go mod init" first`, dir)
+		}
+		root, below = filepath.Dir(root), path.Join(filepath.Base(root), below)
+	}
+}

@@ -1,0 +1,144 @@
+package gen
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tokgen/tokgen/gen/internal/hub"
+	"github.com/tokgen/tokgen/gen/internal/spec"
+)
+
+// Source is a tokenizer as it was published.
+type Source struct {
+	Data []byte // a tokenizer.json, or a tiktoken rank file
+	Tiktoken
+}
+
+// Tiktoken holds what a rank file leaves unsaid. It is zero for a tokenizer.json.
+type Tiktoken struct {
+	Encoding string            // one of [Encodings]
+	Pattern  string            // instead of Encoding: the split regex, in tiktoken's dialect
+	Special  map[string]uint32 // special tokens and their ids, in addition to Encoding's
+}
+
+// Encodings lists the names of tiktoken's own encodings.
+func Encodings() []string { return spec.EncodingNames() }
+
+// Validate reports settings that cannot work with any file.
+func (t Tiktoken) Validate() error {
+	_, err := t.encoding()
+	return err
+}
+
+// encoding returns nil if t is zero.
+func (t Tiktoken) encoding() (*spec.Encoding, error) {
+	switch {
+	case t.Encoding != "" && t.Pattern != "":
+		return nil, errors.New("give -encoding or -pattern, not both")
+	case t.Pattern != "":
+		return &spec.Encoding{Pattern: t.Pattern, Special: t.Special}, nil
+	case t.Encoding == "" && len(t.Special) > 0:
+		return nil, errors.New("-special needs -encoding or -pattern")
+	case t.Encoding == "":
+		return nil, nil
+	}
+	e, err := spec.NamedEncoding(t.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(e.Special, t.Special)
+	return &e, nil
+}
+
+// SHA256 returns the hash of the source's bytes, in hex, as sha256sum prints it.
+func (s Source) SHA256() string { return fmt.Sprintf("%x", sha256.Sum256(s.Data)) }
+
+func (s Source) parse() (*spec.Tokenizer, error) {
+	e, err := s.encoding()
+	if err != nil {
+		return nil, err
+	}
+	if e != nil {
+		return spec.ParseRanks(s.Data, *e)
+	}
+	return spec.Parse(s.Data)
+}
+
+// OpenOptions control [Open].
+type OpenOptions struct {
+	SHA256 string    // if set, the hash in hex that the source must have
+	Log    io.Writer // receives notes on a download, and its progress if it is a terminal
+}
+
+// Open reads a file, the tokenizer.json in a folder, or hf://org/model[@revision].
+// Downloads obey the environment variables of Hugging Face's client and share its cache.
+func Open(ctx context.Context, location string, o OpenOptions) (Source, error) {
+	if o.Log == nil {
+		o.Log = io.Discard
+	}
+	data, err := read(ctx, location, o.Log)
+	if err != nil {
+		return Source{}, err
+	}
+	s := Source{Data: data}
+	if o.SHA256 != "" && !strings.EqualFold(s.SHA256(), o.SHA256) {
+		return Source{}, fmt.Errorf("SHA-256 mismatch: the source has %s, but -sha256 pins %s", s.SHA256(), o.SHA256)
+	}
+	return s, nil
+}
+
+func read(ctx context.Context, location string, log io.Writer) ([]byte, error) {
+	if strings.HasPrefix(location, hub.Scheme) {
+		ref, err := hub.ParseRef(location)
+		if err != nil {
+			return nil, err
+		}
+		return hub.FromEnv(spec.MaxFileSize, log).Fetch(ctx, ref)
+	}
+	if strings.Contains(location, "://") {
+		return nil, errors.New("only hf://org/model[@revision] is downloaded; save any other address to a file first")
+	}
+	missing := "no such file or folder; a model on Hugging Face is spelled hf://org/model"
+	if info, err := os.Stat(location); err == nil && info.IsDir() {
+		location = filepath.Join(location, "tokenizer.json")
+		missing = "the folder holds no tokenizer.json; Python's transformers writes one with AutoTokenizer.from_pretrained(FOLDER).save_pretrained(FOLDER)"
+	}
+	data, err := readFile(location)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, errors.New(missing)
+	}
+	return data, err
+}
+
+// readFile holds pipes to the size limit too.
+func readFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() > spec.MaxFileSize {
+		return nil, spec.ErrTooLarge
+	}
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err := data.ReadFrom(io.LimitReader(f, spec.MaxFileSize+1)); err != nil {
+		return nil, err
+	}
+	if data.Len() > spec.MaxFileSize {
+		return nil, spec.ErrTooLarge
+	}
+	return data.Bytes(), nil
+}
