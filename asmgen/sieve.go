@@ -15,7 +15,7 @@ func Sieves() ([]byte, error) {
 	k := sieveKernels{newAMD64File()}
 	k.skip()
 	k.translate()
-	k.indexTwice()
+	k.copySingles()
 	return k.source()
 }
 
@@ -54,14 +54,14 @@ func (k sieveKernels) translate() {
 	})
 }
 
-func (k sieveKernels) indexTwice() {
-	k.function("indexTwiceAVX2", "func(s string, b byte) int")
-	wanted := k.YMM()
-	k.VMOVD(k.Load(k.Param("b"), k.GP32()), wanted.AsX())
-	k.VPBROADCASTB(wanted.AsX(), wanted)
+func (k sieveKernels) copySingles() {
+	k.function("copySinglesAVX2", "func(dst *byte, s string) int")
+	dst, wanted := k.Load(k.Param("dst"), k.GP64()), k.vector(' ')
 	k.search(func(text operand.Mem) reg.GPVirtual {
 		first, second, mask := k.YMM(), k.YMM(), k.GP64()
-		k.VPCMPEQB(text, wanted, first)
+		k.VMOVDQU(text, first)
+		k.VMOVDQU(first, operand.Mem{Base: dst, Index: text.Index, Scale: 1})
+		k.VPCMPEQB(first, wanted, first)
 		k.VPCMPEQB(text.Offset(1), wanted, second)
 		k.VPAND(first, second, first)
 		k.VPMOVMSKB(first, mask.As32())

@@ -16,7 +16,8 @@ type CharMap struct {
 	Sieve   Sieve
 	Chars   CharTrie
 	Pool    layout.Table
-	DropBad bool // bad bytes are deleted rather than kept
+	Narrow  layout.Table // see normfmt.NarrowEntries
+	DropBad bool         // bad bytes are deleted rather than kept
 	// Unfused takes over a text that has a Contextual character.
 	Unfused stage.Normalizer
 }
@@ -41,51 +42,83 @@ func (m *CharMap) Normalize(in stage.Text, buf *stage.Buffer, continued bool) st
 // much of s that is.
 func (m *CharMap) rewrite(out []byte, s string) ([]byte, int) {
 	sieve := m.Sieve.open()
-	i := 0
-	for i < len(s) {
+	for i, ahead := 0, 0; ; {
 		out = slices.Grow(out, len(s)-i)
 		n := translate(out[len(out):cap(out)], s[i:], sieve)
 		out, i = out[:len(out)+n], i+n
-		until := min(i+stretch(n), len(s))
-		for i < until && s[i] < normfmt.Stop && sieve[s[i]] < normfmt.Stop {
+		for ; len(s)-i <= lookahead; i++ {
+			if i == len(s) {
+				return out, i
+			}
+			if s[i]|sieve[s[i]&0x7F] >= normfmt.Stop {
+				break
+			}
 			out = append(out, sieve[s[i]])
-			i++
 		}
-		if i < until {
-			if out, i = m.rewriteEach(out, s, i, until); i < until {
+		if ahead = stretch(ahead, n); m.DropBad { // its sieve passes only ASCII
+			ahead = maxStretch
+		}
+		var next int
+		if out, next = m.rewriteCommon(out, s, i, min(i+ahead, len(s))); next > i {
+			i = next
+			continue
+		}
+		chars := m.Chars.open()
+		entry, size := chars.at(s, i)
+		if entry&normfmt.Contextual != 0 {
+			return out, i
+		}
+		out, i = m.appendChar(out, entry, s[i:i+size]), i+size
+	}
+}
+
+// rewriteCommon is rewrite without the sieve, for the characters from s[i] to about
+// s[until]. It returns where it ended, which is earlier at a rare kind of character, near
+// the end of s, and where ASCII resumes.
+func (m *CharMap) rewriteCommon(out []byte, s string, i, until int) ([]byte, int) {
+	const word = 8
+	until = min(until, len(s)-word+1)
+	if i >= until {
+		return out, i
+	}
+	out = slices.Grow(out, normfmt.MaxInline*(until-i)+word)
+	narrow, chars := (*[4 * normfmt.NarrowEntries]byte)(m.Narrow.Bytes()), m.Chars.open()
+	dst, o := out[:cap(out)], len(out)
+	for w := load64(s, i); ; {
+		var text uint64
+		var n, size int
+		if w&0xC0C0F0 == 0x8080E0 {
+			r := rune(w&0x0F<<12 | w>>2&0xFC0 | w>>16&0x3F)
+			if r < 0x800 || r>>11 == 0xD800>>11 {
+				break
+			}
+			if entry := chars.get(r); entry == normfmt.Keep {
+				text, n = w, 3
+			} else if entry == normfmt.Padded {
+				text, n = ' '|w&0xFFFFFF<<8|' '<<32, 5
+			} else if text, n = uint64(entry>>8), int(byte(entry)-normfmt.Inline); n > normfmt.MaxInline {
+				break
+			}
+			size = 3
+		} else {
+			// Alphabets mix characters of one and two bytes at random, so do not branch on that.
+			two := -(w >> 7 & 1)
+			index := w&0x7F&^two | (utf8.RuneSelf+(w&0x1F<<6|w>>8&0x3F))&two
+			entry := binary.LittleEndian.Uint32(narrow[4*index:])
+			text, n, size = uint64(entry>>8), int(byte(entry)-normfmt.Inline), 1+int(two&1)
+			if (w&0xC0E0^0x80C0)&two != 0 || n > normfmt.MaxInline {
 				break
 			}
 		}
-	}
-	return out, i
-}
-
-// rewriteEach is rewrite without the sieve, for the characters that start from i to
-// before until. It returns where it ended.
-func (m *CharMap) rewriteEach(out []byte, s string, i, until int) ([]byte, int) {
-	sieve, chars := m.Sieve.open(), m.Chars.open()
-	for i < until {
-		if c := s[i]; c < normfmt.Stop && sieve[c] < normfmt.Stop {
-			out = append(out, sieve[c])
-			i++
-			continue
+		binary.LittleEndian.PutUint64(dst[o:o+word], text)
+		if o, i = o+n, i+size; i >= until {
+			break
 		}
-		entry, size := chars.at(s, i)
-		switch {
-		case entry == normfmt.Keep && size == 2:
-			out = append(out, s[i], s[i+1])
-		case entry == normfmt.Keep && size == 3:
-			out = append(out, s[i], s[i+1], s[i+2])
-		case entry == normfmt.Padded && size == 3:
-			out = append(out, ' ', s[i], s[i+1], s[i+2], ' ')
-		case entry&normfmt.Contextual != 0:
-			return out, i
-		default:
-			out = m.appendChar(out, entry, s[i:i+size])
+		if w = load64(s, i); w&highBits == 0 {
+			break
 		}
-		i += size
 	}
-	return out, i
+	return dst[:o], i
 }
 
 // AppendChar appends what r becomes on its own, and reports whether it does so anywhere.

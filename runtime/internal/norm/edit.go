@@ -1,6 +1,8 @@
 package norm
 
 import (
+	"math/bits"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/tokgen/tokgen/runtime/internal/stage"
@@ -91,19 +93,54 @@ func (r *ReplaceMatches) Normalize(in stage.Text, buf *stage.Buffer, _ bool) sta
 	return buf.Text(in.Align != nil)
 }
 
-// SpaceRuns matches the pattern " {2,}", which most SentencePiece models end with.
-type SpaceRuns struct{}
+// SpaceRuns is ReplaceMatches for the pattern " {2,}", which most SentencePiece models have.
+type SpaceRuns struct{ Content string }
 
-// AppendMatches implements stage.Matcher.
-func (*SpaceRuns) AppendMatches(dst []uint32, text string, _ *stage.Buffer) []uint32 {
-	for i := indexTwice(text, ' '); i < len(text); i += indexTwice(text[i:], ' ') {
-		start := i
-		for i < len(text) && text[i] == ' ' {
-			i++
+// Normalize implements stage.Normalizer.
+func (r *SpaceRuns) Normalize(in stage.Text, buf *stage.Buffer, _ bool) stage.Text {
+	const word = 8
+	s, out := in.S, buf.Bytes[:0]
+	buf.Align = buf.Align[:0]
+	var packed [word]byte
+	copy(packed[:], r.Content)
+	for i := 0; ; {
+		out = slices.Grow(out, len(s)-i+word)
+		n := copySingles(out[len(out):cap(out)], s[i:])
+		if n == len(s) {
+			buf.Bytes = out
+			return in
 		}
-		dst = append(dst, uint32(start), uint32(i))
+		if in.Align != nil {
+			buf.Align = append(buf.Align, in.Align[i:i+n]...)
+		}
+		if out, i = out[:len(out)+n], i+n; i == len(s) {
+			buf.Bytes = out
+			return buf.Text(in.Align != nil)
+		}
+		i = skipSpaces(s, i)
+		if len(r.Content) <= word {
+			*(*[word]byte)(out[len(out):cap(out)]) = packed
+			out = out[:len(out)+len(r.Content)]
+		} else {
+			out = append(out, r.Content...)
+		}
+		if in.Align != nil {
+			buf.Align = appendCopies(buf.Align, in.Align[i-1], len(r.Content))
+		}
 	}
-	return dst
+}
+
+// skipSpaces returns the end of the run of spaces at s[i].
+func skipSpaces(s string, i int) int {
+	for ; i+8 <= len(s); i += 8 {
+		if others := load64(s, i) ^ 0x2020202020202020; others != 0 {
+			return i + bits.TrailingZeros64(others)/8
+		}
+	}
+	for i < len(s) && s[i] == ' ' {
+		i++
+	}
+	return i
 }
 
 // SpellBytes is the ByteLevel normalizer. It spells bad bytes like any other.

@@ -61,17 +61,18 @@ func (f *UnicodeForm) Normalize(in stage.Text, buf *stage.Buffer, _ bool) stage.
 // nextSuspect returns the first cluster from s[i] on that fails Unicode's quick check, or
 // an empty one. A cluster is a character and the Attached ones after it.
 func (f *UnicodeForm) nextSuspect(s string, i int) (start, end int) {
-	from := i
+	from, ahead := i, 0
 	for class := uint8(0); i < len(s); {
 		n := skip(s[i:], &f.Sieve)
 		if n > 0 {
 			class = 0
 		}
-		if i += n; i+2 >= len(s) && skipASCII(s[i:]) == len(s)-i {
+		if i += n; i+lookahead >= len(s) && skipASCII(s[i:]) == len(s)-i {
 			break
 		}
 		chars := f.Chars.open()
-		for until := min(i+stretch(n), len(s)); i < until; {
+		ahead = stretch(ahead, n)
+		for until := min(i+ahead, len(s)); i < until; {
 			entry, size := chars.at(s, i)
 			if entry&normfmt.Unstable != 0 || uint8(entry) != 0 && uint8(entry) < class {
 				return clusterAround(&chars, s, from, i)

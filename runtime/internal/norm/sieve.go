@@ -15,26 +15,33 @@ type sieveTable = [normfmt.SieveSize]byte
 
 func (s *Sieve) open() *sieveTable { return (*sieveTable)(s.Table.Bytes()) }
 
+// lookahead is how far a kernel reads beyond the last position that it judges.
+const lookahead = 2
+
 // stretch returns how many bytes to take one character at a time, once the sieve has
-// stopped after passing n. Where it stops all the time, asking it again is waste.
-func stretch(n int) int {
+// stopped after passing n. It grows while the sieve keeps stopping at once.
+func stretch(previous, n int) int {
 	if n < 8 {
-		return maxStretch
+		return min(2*previous+1, maxStretch)
 	}
 	return 1
 }
 
-const maxStretch = 48
+const maxStretch = 512
+
+const highBits = 0x8080808080808080
+
+func load64(s string, i int) uint64 {
+	w := s[i : i+8]
+	return uint64(w[0]) | uint64(w[1])<<8 | uint64(w[2])<<16 | uint64(w[3])<<24 |
+		uint64(w[4])<<32 | uint64(w[5])<<40 | uint64(w[6])<<48 | uint64(w[7])<<56
+}
 
 // skipASCII is the portable twin of skip.
 func skipASCII(s string) int {
 	i := 0
-	for ; i+8 <= len(s); i += 8 {
-		w := s[i : i+8]
-		if (uint64(w[0])|uint64(w[1])<<8|uint64(w[2])<<16|uint64(w[3])<<24|
-			uint64(w[4])<<32|uint64(w[5])<<40|uint64(w[6])<<48|uint64(w[7])<<56)&0x8080808080808080 != 0 {
-			break
-		}
+	for i+8 <= len(s) && load64(s, i)&highBits == 0 {
+		i += 8
 	}
 	for i < len(s) && s[i] < utf8.RuneSelf {
 		i++
@@ -55,16 +62,17 @@ func translateASCII(dst []byte, s string, t *sieveTable) int {
 	return len(s)
 }
 
-// indexTwiceSlowly is the portable twin of indexTwice. Every pair covers an odd index.
-func indexTwiceSlowly(s string, b byte) int {
-	for i := 1; i < len(s); i += 2 {
+// copySinglesSlowly is the portable twin of copySingles. Every pair covers an odd index.
+func copySinglesSlowly(dst []byte, s string) int {
+	n := len(s)
+	for i := 1; i < n; i += 2 {
 		switch {
-		case s[i] != b:
-		case s[i-1] == b:
-			return i - 1
-		case i+1 < len(s) && s[i+1] == b:
-			return i
+		case s[i] != ' ':
+		case s[i-1] == ' ':
+			n = i - 1
+		case i+1 < n && s[i+1] == ' ':
+			n = i
 		}
 	}
-	return len(s)
+	return copy(dst, s[:n])
 }

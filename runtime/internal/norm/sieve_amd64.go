@@ -9,7 +9,6 @@ import (
 
 const (
 	vectorSize = 32
-	lookahead  = 2        // a kernel reads this far beyond the last position that it judges
 	maxCall    = 64 << 10 // assembly is not pre-empted
 )
 
@@ -30,17 +29,18 @@ func translate(dst []byte, s string, t *sieveTable) int {
 	return translateAVX2(&dst[:len(s)][0], s[:min(len(s), maxCall)], t)
 }
 
-// indexTwice returns the index of the first two consecutive copies of b, or len(s).
-func indexTwice(s string, b byte) int {
+// copySingles copies s to dst up to its first two consecutive spaces, and returns how
+// much that is. It may overwrite all of dst[:len(s)].
+func copySingles(dst []byte, s string) int {
 	i := 0
 	for len(s)-i >= vectorSize+lookahead && simd.AVX2() {
 		part := s[i:min(len(s), i+maxCall)]
-		n := indexTwiceAVX2(part, b)
+		n := copySinglesAVX2(&dst[i:len(s)][0], part)
 		if i += n; n < len(part)-lookahead {
 			return i
 		}
 	}
-	return i + indexTwiceSlowly(s[i:], b)
+	return i + copySinglesSlowly(dst[i:], s[i:])
 }
 
 // Each kernel needs vectorSize+lookahead bytes. It returns the first position that it
@@ -53,4 +53,4 @@ func skipAVX2(s string, t *[normfmt.SieveSize]byte) int
 func translateAVX2(dst *byte, s string, t *[normfmt.SieveSize]byte) int
 
 //go:noescape
-func indexTwiceAVX2(s string, b byte) int
+func copySinglesAVX2(dst *byte, s string) int

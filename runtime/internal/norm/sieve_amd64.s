@@ -178,35 +178,42 @@ DATA nibbleBits<>+16(SB)/8, $0x8040201008040201
 DATA nibbleBits<>+24(SB)/8, $0x0000000000000000
 GLOBL nibbleBits<>(SB), RODATA|NOPTR, $32
 
-// func indexTwiceAVX2(s string, b byte) int
+// func copySinglesAVX2(dst *byte, s string) int
 // Requires: AVX, AVX2, BMI
-TEXT ·indexTwiceAVX2(SB), NOSPLIT, $0-32
-	MOVBLZX      b+16(FP), AX
-	VMOVD        AX, X0
-	VPBROADCASTB X0, Y0
-	MOVQ         s_base+0(FP), AX
-	MOVQ         s_len+8(FP), CX
-	SUBQ         $0x22, CX
-	XORQ         DX, DX
+TEXT ·copySinglesAVX2(SB), NOSPLIT, $0-32
+	MOVQ    dst+0(FP), AX
+	VMOVDQU splat20x32<>+0(SB), Y0
+	MOVQ    s_base+8(FP), CX
+	MOVQ    s_len+16(FP), DX
+	SUBQ    $0x22, DX
+	XORQ    BX, BX
 
 vector:
-	VPCMPEQB  (AX)(DX*1), Y0, Y1
-	VPCMPEQB  1(AX)(DX*1), Y0, Y2
+	VMOVDQU   (CX)(BX*1), Y1
+	VMOVDQU   Y1, (AX)(BX*1)
+	VPCMPEQB  Y1, Y0, Y1
+	VPCMPEQB  1(CX)(BX*1), Y0, Y2
 	VPAND     Y1, Y2, Y1
-	VPMOVMSKB Y1, BX
-	TESTL     BX, BX
+	VPMOVMSKB Y1, SI
+	TESTL     SI, SI
 	JNZ       done
-	ADDQ      $0x20, DX
-	CMPQ      DX, CX
+	ADDQ      $0x20, BX
+	CMPQ      BX, DX
 	JLE       vector
-	SUBQ      $0x20, DX
-	CMPQ      DX, CX
-	MOVQ      CX, DX
+	SUBQ      $0x20, BX
+	CMPQ      BX, DX
+	MOVQ      DX, BX
 	JNE       vector
 
 done:
-	TZCNTL BX, BX
-	ADDQ   BX, DX
+	TZCNTL SI, SI
+	ADDQ   SI, BX
 	VZEROUPPER
-	MOVQ   DX, ret+24(FP)
+	MOVQ   BX, ret+24(FP)
 	RET
+
+DATA splat20x32<>+0(SB)/8, $0x2020202020202020
+DATA splat20x32<>+8(SB)/8, $0x2020202020202020
+DATA splat20x32<>+16(SB)/8, $0x2020202020202020
+DATA splat20x32<>+24(SB)/8, $0x2020202020202020
+GLOBL splat20x32<>(SB), RODATA|NOPTR, $32

@@ -6,4 +6,4 @@ func skip(s string, _ *Sieve) int { return skipASCII(s) }
 
 func translate(dst []byte, s string, t *sieveTable) int { return translateASCII(dst, s, t) }
 
-func indexTwice(s string, b byte) int { return indexTwiceSlowly(s, b) }
+func copySingles(dst []byte, s string) int { return copySinglesSlowly(dst, s) }

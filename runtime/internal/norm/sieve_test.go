@@ -83,10 +83,14 @@ func TestTranslateStopsInTime(t *testing.T) {
 	})
 }
 
-func TestIndexTwice(t *testing.T) {
+func TestCopySingles(t *testing.T) {
+	out := guard.New(t, 128<<10)
 	check := func(s string) {
-		require.Equal(t, index(s, "  "), indexTwice(s, ' '))
-		require.Equal(t, index(s, "  "), indexTwiceSlowly(s, ' '))
+		for _, copier := range []func([]byte, string) int{copySingles, copySinglesSlowly} {
+			dst := out.Last(len(s))
+			clear(dst)
+			require.Equal(t, s[:index(s, "  ")], string(dst[:copier(dst, s)]))
+		}
 	}
 	eachText(t, check)
 	for n := 64<<10 - 4; n < 64<<10+4; n++ { // where one kernel call ends

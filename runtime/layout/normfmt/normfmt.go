@@ -36,6 +36,11 @@ const (
 	KindMask  = Contextual - 1
 )
 
+// NarrowEntries is the length of a CharMap's flat table, which has a uint32 for each ASCII
+// byte and then for the 11 bits of each two-byte sequence. An entry is Inline, even for a
+// character that stays, or else zero.
+const NarrowEntries = utf8.RuneSelf + 1<<11
+
 // The low byte of a UnicodeForm entry is a combining class, and these flags follow.
 const (
 	// Unstable: the form changes this character, or may depending on what precedes it.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 	"unsafe"
 
 	"github.com/stretchr/testify/assert"
@@ -13,7 +14,9 @@ import (
 	"github.com/tokgen/tokgen/conformance/answers"
 	"github.com/tokgen/tokgen/gen/internal/spec"
 	"github.com/tokgen/tokgen/gen/internal/unit"
+	"github.com/tokgen/tokgen/runtime/layout/normfmt"
 	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/tables/normdata"
 )
 
 var bert = spec.Normalizer{Type: "BertNormalizer", CleanText: true, ChineseChars: true, StripAccents: true, Lowercase: true}
@@ -145,6 +148,16 @@ func TestUnchangedTextIsBorrowed(t *testing.T) {
 	}
 }
 
+func TestIsSpaceEqualsTheReference(t *testing.T) {
+	var spaces []rune
+	for r := range rune(utf8.MaxRune + 1) {
+		if normfmt.IsSpace(r) {
+			spaces = append(spaces, r)
+		}
+	}
+	assert.Equal(t, slices.Collect(normdata.Space.Set().All()), spaces)
+}
+
 func TestBadBytes(t *testing.T) {
 	const text = "A\xff\u0301\xe4\xb8 \xed\xa0\x80\xc0\x80É\xc3"
 	assert.Equal(t, "a e", plan(t, bert).text(text))
@@ -167,6 +180,16 @@ func TestLargeResultsAreNotFused(t *testing.T) {
 	doubling := plan(t, slices.Repeat([]spec.Normalizer{replace("a", false, "aa")}, 10)...)
 	assert.Equal(t, "b"+strings.Repeat("a", 1024), doubling.text("ba"))
 	assert.Len(t, plan(t, bert, spec.Normalizer{Type: "Nmt"}).Stages, 1)
+}
+
+func TestSpaceRunsEqualTheGeneralSearch(t *testing.T) {
+	for _, content := range []string{"", "▁", "longer than a word"} {
+		special, general := plan(t, replace(" {2,}", true, content)), plan(t, replace("  +", true, content))
+		for n := range 40 {
+			text := aligned(strings.Repeat(strings.Repeat(" ", n)+"a b", 3)+strings.Repeat(" ", n%3), 0)
+			assert.Equal(t, general.run(text, false), special.run(text, false))
+		}
+	}
 }
 
 func TestRefusals(t *testing.T) {

@@ -62,7 +62,7 @@ func lowerReplace(u *unit.Unit, pattern spec.Pattern, content string) ([]operati
 	if err != nil {
 		return nil, fmt.Errorf(".pattern: %w", err)
 	}
-	general := replaceLink(m.Stage, content, m.Seam)
+	general := replaceLink(&tokimpl.ReplaceMatches{Pattern: m.Stage, Content: content}, content, m.Seam)
 	general.inserts = pattern.Regex || pattern.Text == ""
 	r, size := utf8.DecodeRuneInString(pattern.Text)
 	if pattern.Regex || r == utf8.RuneError || size < len(pattern.Text) || len(content) > maxText/utf8.UTFMax {
@@ -82,12 +82,12 @@ func spaceRunsLink(content string) link {
 		}
 		return matcher.Never
 	}
-	return replaceLink(&tokimpl.SpaceRuns{}, content, func(s unit.Seam) matcher.Cut {
+	return replaceLink(&tokimpl.SpaceRuns{Content: content}, content, func(s unit.Seam) matcher.Cut {
 		return matcher.Cut{Independent: s.Left != ' ' || s.Right != ' ', Ends: often(s.Left), Starts: often(s.Right)}
 	})
 }
 
-func replaceLink(pattern tokimpl.Matcher, content string, analyse func(unit.Seam) matcher.Cut) link {
+func replaceLink(stage tokimpl.Normalizer, content string, analyse func(unit.Seam) matcher.Cut) link {
 	first, last := edges(content)
 	outcomes := func(matched matcher.Often, kept, replaced rune) []rune {
 		switch matched {
@@ -99,7 +99,7 @@ func replaceLink(pattern tokimpl.Matcher, content string, analyse func(unit.Seam
 		return []rune{kept, replaced}
 	}
 	return link{
-		name: "Replace", stage: &tokimpl.ReplaceMatches{Pattern: pattern, Content: content}, writes: in(content),
+		name: "Replace", stage: stage, writes: in(content),
 		cut: func(dst []unit.Seam, s unit.Seam) ([]unit.Seam, bool) {
 			cut := analyse(s)
 			if !cut.Independent {

@@ -196,6 +196,23 @@ func (t *charTable) build(u *unit.Unit) *tokimpl.CharMap {
 		Sieve:   buildSieve(u, &ascii, boxes),
 		Chars:   buildTrie(u, "character map", t.entries),
 		Pool:    u.Blob.Add("character map texts", t.pool),
+		Narrow:  u.Blob.AddUint32("character map narrow", t.narrow()),
 		DropBad: t.dropBad,
 	}
+}
+
+func (t *charTable) narrow() []uint32 {
+	table := make([]uint32, normfmt.NarrowEntries)
+	for r, entry := range t.entries[:1<<11] {
+		if entry == normfmt.Keep {
+			entry = t.literal(string(rune(r)))
+		}
+		if r >= utf8.RuneSelf {
+			r += utf8.RuneSelf
+		}
+		if byte(entry) <= normfmt.Inline+normfmt.MaxInline {
+			table[r] = entry
+		}
+	}
+	return table
 }

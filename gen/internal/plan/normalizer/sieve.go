@@ -62,8 +62,10 @@ type group struct {
 // each recur far more than an ideograph does. It bears on speed only.
 func weightOf(r rune) int {
 	switch {
-	case r < 0x100, r >= 0x400 && r < 0x480, r >= 0x2000 && r < 0x2040, r >= 0x3000 && r < 0x3100, r >= 0xFF00 && r < 0xFF40:
-		return 400 // Latin-1, Cyrillic, punctuation and kana
+	case r >= 0x400 && r < 0x480, r >= 0x3040 && r < 0x3100:
+		return 1500 // Cyrillic and kana
+	case r < 0x100, r >= 0x2000 && r < 0x2040, r >= 0x3000 && r < 0x3040, r >= 0xFF00 && r < 0xFF40:
+		return 300 // Latin-1 and punctuation
 	case r < 0x180, r >= 0x380 && r < 0x400, r >= 0x1E80 && r < 0x1F00:
 		return 100 // more Latin, and Greek
 	case r >= 0x4E00 && r < 0xA000, r >= 0xAC00 && r < 0xD7C0:
@@ -92,20 +94,27 @@ func cover(entries []uint32, mask uint32) []box {
 	var groups []group
 	var needed []box
 	for first := rune(utf8.RuneSelf); first <= utf8.MaxRune; first += 64 {
-		var b box
+		var rows [4]box // 16 characters each, so that a box is exact
 		var plain uint64
 		for i, entry := range entries[first : first+64] {
 			if entry&mask == 0 {
 				plain |= 1 << i
 			} else {
-				b = b.union(boxOf(first + rune(i)))
+				rows[i/16] = rows[i/16].union(boxOf(first + rune(i)))
 			}
 		}
 		if size := utf8.RuneLen(first); size == 2 || size == 3 {
-			groups = append(groups, group{first: boxOf(first), last: size - 1, plain: plain, weight: weightOf(first)})
+			g := group{first: boxOf(first), last: size - 1, plain: plain, weight: weightOf(first)}
+			groups = append(groups, g)
+			if first == '\u3000' { // the comma, full stop and brackets outweigh the rest
+				g.plain, g.weight = plain&0xFF06, 10*g.weight
+				groups = append(groups, g)
+			}
 		}
-		if b != (box{}) {
-			needed = append(needed, b)
+		for _, b := range rows {
+			if b != (box{}) && (len(needed) == 0 || b != needed[len(needed)-1]) {
+				needed = append(needed, b)
+			}
 		}
 	}
 	return mergeBoxes(mergeNeighbours(needed, groups), groups)
@@ -114,7 +123,7 @@ func cover(entries []uint32, mask uint32) []box {
 // mergeNeighbours joins boxes of one lead byte where that costs next to nothing, to leave
 // mergeBoxes little to do.
 func mergeNeighbours(boxes []box, groups []group) []box {
-	const negligible = 256
+	const negligible = 1000
 	var out []box
 	for _, b := range boxes {
 		i := slices.IndexFunc(out, func(o box) bool {
