@@ -17,11 +17,18 @@ type classifyAVX2 struct {
 	// carry holds the previous vector's tails: of all its characters, and of those with
 	// three bytes. ASCII blocks need not clear it, as no character reaches into one.
 	carry [2]reg.VecVirtual
-	rows  operand.Mem
+	// The row that was looked up last: a byte with its number, and a pointer to its atoms.
+	recent      operand.Mem
+	recentAtoms reg.GPVirtual
+	// Room for vectors whose bytes are read one at a time. A read of byte 32 is harmless.
+	rows, columns operand.Mem
 }
 
 func newClassifyAVX2(frame *classifyFrame) *classifyAVX2 {
-	k := &classifyAVX2{classifyFrame: frame, rows: frame.AllocLocal(ymmSize)}
+	k := &classifyAVX2{classifyFrame: frame, recentAtoms: frame.GP64()}
+	k.rows, k.columns, k.recent = k.AllocLocal(ymmSize), k.AllocLocal(ymmSize), k.AllocLocal(8)
+	k.MOVQ(operand.U32(0), k.recent)
+	k.MOVQ(k.table, k.recentAtoms)
 	k.carry = [2]reg.VecVirtual{k.zero(), k.zero()}
 	return k
 }
@@ -98,47 +105,6 @@ func (k *classifyAVX2) decode(first reg.VecVirtual) ymmChars {
 	leads := k.op(or, k.within(first, 0xC2, 0xE0-0xC2), k.op(andNot, three, illegal))
 	continued := k.op(k.VPCMPGTB, k.op(k.VPMAXSB, second, last), k.load(k.all(0xC0)))
 	return ymmChars{valid: k.op(and, leads, continued), three: three, row: row, middle: middle, last: last}
-}
-
-// lookUp returns the atoms of the valid characters.
-func (k *classifyAVX2) lookUp(c ymmChars) reg.VecVirtual {
-	atoms, open := k.zero(), c.valid
-	for _, run := range k.rowRuns() {
-		k.Comment(run.String())
-		in := k.within(c.row, run.First, run.Count)
-		k.VPBLENDVB(in, k.all(run.Atom), atoms, atoms)
-		open = k.op(fixed(k.VPANDN), open, in)
-	}
-	pending := k.signs(open)
-	k.TESTQ(pending, pending)
-	k.JZ(operand.LabelRef("store"))
-
-	k.Comment("The column's low four bits pick an entry, and the others one of 16 tables.")
-	k.VMOVDQU(c.row, k.rows)
-	entry := k.op(fixed(k.VPAND), k.all(0x0F), c.last)
-	bits := []reg.VecVirtual{
-		k.op(k.VPSLLW, operand.U8(6), c.middle), k.op(k.VPSLLW, operand.U8(7), c.middle),
-		k.op(k.VPSLLW, operand.U8(2), c.last), k.op(k.VPSLLW, operand.U8(3), c.last),
-	}
-	k.Label("row")
-	number, table := k.firstRow(k.rows, pending)
-	found := k.pick(table, entry, bits)
-	same := k.op(k.VPCMPEQB, k.rows, k.op(k.VPBROADCASTB, number))
-	k.VPBLENDVB(same, found, atoms, atoms)
-	k.ANDNQ(pending, k.signs(same), pending)
-	k.JNZ(operand.LabelRef("row"))
-	k.Label("store")
-	return atoms
-}
-
-// pick looks entry up in the table that the signs of bits choose, highest first.
-func (k *classifyAVX2) pick(tables operand.Mem, entry reg.VecVirtual, bits []reg.VecVirtual) reg.VecVirtual {
-	if len(bits) == 0 {
-		return k.op(k.VPSHUFB, entry, k.lanes(tables))
-	}
-	lower := k.pick(tables, entry, bits[1:])
-	upper := k.pick(tables.Offset(laneSize<<len(bits[1:])), entry, bits[1:])
-	return k.blend(bits[0], upper, lower)
 }
 
 func (k *classifyAVX2) store(c ymmChars, atoms reg.VecVirtual) {

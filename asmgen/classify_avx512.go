@@ -92,7 +92,10 @@ func (k *classifyAVX512) lookUp(c zmmChars) reg.VecVirtual {
 	k.VMOVDQU64(c.row, k.rows)
 	upper := k.signs(c.column)
 	k.Label("row")
-	number, table := k.firstRow(k.rows, pending)
+	lane := k.GP64()
+	k.TZCNTQ(pending, lane)
+	number := k.rows.Idx(lane, 1)
+	table := operand.Mem{Base: k.rowAtoms(number)}
 	var halves [2]reg.VecVirtual
 	for i := range halves {
 		halves[i] = k.load(table.Offset(2 * i * zmmSize))

@@ -101,17 +101,14 @@ func (k *classifyFrame) skipUnlessZero() {
 	k.Label("decode")
 }
 
-// firstRow returns the address, within rows, of the first pending character's row
-// number, and the address of that row's atoms.
-func (k *classifyFrame) firstRow(rows operand.Mem, pending reg.Register) (number, atoms operand.Mem) {
-	lane, row := k.GP64(), k.GP64()
-	k.TZCNTQ(pending, lane)
-	number = rows.Idx(lane, 1)
-	k.MOVBQZX(number, row)
+// rowAtoms returns a pointer to the atoms of the row whose number is the byte at m.
+func (k *classifyFrame) rowAtoms(m operand.Mem) reg.GPVirtual {
+	row := k.GP64()
+	k.MOVBQZX(m, row)
 	k.MOVWQZX(operand.Mem{Base: k.table, Index: row, Scale: 2, Disp: tokimpl.AtomIndexOffset}, row)
 	k.SHLQ(operand.U8(8), row)
 	k.ADDQ(k.table, row)
-	return number, operand.Mem{Base: row}
+	return row
 }
 
 // vectorOp is an instruction with two sources, in Go's order.

@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 )
 
+const highBits = 0x8080808080808080
+
 // classifyPortable writes the atoms of text to dst, which has 8 bytes to spare.
 func classifyPortable(dst, text, table []byte) {
 	done := classifyWords(dst, text, table, len(text)-7)
@@ -26,12 +28,12 @@ func classifyWords(dst, text, table []byte, end int) int {
 		word := le.Uint32(s[:])
 		switch {
 		case word&0x80 == 0:
-			d[0], d[1], d[2], d[3] = ascii[s[0]], ascii[s[1]], ascii[s[2]], ascii[s[3]]
-			d[4], d[5], d[6], d[7] = ascii[s[4]], ascii[s[5]], ascii[s[6]], ascii[s[7]]
-			if high := le.Uint64(s[:]) & 0x8080808080808080; high != 0 {
+			lookUp4(d[:4], s[:4], ascii)
+			lookUp4(d[4:], s[4:], ascii)
+			if high := le.Uint64(s[:]) & highBits; high != 0 {
 				i += bits.TrailingZeros64(high) / 8
 			} else {
-				i += 8
+				i += 8 + classifyASCII(dst[i+8:], text[i+8:], ascii)
 			}
 		case word&0xC0E0 == 0x80C0 && word&0x1E != 0:
 			le.PutUint32(d[:], spread(atomOf(table, word&0x1F<<6|word>>8&0x3F)))
@@ -44,6 +46,25 @@ func classifyWords(dst, text, table []byte, end int) int {
 		}
 	}
 	return i
+}
+
+// classifyASCII classifies whole words while they are ASCII, and returns how many bytes.
+func classifyASCII(dst, text []byte, ascii *[HeadSize]byte) int {
+	dst = dst[:len(text)]
+	i := 0
+	for ; i < len(text)-7; i += 8 {
+		s, d := (*[8]byte)(text[i:i+8:i+8]), (*[8]byte)(dst[i:i+8:i+8])
+		if binary.LittleEndian.Uint64(s[:])&highBits != 0 {
+			break
+		}
+		lookUp4(d[:4], s[:4], ascii)
+		lookUp4(d[4:], s[4:], ascii)
+	}
+	return i
+}
+
+func lookUp4(d, s []byte, ascii *[HeadSize]byte) {
+	d[0], d[1], d[2], d[3] = ascii[s[0]], ascii[s[1]], ascii[s[2]], ascii[s[3]]
 }
 
 // classifyLong classifies the character of four bytes that word holds, or else its first

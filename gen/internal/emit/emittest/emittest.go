@@ -41,7 +41,11 @@ func New(tb testing.TB, files map[string][]byte) Module {
 func (m Module) Test(tb testing.TB, flags ...string) {
 	tb.Helper()
 	args := append([]string{"test", "-v", "-vet=all", "-exec=" + os.Getenv("TOKGEN_EXEC")}, flags...)
-	tb.Log(m.Go(tb, []string{"GOARCH=" + os.Getenv("TOKGEN_GOARCH")}, args...))
+	env := []string{"GOARCH=" + os.Getenv("TOKGEN_GOARCH")}
+	if os.Getenv("TOKGEN_EXEC") != "" {
+		env = append(env, "CGO_ENABLED=0") // emulators have no C library
+	}
+	tb.Log(m.Go(tb, env, args...))
 }
 
 // Go runs the go command with extra environment variables and returns its output.

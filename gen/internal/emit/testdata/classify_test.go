@@ -1,9 +1,11 @@
 package emitted
 
 import (
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/cpu"
 
 	"github.com/tokgen/tokgen/runtime/internal/scan/scantest"
 	"github.com/tokgen/tokgen/runtime/tokimpl"
@@ -19,6 +21,25 @@ func TestSelfCheckFindsAWrongKernel(t *testing.T) {
 		t.Skip("no kernel for this CPU")
 	}
 	require.ErrorContains(t, tokimpl.CheckClassifiers(&wrong), "differs from the portable code")
+}
+
+// TestNoTierIsLeftOut keeps a run under an emulator from passing on the portable code.
+func TestNoTierIsLeftOut(t *testing.T) {
+	c := classifiers[0]
+	var names []string
+	for _, tier := range c.Tiers() {
+		names = append(names, tier.Name)
+	}
+	switch {
+	case c.Kernels.AVX2 == nil && c.Kernels.NEON == nil:
+		t.Skip("built without kernels")
+	case runtime.GOARCH == "arm64":
+		require.Equal(t, []string{"NEON"}, names)
+	case cpu.X86.HasAVX512VBMI2 && cpu.X86.HasAVX512F && cpu.X86.HasAVX2:
+		require.Equal(t, []string{"AVX2", "AVX-512"}, names)
+	case cpu.X86.HasAVX2:
+		require.Equal(t, []string{"AVX2"}, names)
+	}
 }
 
 func TestTiers(t *testing.T) {
