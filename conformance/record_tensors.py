@@ -43,9 +43,9 @@ def variants() -> Iterator[tuple[str, Json, int]]:
         [bert],
         [bert, trim],
         [roberta, bert],
+        [c.template("A:2", "A:1 B:2", ids), roberta],
         [c.template("A:1 </s>:1 <s>:2", "B:3 </s> A:4 </s>:1 <s>:2", ids)],
         [trim, c.template("<s> A", "<s> A <s>:1 B:1", ids), trim],
-        [c.template("<s> A", "A:1 B:2", ids), roberta],
         [roberta, c.template("A:1 </s>", "A:1 </s> B:2", ids)],
     ):
         yield "roberta", {"post_processor": c.chain("processors", steps)}, 14
@@ -84,20 +84,19 @@ def configure(rng: Random, tokenizer: Tokenizer) -> Json:
     return layout
 
 
-def row(e: Encoding, index: int, pair: tuple[str, ...]) -> Json:
-    byte_at = [[0, *accumulate(len(char.encode()) for char in text)] for text in pair]
+def row(e: Encoding, index: int, pair: tuple[str, ...], processed: bool) -> Json:
+    byte_at = [[0], *([0, *accumulate(len(char.encode()) for char in text)] for text in pair)]
+    # Without a post-processor, overflow rows have no sequence ids of their own.
+    numbers = e.sequence_ids if processed else e.type_ids
+    sequences = [0 if word is None else min(n + 1, len(pair)) for word, n in zip(e.word_ids, numbers, strict=True)]
     return {
         "input": index,
         "ids": e.ids,
         "type_ids": e.type_ids,
         "mask": e.attention_mask,
         "special_mask": e.special_tokens_mask,
-        "sequences": [0 if s is None else s + 1 for s in e.sequence_ids],
-        # Which text a span is in comes from the sequence ids; null where they do not tell.
-        "spans": [
-            [0, 0] if special else None if s is None or s >= len(pair) or end >= len(byte_at[s]) else [byte_at[s][start], byte_at[s][end]]
-            for special, s, (start, end) in zip(e.special_tokens_mask, e.sequence_ids, e.offsets, strict=True)
-        ],
+        "sequences": sequences,
+        "spans": [[byte_at[s][start], byte_at[s][end]] for s, (start, end) in zip(sequences, e.offsets, strict=True)],
     }
 
 
@@ -127,7 +126,8 @@ def case(rng: Random, source: str, tokenizer: Tokenizer, stored: bool) -> Json |
         if type(error).__name__ != "PanicException":
             raise
         return {**answer, "fails": True} if overflow else None
-    rows = [row(r, i, inputs[i]) for i, e in enumerate(batch) for r in (e, *(e.overflowing if overflow else ()))]
+    processed = tokenizer.post_processor is not None
+    rows = [row(r, i, inputs[i], processed) for i, e in enumerate(batch) for r in (e, *(e.overflowing if overflow else ()))]
     rectangular = len({len(r["ids"]) for r in rows}) == 1 and len(rows[0]["ids"]) <= max(32, 128 * stored)
     padded = stored or not answer["layout"]["PadTo"] or len(rows[0]["ids"]) == (32 if answer["layout"]["PadMultiple"] else 25)
     return {**answer, "rows": rows} if rectangular and padded and len(rows) <= 12 else None

@@ -43,8 +43,8 @@ func (t *Tokenizer) EncodeTensors(dst *Tensors, first, second []string, l Layout
 	if dst == nil {
 		return errors.New("tok: EncodeTensors needs a Tensors to fill, not nil")
 	}
-	b := tensorBatch{Tensors: dst, t: t, Layout: l, pair: second != nil}
-	rows, cols, err := b.measure(first, second)
+	b := tensorBatch{Tensors: dst, t: t, Layout: l, texts: [2][]string{first, second}, pair: second != nil}
+	rows, cols, err := b.measure()
 	dst.resize(rows, cols, l.Spans)
 	if err == nil {
 		b.fill()
@@ -57,14 +57,15 @@ type tensorBatch struct {
 	*Tensors
 	Layout   Layout
 	t        *Tokenizer
+	texts    [2][]string
 	pair     bool
 	template []post.Slot
 	fixed    int // how many tokens the template adds
 	room     int // how many that leaves for the texts
 }
 
-func (b *tensorBatch) prepare(first, second []string) error {
-	p := &b.t.Impl.Post
+func (b *tensorBatch) prepare() error {
+	p, first, second := &b.t.Impl.Post, b.texts[0], b.texts[1]
 	switch {
 	case !b.pair:
 		b.template, b.fixed = p.Single, len(p.Single)-1
@@ -84,16 +85,16 @@ func (b *tensorBatch) prepare(first, second []string) error {
 }
 
 // measure encodes and cuts the texts, and returns the shape of the tensors.
-func (b *tensorBatch) measure(first, second []string) (rows, cols int, err error) {
-	if err := b.prepare(first, second); err != nil {
+func (b *tensorBatch) measure() (rows, cols int, err error) {
+	if err := b.prepare(); err != nil {
 		return 0, 0, err
 	}
 	var count int64
 	cols = min(b.Layout.PadTo, maxCells+1)
-	for i := range first {
-		texts := [2]string{first[i]}
+	for i, first := range b.texts[0] {
+		texts := [2]string{first}
 		if b.pair {
-			texts[1] = second[i]
+			texts[1] = b.texts[1][i]
 		}
 		w, err := b.cut(texts)
 		if err != nil {

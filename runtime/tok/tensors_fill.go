@@ -47,7 +47,7 @@ func (b *tensorBatch) addRow(input int, window [2]int) {
 	for _, slot := range b.template {
 		if slot.Sequence == 0 {
 			b.IDs[cell] = int64(slot.ID)
-			b.mark(cell, 1, slot.TypeID, 1, 0)
+			b.mark(cell, 1, slot, 1)
 			cell++
 			continue
 		}
@@ -55,30 +55,30 @@ func (b *tensorBatch) addRow(input int, window [2]int) {
 		if window[i] > 0 {
 			slot.TypeID = slot.OverflowTypeID
 		}
-		b.copyTokens(cell, starts[i], ends[i])
-		b.mark(cell, ends[i]-starts[i], slot.TypeID, 1, slot.Sequence)
+		b.copyTokens(b.texts[i][input], slot, cell, starts[i], ends[i])
+		b.mark(cell, ends[i]-starts[i], slot, 1)
 		cell += ends[i] - starts[i]
 	}
 }
 
 func (b *tensorBatch) pad(cell, n int) {
 	setAll(b.IDs[cell:][:n], int64(b.Layout.PadID))
-	b.mark(cell, n, b.Layout.PadTypeID, 0, 0)
+	b.mark(cell, n, post.Slot{TypeID: b.Layout.PadTypeID}, 0)
 }
 
 // mark sets everything but the ids and spans of n cells.
-func (b *tensorBatch) mark(cell, n int, typeID uint32, attention int64, sequence uint8) {
+func (b *tensorBatch) mark(cell, n int, slot post.Slot, attention int64) {
 	var special int64
-	if sequence == 0 {
+	if slot.Sequence == 0 && !slot.Unmasked {
 		special = 1
 	}
-	setAll(b.TypeIDs[cell:][:n], int64(typeID))
+	setAll(b.TypeIDs[cell:][:n], int64(slot.TypeID))
 	setAll(b.Mask[cell:][:n], attention)
 	setAll(b.SpecialMask[cell:][:n], special)
-	setAll(b.Sequences[cell:][:n], sequence)
+	setAll(b.Sequences[cell:][:n], slot.Sequence)
 }
 
-func (b *tensorBatch) copyTokens(cell, start, end int) {
+func (b *tensorBatch) copyTokens(text string, slot post.Slot, cell, start, end int) {
 	for i, id := range b.tokens.IDs[start:end] {
 		b.IDs[cell+i] = int64(id)
 	}
@@ -89,7 +89,7 @@ func (b *tensorBatch) copyTokens(cell, start, end int) {
 	spans := b.Spans[cell:][:end-start]
 	copy(spans, b.tokens.Spans[start:end])
 	if p := &b.t.Impl.Post; p.Trims() {
-		p.Trim(spans, b.tokens.Blanks[start:end])
+		p.Trim(text, slot, spans, b.tokens.Blanks[start:end])
 	}
 }
 

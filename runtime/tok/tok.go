@@ -77,7 +77,11 @@ func (t *Tokenizer) EncodeSpans(text string) ([]ID, []Span) {
 	first := len(e.IDs)
 	t.Impl.AppendSpans(&e, text, engine.Mode{ParseSpecial: t.opts.ParseSpecial})
 	if template.Trims() {
-		template.Trim(e.Spans[first:], e.Blanks)
+		var slot post.Slot
+		if t.opts.AddSpecial {
+			slot = template.TextSlot()
+		}
+		template.Trim(text, slot, e.Spans[first:], e.Blanks)
 	}
 	if t.opts.AddSpecial {
 		e.IDs, e.Spans = append(e.IDs, template.After...), append(e.Spans, make([]Span, len(template.After))...)

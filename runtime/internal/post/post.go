@@ -2,7 +2,11 @@
 // tokens around one text or a pair.
 package post
 
-import "github.com/tokgen/tokgen/runtime/internal/stage"
+import (
+	"unicode/utf8"
+
+	"github.com/tokgen/tokgen/runtime/internal/stage"
+)
 
 // Encoding is the tokens of one text, without the template.
 type Encoding struct {
@@ -38,6 +42,12 @@ type Slot struct {
 	TypeID   uint32
 	// OverflowTypeID takes TypeID's place in the windows of a text after the first.
 	OverflowTypeID uint32
+	// Unmasked marks a fixed token that a later processor took for text, which leaves it
+	// out of the special-token mask.
+	Unmasked bool
+	// LateTrimmers counts the last Trimmers, which run after a processor has put a token
+	// before this text. For them, only a span that starts at zero marks a token as first.
+	LateTrimmers int
 }
 
 // StoredLayout is the truncation and padding that the file stores.
@@ -53,34 +63,41 @@ type StoredLayout struct {
 // A Trimmer is one post-processor with trim_offsets.
 type Trimmer struct {
 	PrefixSpace bool // a text's first token keeps a single leading blank
-	// Wrapped tells that an earlier processor has put a token before the text, so that
-	// only a span that starts at zero marks a token as first.
-	Wrapped bool
 }
 
 // Trims reports whether Trim does anything, and so needs Blanks.
 func (p *Processor) Trims() bool { return len(p.Trimmers) > 0 }
 
-// Trim takes each token's blanks out of its span. The tokens are those of one text,
-// without the template's.
-func (p *Processor) Trim(spans []stage.Span, blanks []Blank) {
-	for _, t := range p.Trimmers {
-		t.trim(spans, blanks)
+// TextSlot returns the place of the text in the single template.
+func (p *Processor) TextSlot() Slot { return p.Single[len(p.Before)] }
+
+// Trim takes each token's blanks out of its span. The tokens are those of text, which
+// stands in slot; the zero Slot is for a text with no template.
+//
+// As in the reference's Python package, a span loses one character of text for each blank.
+func (p *Processor) Trim(text string, slot Slot, spans []stage.Span, blanks []Blank) {
+	for i, t := range p.Trimmers {
+		t.trim(text, spans, blanks, len(p.Trimmers)-i <= slot.LateTrimmers)
 	}
 }
 
-func (t Trimmer) trim(spans []stage.Span, blanks []Blank) {
+func (t Trimmer) trim(text string, spans []stage.Span, blanks []Blank, late bool) {
 	for i, b := range blanks {
-		if b == (Blank{}) {
-			continue
-		}
 		s := &spans[i]
-		first := i == 0 && !t.Wrapped || s.Start == 0
-		if kept := first && t.PrefixSpace && b.Lead == 1; !kept {
-			s.Start = min(s.Start+int(b.Lead), s.End)
+		if first := i == 0 && !late || s.Start == 0; first && t.PrefixSpace && b.Lead == 1 {
+			b.Lead = 0
 		}
-		if s.End >= int(b.Trail) {
-			s.End = max(s.End-int(b.Trail), s.Start)
+		for ; b.Lead > 0 && s.Start < s.End; b.Lead-- {
+			_, size := utf8.DecodeRuneInString(text[s.Start:s.End])
+			s.Start += size
+		}
+		end := s.End
+		for ; b.Trail > 0 && end > 0; b.Trail-- {
+			_, size := utf8.DecodeLastRuneInString(text[:end])
+			end -= size
+		}
+		if b.Trail == 0 { // else the text before the end is shorter than the blanks
+			s.End = max(end, s.Start)
 		}
 	}
 }

@@ -35,7 +35,7 @@ func substituteMatches(u *unit.Unit, m *matcher.Matcher, with string) *tokimpl.S
 	for _, left := range m.Automaton.Atoms {
 		var row []byte
 		for _, right := range m.Automaton.Atoms {
-			row = append(row, flag(m.Seam(unit.Seam{Left: member(left), Right: member(right)}).Independent))
+			row = append(row, bit(m.Seam(unit.Seam{Left: member(left), Right: member(right)}).Independent))
 		}
 		seams = append(append(seams, row...), slices.Min(row))
 	}
@@ -43,7 +43,7 @@ func substituteMatches(u *unit.Unit, m *matcher.Matcher, with string) *tokimpl.S
 	return s
 }
 
-func flag(b bool) byte {
+func bit(b bool) byte {
 	if b {
 		return 1
 	}

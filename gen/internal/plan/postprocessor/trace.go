@@ -27,8 +27,7 @@ func trace(processors []spec.PostProcessor, texts uint8) (*tracer, error) {
 	}
 	for _, p := range processors {
 		if p.TrimOffsets {
-			wrapped := !slices.ContainsFunc(t.parts, func(p part) bool { return len(p) > 0 && p[0].Sequence == 1 })
-			t.trimmers = append(t.trimmers, tokimpl.Trimmer{PrefixSpace: p.AddPrefixSpace, Wrapped: wrapped})
+			t.trim(p)
 		}
 		switch p.Type {
 		case "BertProcessing":
@@ -44,6 +43,15 @@ func trace(processors []spec.PostProcessor, texts uint8) (*tracer, error) {
 	return t, nil
 }
 
+func (t *tracer) trim(p spec.PostProcessor) {
+	t.trimmers = append(t.trimmers, tokimpl.Trimmer{PrefixSpace: p.AddPrefixSpace})
+	for _, part := range t.parts {
+		if i := slices.IndexFunc(part, isText); i > 0 {
+			part[i].LateTrimmers++
+		}
+	}
+}
+
 // marks returns the opening and closing token of BertProcessing or RobertaProcessing.
 func marks(p spec.PostProcessor) (cls, sep part) {
 	return fixed(p.Single[0]), fixed(p.Single[len(p.Single)-1])
@@ -57,10 +65,17 @@ func fixed(item spec.TemplateItem) part {
 	return out
 }
 
+func wrap(cls, inner, sep part) part {
+	for i := range inner {
+		inner[i].Unmasked = !isText(inner[i])
+	}
+	return slices.Concat(cls, inner, sep)
+}
+
 func (t *tracer) bert(p spec.PostProcessor) {
 	cls, sep := marks(p)
 	for i, inner := range t.parts {
-		t.parts[i] = slices.Concat(cls, inner, sep)
+		t.parts[i] = wrap(cls, inner, sep)
 		cls, sep = nil, sep.typed(1)
 	}
 }
@@ -68,7 +83,7 @@ func (t *tracer) bert(p spec.PostProcessor) {
 func (t *tracer) roberta(p spec.PostProcessor) {
 	cls, sep := marks(p)
 	for i, inner := range t.parts {
-		t.parts[i] = slices.Concat(cls, inner, sep)
+		t.parts[i] = wrap(cls, inner, sep)
 		for j := range t.parts[i] {
 			t.parts[i][j].TypeID, t.parts[i][j].OverflowTypeID = 0, 0
 		}
