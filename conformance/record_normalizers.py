@@ -63,7 +63,10 @@ OTHERS = [
     {"type": "Prepend", "prepend": "▁"},
     {"type": "Prepend", "prepend": "\x01e"},
     *(replace("String", *r) for r in [(" ", "▁"), ("▁", " "), ("e", ""), ("a", "A\u0301"), ("''", '"'), ("\r\n", "")]),
-    *(replace("Regex", *r) for r in [(" {2,}", "▁"), (r"\s+", " "), (r"\p{Cc}", " "), (r"\p{M}+", ""), ("[ae]+ ?", "xy")]),
+    *(
+        replace("Regex", *r)
+        for r in [(" {2,}", "▁"), (r"\s+", " "), (r"\p{Cc}", " "), (r"\p{M}+", ""), ("[ae]+ ?", "xy")]
+    ),
 ]
 # After text is inserted before everything, the reference panics in most other steps.
 LAST = [{"type": "Prepend", "prepend": ""}, replace("Regex", "a*", "-"), replace("Regex", "^", "> ")]
@@ -98,7 +101,9 @@ def sweep(steps: list[Json], probe: str, last: int = 0x10FFFF) -> Json:
     digest = hashlib.sha256()
     for first in range(0, last, 1024):
         chars = (chr(c) for c in range(first, first + 1024) if not 0xD800 <= c <= 0xDFFF)
-        digest.update(reference.tokenizer.normalizer.normalize_str("".join(probe.replace("{}", c) for c in chars)).encode())
+        digest.update(
+            reference.tokenizer.normalizer.normalize_str("".join(probe.replace("{}", c) for c in chars)).encode()
+        )
     return {"tokenizer": source, "probe": probe, "last": last, "sha256": digest.hexdigest()}
 
 
@@ -106,7 +111,12 @@ def records(seed: int, chains: int, texts: int) -> Iterator[Json]:
     rng = random.Random(seed)
     for step in PLAIN:
         yield cases([step], rng, 8 * texts)
-    for steps in [*([s] for s in OTHERS + LAST), [NFKD, ACCENTS], [NFD, LOWER], *([strip(True, True), s] for s in LAST)]:
+    for steps in [
+        *([s] for s in OTHERS + LAST),
+        [NFKD, ACCENTS],
+        [NFD, LOWER],
+        *([strip(True, True), s] for s in LAST),
+    ]:
         yield cases(steps, rng, texts)
     for _ in range(chains):
         yield cases(rng.choices(PLAIN + PLAIN + OTHERS, k=rng.randint(2, 4)), rng, texts)

@@ -1,6 +1,7 @@
 package normalizer
 
 import (
+	"crypto/sha256"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -189,6 +190,24 @@ func TestSpaceRunsEqualTheGeneralSearch(t *testing.T) {
 			text := aligned(strings.Repeat(strings.Repeat(" ", n)+"a b", 3)+strings.Repeat(" ", n%3), 0)
 			assert.Equal(t, general.run(text, false), special.run(text, false))
 		}
+	}
+}
+
+func TestTablesAreRepeatable(t *testing.T) {
+	steps := []spec.Normalizer{{Type: "Lowercase"}, {Type: "NFKC"}, {Type: "NFKD"}, {Type: "StripAccents"}, precompiled(t)}
+	var first, second unit.Unit
+	for _, u := range []*unit.Unit{&first, &second} {
+		_, err := Build(u, steps)
+		require.NoError(t, err)
+	}
+	assert.Equal(t, sha256.Sum256(first.Blob.Bytes()), sha256.Sum256(second.Blob.Bytes()))
+}
+
+func TestFormsKeepASpaceASpace(t *testing.T) {
+	seam := unit.Seam{Left: 'a', Right: ' '}
+	for _, name := range []string{"NFC", "NFD", "NFKC", "NFKD"} {
+		seams, _ := plan(t, spec.Normalizer{Type: name}).Cut(nil, seam)
+		assert.Equal(t, []unit.Seam{seam}, seams, name)
 	}
 }
 

@@ -124,8 +124,9 @@ func (f *form) link(u *unit.Unit) link {
 	}
 	seams := &formSeams{form: f, stage: stage, grown: map[rune][]rune{}}
 	for _, r := range slices.Sorted(maps.Keys(f.pairs)) {
-		base := f.decompose(r)[0]
-		seams.grown[base] = append(seams.grown[base], r)
+		if base := f.decompose(r)[0]; f.compatible[r] == nil { // else the form never leaves it
+			seams.grown[base] = append(seams.grown[base], r)
+		}
 	}
 	return link{name: f.name, stage: stage, cut: seams.cut, writes: func(r rune) bool {
 		isJamo := r >= normfmt.FirstLead && r <= normfmt.LastTrail

@@ -21,7 +21,7 @@ type operation struct {
 // A rule replaces each character with a text that aligns with it.
 type rule struct {
 	name    string
-	changes iter.Seq[rune] // at least those that apply changes
+	changes iter.Seq[rune] // at least those that apply changes, in a fixed order
 	// apply appends what r becomes, and reports whether that holds in any context.
 	apply   func(dst []rune, r rune) ([]rune, bool)
 	dropBad bool
@@ -108,7 +108,7 @@ func stripAccents(accents normdata.Name) operation {
 func lowercase() operation { return replaceEach("lower case", normdata.Lower()) }
 
 func replaceEach(name string, texts map[rune][]rune) operation {
-	return operation{rule: &rule{name: name, changes: maps.Keys(texts), apply: func(dst []rune, r rune) ([]rune, bool) {
+	return operation{rule: &rule{name: name, changes: slices.Values(slices.Sorted(maps.Keys(texts))), apply: func(dst []rune, r rune) ([]rune, bool) {
 		if text, ok := texts[r]; ok {
 			return append(dst, text...), true
 		}

@@ -17,7 +17,7 @@ func newEntries() []uint32 { return make([]uint32, utf8.MaxRune+1) }
 func buildTrie(u *unit.Unit, name string, entries []uint32) tokimpl.CharTrie {
 	type block = [normfmt.BlockSize]uint32
 	numbers := map[block]uint16{{}: 0}
-	blocks := make([]uint32, normfmt.BlockSize)
+	blocks := new(block)[:]
 	var index []byte
 	used := 0
 	for chunk := range slices.Chunk(entries, normfmt.BlockSize) {
