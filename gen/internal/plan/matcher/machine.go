@@ -208,7 +208,10 @@ func (l *layout) caseOf(p place, symbol int, e regex.Edge) Case {
 // addCase joins c to the case that does the same, which it moves to the end. So the case
 // of the last symbol, the end of the text, becomes the default.
 func addCase(cases []Case, symbol int, c Case) []Case {
-	if i := slices.IndexFunc(cases, func(old Case) bool { return old.Goto == c.Goto && old.Mark == c.Mark }); i >= 0 {
+	same := func(old Case) bool {
+		return old.Goto == c.Goto && old.Mark == c.Mark && (old.Step == Stay) == (c.Step == Stay)
+	}
+	if i := slices.IndexFunc(cases, same); i >= 0 {
 		c.Symbols, c.Step = cases[i].Symbols, max(c.Step, cases[i].Step)
 		cases = slices.Delete(cases, i, i+1)
 	}
