@@ -2,7 +2,7 @@ package asmgen
 
 import (
 	"fmt"
-	"math/bits"
+	"slices"
 
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -31,184 +31,107 @@ type avx2Splitter struct {
 	*amd64File
 	program *masks.Program
 	slots   []operand.Op // a register or a place in the frame
-	// scratch holds nothing across a use of static data, which overwrites R15 under
-	// dynamic linking.
-	scratch, at, starts, ends reg.GPPhysical
-	window                    [2]reg.VecPhysical
+	outputs []avx2Output
 }
 
-// maskRegisters are for a program's slots.
-var maskRegisters = []reg.GPPhysical{
-	reg.RAX, reg.RBX, reg.RCX, reg.RDX, reg.R8, reg.R9, reg.R10, reg.R11, reg.R12, reg.R13, reg.R14,
+// An avx2Output is a list of offsets that a kernel appends to.
+type avx2Output struct {
+	param, count string
+	slot         int         // of the mask to append
+	next         operand.Mem // holds the address of the first free element
 }
+
+// The registers of a split kernel.
+var (
+	slotRegisters = [masks.FastSlots]reg.GPPhysical{
+		reg.RAX, reg.RBX, reg.RCX, reg.RDX, reg.RDI, reg.R8, reg.R9, reg.R10, reg.R11, reg.R12, reg.R13, reg.R14,
+	}
+	splitAt = reg.RSI // the window's offset
+	// splitScratch holds nothing across a use of static data, which overwrites R15 under
+	// dynamic linking.
+	splitScratch = reg.R15
+	splitWindow  = [2]reg.VecPhysical{reg.Y0, reg.Y1}
+	splitEights  = reg.Y4 // 8 in each 32-bit lane
+)
 
 func newAVX2Splitter(f *amd64File, p *masks.Program) *avx2Splitter {
-	s := &avx2Splitter{
-		amd64File: f, program: p,
-		scratch: reg.R15, at: reg.RSI, starts: reg.RDI, window: [2]reg.VecPhysical{reg.Y0, reg.Y1},
-	}
-	free := maskRegisters
-	if p.Ends != masks.None {
-		s.ends, free = free[len(free)-1], free[:len(free)-1]
-	}
+	s := &avx2Splitter{amd64File: f, program: p}
 	for slot := range p.Slots {
-		if slot < len(free) {
-			s.slots = append(s.slots, free[slot])
+		if slot < len(slotRegisters) {
+			s.slots = append(s.slots, slotRegisters[slot])
 		} else {
 			s.slots = append(s.slots, f.AllocLocal(8))
 		}
+	}
+	s.outputs = []avx2Output{{"starts", "nStarts", p.Starts, f.AllocLocal(8)}}
+	if p.Ends != masks.None {
+		s.outputs = append(s.outputs, avx2Output{"ends", "nEnds", p.Ends, f.AllocLocal(8)})
 	}
 	return s
 }
 
 func (s *avx2Splitter) kernel() {
-	s.Load(s.Param("from"), s.at)
-	s.Load(s.Param("starts").Base(), s.starts)
-	if s.ends != nil {
-		s.Load(s.Param("ends").Base(), s.ends)
+	s.Load(s.Param("from"), splitAt)
+	for _, out := range s.outputs {
+		s.MOVQ(s.Load(s.Param(out.param).Base(), splitScratch), out.next)
 	}
-	s.VPBROADCASTD(s.constant("eight", []byte{8, 0, 0, 0, 0, 0, 0, 0}), eights)
+	s.VPBROADCASTD(s.constant("eight", []byte{8, 0, 0, 0, 0, 0, 0, 0}), splitEights)
 
 	s.Label("window")
-	s.Load(s.Param("atoms").Base(), s.scratch)
-	for half, y := range s.window {
-		s.VMOVDQU(operand.Mem{Base: s.scratch, Index: s.at, Scale: 1, Disp: 32 * half}, y)
+	s.Load(s.Param("atoms").Base(), splitScratch)
+	for half, y := range splitWindow {
+		s.VMOVDQU(operand.Mem{Base: splitScratch, Index: splitAt, Scale: 1, Disp: 32 * half}, y)
 	}
-	for _, in := range s.program.Code {
-		s.instruction(in)
-	}
+	bodies := s.block(s.program.Code)
 	s.advance()
-	s.Load(s.Param("to"), s.scratch)
-	s.CMPQ(s.at, s.scratch)
+	s.CMPQ(splitAt, s.Load(s.Param("to"), splitScratch))
 	s.JLT(operand.LabelRef("window"))
 
 	s.Label("done")
-	s.Store(s.at, s.Return("stop"))
-	s.count(s.starts, "starts", "nStarts")
-	s.count(s.ends, "ends", "nEnds")
+	s.results()
+	for ; len(bodies) > 0; bodies = bodies[1:] {
+		jump := bodies[0][0]
+		s.Label(fmt.Sprintf("body%d", jump.Arg))
+		s.Comment(jump.Note)
+		bodies = append(bodies, s.block(bodies[0][1:])...)
+		s.JMP(operand.LabelRef(fmt.Sprintf("label%d", jump.Arg)))
+	}
+}
+
+func (s *avx2Splitter) results() {
+	s.Store(splitAt, s.Return("stop"))
+	if len(s.outputs) == 1 {
+		s.XORL(reg.EAX, reg.EAX)
+		s.Store(reg.RAX, s.Return("nEnds"))
+	}
+	for _, out := range s.outputs {
+		s.MOVQ(out.next, reg.RAX)
+		s.SUBQ(s.Load(s.Param(out.param).Base(), splitScratch), reg.RAX)
+		s.SHRQ(operand.U8(2), reg.RAX)
+		s.Store(reg.RAX, s.Return(out.count))
+	}
 	s.VZEROUPPER()
 	s.RET()
 }
 
-// count returns how far next, if there is one, has moved through a parameter.
-func (s *avx2Splitter) count(next reg.GPPhysical, param, result string) {
-	if next == nil {
-		next = s.scratch
-		s.XORQ(next, next)
-	} else {
-		s.SUBQ(s.Load(s.Param(param).Base(), s.scratch), next)
-		s.SHRQ(operand.U8(2), next)
-	}
-	s.Store(next, s.Return(result))
-}
-
-func (s *avx2Splitter) instruction(in masks.Instruction) {
-	label := fmt.Sprintf("label%d", in.Arg)
-	switch in.Op {
-	case masks.Label:
-		s.Label(label)
-	case masks.JumpIfNone, masks.JumpIfAny:
-		if in.Note != "" {
-			s.Comment(in.Note)
-		}
-		a := s.register(s.slots[in.A])
-		s.TESTQ(a, a)
-		if in.Op == masks.JumpIfNone {
-			s.JZ(operand.LabelRef(label))
-		} else {
-			s.JNZ(operand.LabelRef(label))
-		}
-	case masks.Match:
-		s.match(in)
-	default:
-		dst, ok := s.slots[in.Dst].(reg.GPPhysical)
-		if !ok {
-			dst = s.scratch
-		}
-		s.compute(in, dst)
-		s.move(dst, s.slots[in.Dst])
-	}
-}
-
-func (s *avx2Splitter) move(from, to operand.Op) {
-	if from != to {
-		s.MOVQ(from, to)
-	}
-}
-
-// register returns a slot's register, or scratch loaded from its memory.
-func (s *avx2Splitter) register(slot operand.Op) reg.GPPhysical {
-	if r, ok := slot.(reg.GPPhysical); ok {
-		return r
-	}
-	s.MOVQ(slot, s.scratch)
-	return s.scratch
-}
-
-// match gathers a mask from the top bits of the window's two halves.
-func (s *avx2Splitter) match(in masks.Instruction) {
-	selection, value := in.Bits()
-	tops := [2]reg.VecPhysical{reg.Y2, reg.Y3}
-	for half, y := range s.window {
-		switch {
-		case selection == 0x80 && value == selection:
-			tops[half] = y
-		case bits.OnesCount8(selection) == 1 && value == selection:
-			s.VPSLLW(operand.U8(bits.LeadingZeros8(value)), y, tops[half])
-		case selection == 0xFF:
-			s.VPCMPEQB(s.splat(value, 32), y, tops[half])
+// block compiles code, except for the bodies that it may jump over. It returns those, each
+// after its jump, to be placed out of line, so that most windows take no branch.
+func (s *avx2Splitter) block(code []masks.Instruction) (bodies [][]masks.Instruction) {
+	for i := 0; i < len(code); i++ {
+		switch in := code[i]; {
+		case in.Op == masks.Label:
+			s.Label(fmt.Sprintf("label%d", in.Arg))
+		case in.Op == masks.Match:
+			s.match(in)
+		case in.Dst != masks.None:
+			s.compute(in)
+		case in.Note == "":
+			s.jump(in, in.Op == masks.JumpIfNone, "label")
 		default:
-			s.VPAND(s.splat(selection, 32), y, tops[half])
-			s.VPCMPEQB(s.splat(value, 32), tops[half], tops[half])
+			s.jump(in, in.Op != masks.JumpIfNone, "body")
+			end := slices.IndexFunc(code, func(l masks.Instruction) bool { return l.Op == masks.Label && l.Arg == in.Arg })
+			bodies, i = append(bodies, code[i:end]), end-1
 		}
 	}
-	dst := s.slots[in.Dst]
-	if r, ok := dst.(reg.GPPhysical); ok {
-		s.VPMOVMSKB(tops[0], r.As32())
-	} else {
-		s.VPMOVMSKB(tops[0], s.scratch.As32())
-		s.MOVQ(s.scratch, dst)
-	}
-	s.VPMOVMSKB(tops[1], s.scratch.As32())
-	s.SHLQ(operand.U8(32), s.scratch)
-	s.ORQ(s.scratch, dst)
-}
-
-// compute leaves the result of an arithmetic instruction in dst.
-func (s *avx2Splitter) compute(in masks.Instruction, dst reg.GPPhysical) {
-	a := s.slots[in.A]
-	switch in.Op {
-	case masks.Copy:
-		s.move(a, dst)
-	case masks.Not:
-		s.move(a, dst)
-		s.NOTQ(dst)
-	case masks.Below:
-		s.move(a, s.scratch)
-		s.DECQ(s.scratch)
-		s.NOTQ(s.scratch)
-		s.ORQ(a, s.scratch)
-		s.NOTQ(s.scratch)
-		s.move(s.scratch, dst)
-	case masks.ShiftLeft:
-		if r := s.register(a); in.Arg == 1 {
-			s.LEAQ(operand.Mem{Base: r, Index: r, Scale: 1}, dst)
-		} else {
-			s.move(r, dst)
-			s.SHLQ(operand.U8(in.Arg), dst)
-		}
-	case masks.ShiftRight:
-		s.move(a, dst)
-		s.SHRQ(operand.U8(in.Arg), dst)
-	case masks.AndNot:
-		s.ANDNQ(a, s.register(s.slots[in.B]), dst)
-	default:
-		b := s.slots[in.B]
-		if b == operand.Op(dst) {
-			a, b = b, a
-		}
-		s.move(a, dst)
-		commutative := map[masks.Op]func(_, _ operand.Op){masks.And: s.ANDQ, masks.Or: s.ORQ, masks.Xor: s.XORQ, masks.Add: s.ADDQ}
-		commutative[in.Op](b, dst)
-	}
+	return bodies
 }

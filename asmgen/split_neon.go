@@ -68,6 +68,9 @@ var neonForms = map[masks.Op]string{
 }
 
 func neonInstruction(in masks.Instruction) string {
+	if in.Op == masks.JumpIfNone && in.B != masks.None {
+		return fmt.Sprintf("\tTST %s, %s\n\tBEQ label%d", neonSlot(in.A), neonSlot(in.B), in.Arg)
+	}
 	if in.Op != masks.Match {
 		return fmt.Sprintf(neonForms[in.Op], neonSlot(in.Dst), neonSlot(in.A), neonSlot(in.B), in.Arg)
 	}

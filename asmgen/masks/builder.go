@@ -45,7 +45,11 @@ func (m Mask) IfNone(note string, body func()) { m.skip(JumpIfAny, note, body) }
 func (m Mask) skip(jump Op, note string, body func()) {
 	label := m.b.newLabel()
 	m.b.control(jump, m.id, label, note)
+	start := len(m.b.code)
 	body()
+	for i := start; i < len(m.b.code); i++ {
+		m.b.code[i].Rare = true
+	}
 	m.b.control(Label, None, label, "")
 }
 

@@ -25,20 +25,24 @@ const (
 	Xor                  // Dst = A ^ B
 	Add                  // Dst = A + B
 	Not                  // Dst = ^A
-	JumpIfNone           // go to label Arg if A is zero
+	JumpIfNone           // go to label Arg if A, or A & B if there is a B, is zero
 	JumpIfAny            // go to label Arg unless A is zero
-	Label                // label Arg; Note says what follows
+	Label                // label Arg
 )
 
 // None stands for an operand that an instruction does not have.
 const None = -1
 
-// An Instruction works on numbered slots of 64 bits. The lowest slots are used most.
+// FastSlots is how many of the lowest slots every machine can keep in registers.
+const FastSlots = 12
+
+// An Instruction works on numbered slots of 64 bits.
 type Instruction struct {
 	Op        Op
 	Dst, A, B int
 	Arg       int
-	Note      string // a comment for the assembly
+	Rare      bool   // it is in a body that most windows skip
+	Note      string // of a jump over a body: what that is for
 }
 
 // Bits returns the selection and the value of a Match.
@@ -73,8 +77,7 @@ func Build(describe func(*Builder) Result) *Program {
 		p.Ends = r.Ends.id
 	}
 	p.dropUnused()
-	p.dropCopies()
+	p.fuse()
 	p.shareSlots()
-	p.rankSlots()
 	return p
 }

@@ -40,7 +40,7 @@ func (p *Program) window(slots []uint64, atoms []byte) {
 		switch in.Op {
 		case Label:
 		case JumpIfNone, JumpIfAny:
-			if (slots[in.A] == 0) == (in.Op == JumpIfNone) {
+			if none := slots[in.A] == 0 || in.B != None && slots[in.A]&slots[in.B] == 0; none == (in.Op == JumpIfNone) {
 				pc = slices.IndexFunc(p.Code, func(l Instruction) bool { return l.Op == Label && l.Arg == in.Arg })
 			}
 		case Match:

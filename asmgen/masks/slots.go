@@ -18,33 +18,64 @@ func (in *Instruction) operands() []*int {
 	return slices.DeleteFunc([]*int{&in.A, &in.B, &in.Dst}, func(slot *int) bool { return *slot == None })
 }
 
-// lastUses returns for each slot the last instruction that names it, or len(p.Code).
-func (p *Program) lastUses() []int {
-	first, last := slices.Repeat([]int{None}, p.Slots), make([]int, p.Slots)
+// A life is the stretch of code in which a value needs its slot. Instruction i reads at
+// time 2i and writes at 2i+1, so a result may take the slot of an operand that dies.
+type life struct {
+	first, last int
+	uses        int   // weighted by how often they run
+	relatives   []int // the values that it is made from or into
+}
+
+func (l life) overlaps(m life) bool { return l.first <= m.last && m.first <= l.last }
+
+func (p *Program) lives() []life {
+	const always, rarely = 64, 1
+	lives := make([]life, p.Slots)
+	touch := func(value, time, weight int) {
+		l := &lives[value]
+		if l.uses == 0 {
+			l.first = time
+		}
+		l.last, l.uses = time, l.uses+weight
+	}
 	labels := map[int]int{}
-	for i := range p.Code {
-		in := &p.Code[i]
-		for _, slot := range in.operands() {
-			last[*slot] = i
-			if first[*slot] == None {
-				first[*slot] = i
+	for i, in := range p.Code {
+		weight := always
+		if in.Rare {
+			weight = rarely
+		}
+		for _, value := range []int{in.A, in.B} {
+			if value == None {
+				continue
 			}
+			touch(value, 2*i, weight)
+			if in.Dst != None && in.Op != AndNot {
+				lives[value].relatives = append(lives[value].relatives, in.Dst)
+				lives[in.Dst].relatives = append(lives[in.Dst].relatives, value)
+			}
+		}
+		if in.Dst != None {
+			touch(in.Dst, 2*i+1, weight)
 		}
 		if in.Op == Label {
-			labels[in.Arg] = i
+			labels[in.Arg] = 2 * i
 		} else if top, loops := labels[in.Arg]; in.Op == JumpIfAny && loops {
-			// What a loop takes from outside must last through all its rounds.
-			for slot := range last {
-				if first[slot] < top && last[slot] > top {
-					last[slot] = i
-				}
-			}
+			outlastLoop(lives, top, 2*i)
 		}
 	}
-	for _, slot := range p.results() {
-		last[*slot] = len(p.Code)
+	for _, value := range p.results() {
+		touch(*value, 2*len(p.Code), always)
 	}
-	return last
+	return lives
+}
+
+// outlastLoop makes what a loop takes from outside last through all its rounds.
+func outlastLoop(lives []life, top, bottom int) {
+	for i, l := range lives {
+		if l.first < top && l.last > top {
+			lives[i].last = bottom
+		}
+	}
 }
 
 // dropUnused removes the instructions whose result nothing reads.
@@ -59,80 +90,72 @@ func (p *Program) dropUnused() {
 	}
 }
 
-// dropCopies makes an instruction write straight to the slot that its result is only
-// copied to.
-func (p *Program) dropCopies() {
-	last := p.lastUses()
-	var code []Instruction
-	for i, in := range p.Code {
-		if in.Op == Copy && last[in.A] == i && code[len(code)-1].Dst == in.A {
-			code[len(code)-1].Dst = in.Dst
-		} else {
+// fuse joins an instruction to the next when only that reads its result, and only to copy
+// it or to jump on an And.
+func (p *Program) fuse() {
+	lives := p.lives()
+	code := p.Code[:1:1]
+	for i := 1; i < len(p.Code); i++ {
+		in, previous := p.Code[i], &code[len(code)-1]
+		passed := in.A != None && in.A == previous.Dst && lives[in.A].first == 2*i-1 && lives[in.A].last == 2*i
+		switch {
+		case passed && in.Op == Copy:
+			previous.Dst = in.Dst
+		case passed && in.Op == JumpIfNone && previous.Op == And:
+			in.A, in.B = previous.A, previous.B
+			*previous = in
+		default:
 			code = append(code, in)
 		}
 	}
 	p.Code = code
 }
 
-// shareSlots lets values whose lives do not overlap use one slot. A result takes the slot
-// of an operand that dies, which saves a move on two-operand machines.
+// shareSlots lets values whose lives do not overlap use one slot. Those that are used most
+// densely choose first, so a machine with few registers keeps the idle ones in memory.
 func (p *Program) shareSlots() {
-	last := p.lastUses()
-	assigned := map[int]int{}
-	var free []int
-	p.Slots = 0
-	for i := range p.Code {
-		for _, operand := range p.Code[i].operands() {
-			value := *operand
-			slot, known := assigned[value]
-			if !known {
-				if len(free) == 0 {
-					free = append(free, p.Slots)
-					p.Slots++
-				}
-				slot, free = free[len(free)-1], free[:len(free)-1]
-				assigned[value] = slot
-			}
-			if last[value] == i && !slices.Contains(free, slot) {
-				free = append(free, slot)
-			}
-			*operand = slot
+	lives := p.lives()
+	var order []int
+	for value, l := range lives {
+		if l.uses > 0 {
+			order = append(order, value)
 		}
 	}
-	for _, result := range p.results() {
-		*result = assigned[*result]
+	slices.SortStableFunc(order, func(a, b int) int {
+		return cmp.Compare(lives[b].uses*(lives[a].last-lives[a].first+8), lives[a].uses*(lives[b].last-lives[b].first+8))
+	})
+	slots := slices.Repeat([]int{None}, len(lives))
+	p.Slots = 0
+	for _, value := range order {
+		slots[value] = chooseSlot(value, lives, slots)
+		p.Slots = max(p.Slots, slots[value]+1)
+	}
+	operands := p.results()
+	for i := range p.Code {
+		operands = append(operands, p.Code[i].operands()...)
+	}
+	for _, value := range operands {
+		*value = slots[*value]
 	}
 }
 
-// rankSlots renumbers the slots by how often they are used, so that a machine with too
-// few registers keeps the highest in memory.
-func (p *Program) rankSlots() {
-	const always, sometimes = 8, 1
-	uses := make([]int, p.Slots)
-	operands := p.results()
-	skipping := map[int]bool{}
-	for i := range p.Code {
-		in := &p.Code[i]
-		weight := always
-		if len(skipping) > 0 {
-			weight = sometimes
-		}
-		for _, slot := range in.operands() {
-			uses[*slot] += weight
-			operands = append(operands, slot)
-		}
-		if in.Op == Label {
-			delete(skipping, in.Arg)
-		} else if in.Note != "" {
-			skipping[in.Arg] = true
+// chooseSlot returns a relative's slot, which saves a move on a two-operand machine, or else
+// the lowest that is free.
+func chooseSlot(value int, lives []life, slots []int) int {
+	taken := map[int]bool{None: true}
+	for other, l := range lives {
+		if l.overlaps(lives[value]) {
+			taken[slots[other]] = true
 		}
 	}
-	order := make([]int, p.Slots)
-	for slot := range order {
-		order[slot] = slot
+	for _, relative := range lives[value].relatives {
+		if slot := slots[relative]; !taken[slot] && slot < FastSlots {
+			return slot
+		}
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(uses[b], uses[a]) })
-	for _, slot := range operands {
-		*slot = slices.Index(order, *slot)
+	slot := 0
+	for taken[slot] {
+		slot++
 	}
+	return slot
 }
