@@ -45,6 +45,9 @@ func (b *tensorBatch) addRow(input int, window [2]int) {
 		b.pad(cell+b.Cols-padding, padding)
 	}
 	for _, slot := range b.template {
+		if text := max(slot.Sequence, slot.Around); text > 0 && window[text-1] > 0 {
+			slot.TypeID = slot.OverflowTypeID
+		}
 		if slot.Sequence == 0 {
 			b.IDs[cell] = int64(slot.ID)
 			b.mark(cell, 1, slot, 1)
@@ -52,9 +55,6 @@ func (b *tensorBatch) addRow(input int, window [2]int) {
 			continue
 		}
 		i := slot.Sequence - 1
-		if window[i] > 0 {
-			slot.TypeID = slot.OverflowTypeID
-		}
 		b.copyTokens(b.texts[i][input], slot, cell, starts[i], ends[i])
 		b.mark(cell, ends[i]-starts[i], slot, 1)
 		cell += ends[i] - starts[i]

@@ -40,8 +40,10 @@ type Slot struct {
 	Sequence uint8 // 1 for the first text, 2 for the second, 0 for a fixed token
 	ID       uint32
 	TypeID   uint32
-	// OverflowTypeID takes TypeID's place in the windows of a text after the first.
+	// OverflowTypeID takes TypeID's place when a later window of the slot's text is in the
+	// row. A fixed token counts with the text that Around names, if any.
 	OverflowTypeID uint32
+	Around         uint8
 	// Unmasked marks a fixed token that a later processor took for text, which leaves it
 	// out of the special-token mask.
 	Unmasked bool

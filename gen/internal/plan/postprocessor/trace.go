@@ -65,11 +65,20 @@ func fixed(item spec.TemplateItem) part {
 	return out
 }
 
+// wrap puts a token on either side of inner, in all of its windows.
 func wrap(cls, inner, sep part) part {
-	for i := range inner {
-		inner[i].Unmasked = !isText(inner[i])
+	var text uint8
+	for i, s := range inner {
+		inner[i].Unmasked, text = !isText(s), max(text, s.Sequence)
 	}
-	return slices.Concat(cls, inner, sep)
+	around := func(marks part) part {
+		marks = slices.Clone(marks)
+		for i := range marks {
+			marks[i].Around, marks[i].OverflowTypeID = text, marks[i].TypeID
+		}
+		return marks
+	}
+	return slices.Concat(around(cls), inner, around(sep))
 }
 
 func (t *tracer) bert(p spec.PostProcessor) {
