@@ -34,10 +34,9 @@ func (f *file) note(h http.Header) {
 	}
 }
 
-// currentCommit asks what ref's revision stands for now.
-func (c *Client) currentCommit(ctx context.Context, ref Ref) (string, error) {
-	f, err := c.attempt(ctx, http.MethodHead, ref, c.CheckTimeout)
-	return f.commit, err
+// describe asks for the commit and the tag that ref stands for now.
+func (c *Client) describe(ctx context.Context, ref Ref) (file, error) {
+	return c.attempt(ctx, http.MethodHead, ref, c.CheckTimeout)
 }
 
 func (c *Client) download(ctx context.Context, ref Ref) (file, error) {

@@ -65,7 +65,7 @@ func (c *Client) Fetch(ctx context.Context, ref Ref) ([]byte, error) {
 	case c.Offline:
 		return nil, fmt.Errorf("offline mode is on and the cache (%s) does not hold this file; unset HF_HUB_OFFLINE for one run, or give a local file", c.CacheDir)
 	case ok:
-		current, err := c.currentCommit(ctx, ref)
+		current, err := c.describe(ctx, ref)
 		if ctx.Err() != nil || errors.Is(err, errNoFile) || errors.Is(err, errNoRevision) {
 			return nil, err
 		}
@@ -73,13 +73,17 @@ func (c *Client) Fetch(ctx context.Context, ref Ref) ([]byte, error) {
 			fmt.Fprintf(c.Log, "using the cached copy of %s (commit %s): %v\n", ref.Repo, commit, err)
 			return cached, nil
 		}
-		if current == commit {
+		if current.commit == commit {
 			return cached, nil
 		}
 	}
 	f, err := c.download(ctx, ref)
 	if err != nil {
 		return nil, err
+	}
+	if f.commit == "" { // some mirrors name the commit only in answer to HEAD
+		about, _ := c.describe(ctx, ref) // without it, the file just is not cached
+		f.commit, f.etag = about.commit, about.etag
 	}
 	if err := store.write(ref.Revision, f); err != nil {
 		fmt.Fprintf(c.Log, "the download was not cached: %v\n", err)

@@ -167,6 +167,13 @@ func TestCacheFollowsTheBranch(t *testing.T) {
 	assert.Contains(t, h.log.String(), "using the cached copy")
 }
 
+func TestMirrorThatNamesTheCommitOnlyForHEAD(t *testing.T) {
+	h := newHub(t, serve("", "one"), serve(commitA, "one"))
+	h.requireFetch(t, mainBranch, "one")
+	h.Offline = true
+	h.requireFetch(t, Ref{"org/model", commitA}, "one")
+}
+
 func TestServerCannotChoosePaths(t *testing.T) {
 	h := newHub(t, serve("../../x", "one"), serve(commitA, "/../../two"))
 	h.requireFetch(t, mainBranch, "one")

@@ -64,6 +64,9 @@ func readRanks(data []byte) ([]Token, error) {
 	if bytes.TrimSpace(data)[0] == '{' {
 		return nil, errors.New("this is JSON, not a tiktoken rank file; leave out -encoding, -pattern and -special")
 	}
+	if bytes.IndexByte(data, '\n') < 0 { // tiktoken takes a lone CR for a line end too
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
 	var tokens []Token
 	texts, ranks := map[string]int{}, map[uint32]int{} // to the line that holds each
 	var number int

@@ -65,9 +65,11 @@ func TestRankFileSpellings(t *testing.T) {
 	want, err := ParseRanks([]byte(file), Encoding{Pattern: "."})
 	require.NoError(t, err)
 	assert.Equal(t, []Merge{{'a', 'b', 256}, {256, 'c', 257}}, want.Model.Merges)
-	got, err := ParseRanks([]byte("\uFEFF"+strings.NewReplacer("\n", "\r\n\r\n", " ", "\t").Replace(file)), Encoding{Pattern: "."})
-	require.NoError(t, err)
-	assert.Equal(t, want, got)
+	for _, lineEnd := range []string{"\r\n\r\n", "\r"} {
+		got, err := ParseRanks([]byte("\uFEFF"+strings.NewReplacer("\n", lineEnd, " ", "\t").Replace(file)), Encoding{Pattern: "."})
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+	}
 }
 
 func TestClassicPatternNeedsItsProof(t *testing.T) {
