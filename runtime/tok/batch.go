@@ -20,10 +20,9 @@ const (
 func (t *Tokenizer) EncodeBatch(texts []string) [][]ID {
 	b := batch{t: t, texts: texts, results: make([][]ID, len(texts))}
 	b.plan()
-	inParallel(len(b.jobs), func(i int, scratch []ID) []ID { return b.encode(&b.jobs[i], scratch[:0]) })
+	inParallel(len(b.jobs), func(i int, scratch []ID) []ID { return b.encode(b.jobs[i], scratch[:0]) })
 	if len(b.split) > 0 {
-		inParallel(len(b.split), func(i int, _ []ID) []ID { b.reserve(b.split[i]); return nil })
-		inParallel(len(b.jobs), func(i int, _ []ID) []ID { copy(b.jobs[i].place, b.jobs[i].ids); return nil })
+		b.gather()
 	}
 	return b.results
 }
@@ -33,14 +32,13 @@ type batch struct {
 	texts   []string
 	results [][]ID
 	jobs    []job
-	split   []Span // for each text that is cut up, its range of jobs
+	split   []*assembly // of the texts that are cut up
 }
 
-// A job is the texts from first up to end or, if part is not empty, that part of first.
+// A job is the texts from first up to end, or else one part of a text.
 type job struct {
 	first, end int
-	part       Span
-	ids, place []ID // a part's ids, and their place in the result
+	part       *part
 }
 
 func (b *batch) plan() {
@@ -65,21 +63,21 @@ func (b *batch) plan() {
 }
 
 func (b *batch) planParts(i, size int) {
-	text, first := b.texts[i], len(b.jobs)
-	for start := 0; start < len(text); {
-		end := start + b.t.blockEnd(text[start:], size)
-		b.jobs = append(b.jobs, job{first: i, part: Span{Start: start, End: end}})
-		start = end
+	a := &assembly{index: i, text: b.texts[i]}
+	a.before, a.after = b.t.template()
+	for start := 0; start < len(a.text); {
+		end := start + b.t.blockEnd(a.text[start:], size)
+		p := &part{of: a, start: start, end: end}
+		a.parts, b.jobs, start = append(a.parts, p), append(b.jobs, job{part: p}), end
 	}
-	b.split = append(b.split, Span{Start: first, End: len(b.jobs)})
+	b.split = append(b.split, a)
 }
 
 // encode runs a job in scratch, whose size need not be known, and allocates only once.
-func (b *batch) encode(j *job, scratch []ID) []ID {
-	if j.part.End > 0 {
-		text := b.texts[j.first][j.part.Start:j.part.End]
-		scratch = b.t.Impl.Append(scratch, text, b.t.modeAt(j.part.Start > 0))
-		j.ids = append([]ID(nil), scratch...)
+func (b *batch) encode(j job, scratch []ID) []ID {
+	if p := j.part; p != nil {
+		scratch = b.t.Impl.Append(scratch, p.of.text[p.start:p.end], b.t.modeAt(p.start > 0))
+		p.deliver(scratch)
 		return scratch
 	}
 	results := b.results[j.first:j.end]
@@ -96,21 +94,18 @@ func (b *batch) encode(j *job, scratch []ID) []ID {
 	return scratch
 }
 
-// reserve makes the result of a text that was cut up, and gives each part its place.
-func (b *batch) reserve(jobs Span) {
-	parts := b.jobs[jobs.Start:jobs.End]
-	before, after := b.t.template()
-	n := len(before) + len(after)
-	for i := range parts {
-		n += len(parts[i].ids)
-	}
-	ids := make([]ID, n)
-	b.results[parts[0].first] = ids
-	ids = ids[copy(ids, before):]
-	for i := range parts {
-		parts[i].place, ids = ids, ids[len(parts[i].ids):]
-	}
-	copy(ids, after)
+// gather completes the results of the texts that were cut up.
+func (b *batch) gather() {
+	inParallel(len(b.split), func(i int, _ []ID) []ID {
+		b.results[b.split[i].index] = b.split[i].settle()
+		return nil
+	})
+	inParallel(len(b.jobs), func(i int, _ []ID) []ID {
+		if p := b.jobs[i].part; p != nil && !p.placed {
+			copy(p.of.ids[p.offset:], p.ids)
+		}
+		return nil
+	})
 }
 
 // inParallel calls do for 0 to n-1 on all cores, the caller's included. Each call gets

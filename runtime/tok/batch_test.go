@@ -38,4 +38,6 @@ func TestBatchOfAnyShape(t *testing.T) {
 	checkBatch(t, s, []string{huge, huge[1:]})
 	checkBatch(t, s, strings.SplitAfter(huge, "\n"))
 	checkBatch(t, s, []string{huge[:20_000] + strings.Repeat("a", 50_000) + huge[:20_000]})
+	sparse, dense := strings.Repeat(" the", 10_000), strings.Repeat("\x01 ", 20_000)
+	checkBatch(t, s, []string{sparse + dense, dense + sparse + sparse}) // the start misleads about the size
 }

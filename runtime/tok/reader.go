@@ -53,16 +53,12 @@ func (t *Tokenizer) CountReader(r io.Reader) (int64, error) {
 // readBlocks passes r's text to use, cut at proven boundaries, until use returns false.
 func (t *Tokenizer) readBlocks(r io.Reader, use func(text string, continued, last bool) bool) error {
 	blocks := stream.Cutter{From: r, Cut: stream.AtBoundaries(t.Impl.PrevBoundary)}
-	var block []byte
+	var buf []byte
 	for continued := false; ; continued = true {
-		var err error
-		block, err = blocks.Next(block)
-		last := err == io.EOF //nolint:errorlint // a wrapped EOF is a failure
-		if err != nil && !last {
+		block, last, err := blocks.Next(buf)
+		if err != nil || !use(stream.String(block), continued, last) || last {
 			return err
 		}
-		if !use(stream.String(block), continued, last) || last {
-			return nil
-		}
+		buf = block
 	}
 }

@@ -67,7 +67,8 @@ func TestReaderPassesOnFailures(t *testing.T) {
 
 func TestReaderStopsWithItsCaller(t *testing.T) {
 	source := strings.NewReader(strings.Repeat("word ", 1<<20))
-	for range loadSubject(t, "gpt2").EncodeReader(source) {
+	for _, err := range loadSubject(t, "gpt2").EncodeReader(source) {
+		require.NoError(t, err)
 		break
 	}
 	assert.Greater(t, source.Len(), 4<<20)

@@ -160,7 +160,7 @@ func TestInterruptedDatasetLeavesNothing(t *testing.T) {
 	defer feed.Close()
 	ctx, interrupt := context.WithCancel(t.Context())
 	go func() {
-		feed.Write([]byte(jsonLine("one"))) // and then the input stalls
+		_, _ = feed.Write([]byte(jsonLine("one"))) // and then the input stalls
 		assert.NotContains(t, f.listing(), "out.npy")
 		interrupt()
 	}()

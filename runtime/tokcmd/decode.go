@@ -1,10 +1,8 @@
 package tokcmd
 
 import (
-	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"strconv"
 
 	"github.com/tokgen/tokgen/runtime/internal/stream"
@@ -32,8 +30,7 @@ func (p *program) printText(in input) error {
 	var block []byte
 	for last := false; !last; {
 		var err error
-		block, err = blocks.Next(block)
-		if last = errors.Is(err, io.EOF); err != nil && !last {
+		if block, last, err = blocks.Next(block); err != nil {
 			return err
 		}
 		if err := d.decode(stream.String(block)); err != nil {

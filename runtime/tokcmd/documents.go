@@ -68,13 +68,12 @@ func (d *dataset) read(ctx context.Context, in input, q queue) error {
 		if err != nil {
 			return err
 		}
-		b.data, err = blocks.Next(b.data)
-		switch last = errors.Is(err, io.EOF); {
+		switch b.data, last, err = blocks.Next(b.data); {
 		case errors.Is(err, stream.ErrTooLong) && kind != formatText:
 			return &lineError{in.name, line, errors.New("the line is longer than 64 MiB")}
 		case errors.Is(err, stream.ErrTooLong):
 			return &lineError{in.name, line, err}
-		case err != nil && !last:
+		case err != nil:
 			return err
 		}
 		b.file, b.format, b.line, b.first, b.last = in.name, kind, line, first, last

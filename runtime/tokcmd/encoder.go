@@ -28,6 +28,9 @@ func (e *encoder) work(blocks <-chan *block) {
 		e.tokens, b.ends = e.tokens[:0], b.ends[:0]
 		b.err = e.encodeBlock(b)
 		b.packed = pack(b.packed[:0], e.tokens, e.wide)
+		if len(b.data) > maxKept {
+			e.tokens, e.records = nil, recordParser{field: e.field}
+		}
 		b.encoded <- struct{}{}
 	}
 }

@@ -33,7 +33,7 @@ func createNPY(path string, kind byte, width int) (*npyFile, error) {
 		return nil, fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
 	f := &npyFile{path: path, kind: kind, width: width, temp: temp, out: bufio.NewWriterSize(temp, 64<<10)}
-	f.out.Write(make([]byte, npyHeaderSize)) // a fault shows at the next write or flush
+	_, _ = f.out.Write(make([]byte, npyHeaderSize)) // a fault shows at the next write or flush
 	return f, nil
 }
 

@@ -16,7 +16,7 @@ type block struct {
 	err     error
 }
 
-// maxKept is the largest input whose buffers a block keeps for the next round.
+// maxKept is the largest block whose buffers are kept for the next round.
 const maxKept = 4 << 20
 
 // queue hands blocks to workers in any order and to the writer in the reader's. Each

@@ -77,7 +77,7 @@ func (s *shown) inline(mark func(n int, text string) string) {
 	}
 	marks := 0
 	put := func(text string) {
-		s.out.WriteString(mark(marks, printable(text)))
+		fmt.Fprint(s.out, mark(marks, printable(text)))
 		marks++
 	}
 	spell := func(ids []tok.ID) {
@@ -94,13 +94,13 @@ func (s *shown) inline(mark func(n int, text string) string) {
 		for spans = spans[1:]; len(spans) > 0 && spans[0].Start < end; spans = spans[1:] {
 			end = max(end, spans[0].End)
 		}
-		s.out.WriteString(printable(s.text[done:start]))
+		fmt.Fprint(s.out, printable(s.text[done:start]))
 		put(s.text[start:end])
 		done = end
 	}
-	s.out.WriteString(printable(s.text[done:]))
+	fmt.Fprint(s.out, printable(s.text[done:]))
 	spell(after)
-	s.out.WriteString("\n")
+	fmt.Fprintln(s.out)
 }
 
 func bracket(_ int, text string) string {

@@ -69,7 +69,7 @@ func (f fixture) write(name, content string) {
 func gzipped(text string) string {
 	var b bytes.Buffer
 	w := gzip.NewWriter(&b)
-	w.Write([]byte(text))
+	fmt.Fprint(w, text)
 	w.Close()
 	return b.String()
 }

@@ -34,35 +34,33 @@ type Cutter struct {
 
 	carry []byte // read, and after the last cut
 	size  int    // of the next read
+	ended bool
 	err   error
 }
 
 // Next reads the next block into buf's memory. It returns as soon as it can cut, so a
-// slow source is not kept waiting. The last block, which may be empty, comes with io.EOF.
-func (c *Cutter) Next(buf []byte) ([]byte, error) {
+// slow source is not kept waiting. Only the last block may be empty.
+func (c *Cutter) Next(buf []byte) (block []byte, last bool, err error) {
 	buf = append(buf[:0], c.carry...)
 	c.carry = c.carry[:0]
 	for c.err == nil {
 		seen := len(buf)
-		if buf = c.read(buf); c.err == io.EOF {
-			break
+		if buf = c.read(buf); c.ended {
+			return buf, true, nil
 		}
 		if cut := c.Cut(String(buf), seen); cut > 0 {
 			c.carry = append(c.carry, buf[cut:]...)
-			return buf[:cut], nil
+			return buf[:cut], false, nil
 		}
 		if len(buf) == MaxStretch+utf8.UTFMax {
 			c.err = ErrTooLong
 		}
 	}
-	if c.err != io.EOF {
-		buf = buf[:0]
-	}
-	return buf, c.err
+	return nil, false, c.err
 }
 
-// read appends at least one byte to buf or sets c.err. It stops one character past
-// MaxStretch, since a cut can depend on the character after it.
+// read appends at least one byte to buf or sets c.ended or c.err. It stops one character
+// past MaxStretch, since a cut can depend on the character after it.
 func (c *Cutter) read(buf []byte) []byte {
 	c.size = max(c.size, firstRead)
 	size := min(c.size, MaxStretch+utf8.UTFMax-len(buf))
@@ -70,11 +68,14 @@ func (c *Cutter) read(buf []byte) []byte {
 		buf = slices.Grow(buf, min(size+len(buf), MaxStretch+utf8.UTFMax-len(buf)))
 	}
 	for range maxEmptyReads {
-		var n int
-		if n, c.err = c.From.Read(buf[len(buf):][:size]); n == size {
+		n, err := c.From.Read(buf[len(buf):][:size])
+		if c.ended = err == io.EOF; !c.ended {
+			c.err = err
+		}
+		if n == size {
 			c.size = min(2*c.size, fullRead)
 		}
-		if n > 0 || c.err != nil {
+		if n > 0 || err != nil {
 			return buf[:len(buf)+n]
 		}
 	}
