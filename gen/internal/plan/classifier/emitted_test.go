@@ -1,15 +1,15 @@
-package emit
+package classifier_test
 
 import (
 	"math/rand/v2"
 	"os"
-	"regexp"
 	"testing"
 	"unicode"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tokgen/tokgen/gen/internal/emit"
 	"github.com/tokgen/tokgen/gen/internal/emit/emittest"
 	"github.com/tokgen/tokgen/gen/internal/plan/classifier"
 	"github.com/tokgen/tokgen/gen/internal/unit"
@@ -54,19 +54,19 @@ func classifyUnit() (*unit.Unit, []*tokimpl.Classifier) {
 	}
 }
 
-func TestClassifyKernels(t *testing.T) {
+func TestEmittedKernels(t *testing.T) {
 	t.Parallel()
 	u, classifiers := classifyUnit()
-	files, err := Steps(u, "emitted", "classifiers", &classifiers)
+	files, err := emit.Steps(u, "emitted", "classifiers", &classifiers)
 	require.NoError(t, err)
 
-	again, err := Steps(u, "emitted", "classifiers", &classifiers)
+	again, err := emit.Steps(u, "emitted", "classifiers", &classifiers)
 	require.NoError(t, err)
 	assert.Equal(t, files, again, "output is deterministic")
 	// The assembler would encode these with AVX-512, which only some CPUs would reveal.
-	assert.NotRegexp(t, regexp.MustCompile(`\b[XY](1[6-9]|[23]\d)\b`), string(files["classify_amd64.s"]))
+	assert.NotRegexp(t, `\b[XY](1[6-9]|[23]\d)\b`, string(files["classify_amd64.s"]))
 
-	files["kernels_test.go"], err = os.ReadFile("testdata/classify_test.go")
+	files["kernels_test.go"], err = os.ReadFile("testdata/kernels_test.go")
 	require.NoError(t, err)
 	emittest.New(t, files).Test(t)
 }
