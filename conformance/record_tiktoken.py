@@ -28,7 +28,15 @@ PATTERNS = (
     r"\b\w|\B\w{2}\b|\W+",
 )
 
-EXTRA = ("aaaaaaa ababab abbaab", "x \n  ", "x\n\n \t", "1234567", "ßſS\u212a ½a²bc\u200dde", "The\ntHe tH\n", "a\nb ÿé]-a")
+EXTRA = (
+    "aaaaaaa ababab abbaab",
+    "x \n  ",
+    "x\n\n \t",
+    "1234567",
+    "ßſS\u212a ½a²bc\u200dde",
+    "The\ntHe tH\n",
+    "a\nb ÿé]-a",
+)
 
 
 def ranks() -> dict[bytes, int]:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -179,11 +180,7 @@ func pair(raw jsontext.Value, d *jsontext.Decoder) (parts [2]jsontext.Value, ok 
 }
 
 func (n node) object() object {
-	o := object{n, map[string]jsontext.Value{}}
-	for name, raw := range n.rawMembers(maxMembers) {
-		o.members[name] = raw
-	}
-	return o
+	return object{n, maps.Collect(n.rawMembers(maxMembers))}
 }
 
 func (o object) get(name string) node {
