@@ -3,9 +3,6 @@
 package answers
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -20,6 +17,7 @@ type Case struct {
 	IDs []uint32 `json:"ids"`
 	// FullIDs and FullSpans are the result of EncodeSpans with ParseSpecial and AddSpecial.
 	// They are nil, and the decoded texts absent, in a case that records IDs alone.
+	// FullSpans is also nil where the reference's offsets lie outside the text.
 	FullIDs   []uint32 `json:"full_ids"`
 	FullSpans [][2]int `json:"full_spans"`
 	// Decoded and DecodedSkip are the text of FullIDs, without and with SkipSpecial.
@@ -72,21 +70,5 @@ func (s Suite) Tokenizer(name string) ([]byte, error) {
 
 // Cases returns the named tokenizer's answers, of which there is at least one.
 func (s Suite) Cases(name string) ([]Case, error) {
-	path := filepath.Join(s.Answers, name+casesSuffix)
-	data, err := ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	var cases []Case
-	for line := range bytes.Lines(data) {
-		var c Case
-		if err := json.Unmarshal(line, &c); err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", path, len(cases)+1, err)
-		}
-		cases = append(cases, c)
-	}
-	if len(cases) == 0 {
-		return nil, fmt.Errorf("%s: no cases", path)
-	}
-	return cases, nil
+	return ReadLines[Case](filepath.Join(s.Answers, name+casesSuffix))
 }

@@ -41,11 +41,13 @@ class Reference:
         self.tokenizer.encode_special_tokens = False
         full = self.tokenizer.encode(text)
         byte_at = [0, *accumulate(len(c.encode()) for c in text)]
+        # An offset that the reference cannot place on a character stays in bytes, and may pass the end.
+        placed = all(offset < len(byte_at) for span in full.offsets for offset in span)
         return {
             "text": text,
             "ids": ids,
             "full_ids": full.ids,
-            "full_spans": [[byte_at[start], byte_at[end]] for start, end in full.offsets],
+            "full_spans": [[byte_at[start], byte_at[end]] for start, end in full.offsets] if placed else None,
             "decoded": self.tokenizer.decode(full.ids, skip_special_tokens=False),
             "decoded_skip": self.tokenizer.decode(full.ids, skip_special_tokens=True),
         }
