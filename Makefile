@@ -1,0 +1,130 @@
+# `make test` and `make demo` need only Go. Other targets install their tools under build/.
+# docs/testing.md describes every target and variable.
+
+SHARED ?= ../shared
+PYTHON ?= python3
+MODELS ?=
+ARGS   ?=
+
+BUILD         := $(CURDIR)/build
+GOLANGCI_LINT ?= $(BUILD)/bin/golangci-lint
+WAZERO        := $(BUILD)/bin/wazero
+
+# An interpreter that is given on the command line is used as it is.
+REFERENCE_PYTHON ?= $(BUILD)/reference/bin/python
+PEERS_PYTHON     ?= $(BUILD)/peers/bin/python
+environment = $(patsubst %/bin/python,%/installed,$(filter $(BUILD)/%,$(1)))
+REFERENCE_ENV := $(call environment,$(REFERENCE_PYTHON))
+PEERS_ENV     := $(call environment,$(PEERS_PYTHON))
+
+comma := ,
+MODULES = $(patsubst %/go.mod,%,$(wildcard ./go.mod bench/go.mod examples/*/go.mod))
+SCRIPTS = conformance bench/*.py
+CONFORM = go test -count=1 -timeout=30m ./conformance -run GeneratedPackages
+CONFORM_SHARED = $(CONFORM) -shared '$(abspath $(SHARED))'
+CHOSEN = $(if $(MODELS),-models '$(subst $(comma),|,$(MODELS))') $(if $(TARGETS),-targets '$(TARGETS)')
+
+.DEFAULT_GOAL := help
+.DELETE_ON_ERROR:
+.PHONY: help demo test test-race test-purego test-downstream test-examples lint conformance cross differential fuzz \
+	record generate check-generated dist bench bench-peers bench-limits clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+demo: ## Generate a package from the shipped file, and show a sentence's tokens and the speed
+	go run ./examples/demo
+
+test: ## Run the tests that need only Go
+	go test ./...
+
+test-race: ## Run the runtime's tests under the race detector
+	go test -race -short ./runtime/...
+
+test-purego: ## Run the runtime's tests without assembly
+	go test -tags purego ./runtime/... ./generated/...
+
+test-downstream: ## Install and use tokgen from an empty module, as the README says
+	go test -tags downstream ./conformance/downstream
+
+test-examples: ## Test the examples and the benchmark tool, which have modules of their own
+	for module in $(filter-out .,$(MODULES)); do go test -C $$module ./... || exit 1; done
+
+lint: $(GOLANGCI_LINT) $(REFERENCE_ENV) ## Lint Go and Python
+	for module in $(MODULES); do (cd $$module && $(GOLANGCI_LINT) run ./...) || exit 1; done
+	$(REFERENCE_PYTHON) -m ruff check $(SCRIPTS)
+	$(REFERENCE_PYTHON) -m ruff format --check $(SCRIPTS)
+	$(REFERENCE_PYTHON) -m mypy $(SCRIPTS)
+
+conformance: ## Compare with the answers in SHARED on every CPU tier (MODELS, TARGETS)
+	$(CONFORM_SHARED) $(CHOSEN)
+
+cross: $(WAZERO) ## Test on emulated CPUs and WASI, and build for other systems (needs qemu-user-static)
+	GOARCH=arm64 go test -short -exec qemu-aarch64-static ./runtime/internal/...
+	TOKGEN_GOARCH=arm64 TOKGEN_EXEC=qemu-aarch64-static go test -run Emitted ./gen/internal/plan/classifier ./gen/internal/plan/family
+	$(CONFORM_SHARED) -models 'cl100k|llama-2' -targets arm64,s390x
+	PATH='$(dir $(WAZERO))':"$$PATH" $(CONFORM_SHARED) -models gpt2 -targets wasip1
+	$(CONFORM) -targets arm64,s390x,arm,riscv64,windows,darwin
+
+SEED      ?= 0
+PIPELINES ?= 100
+differential: TARGETS ?= plan
+differential: $(REFERENCE_ENV) ## Compare with the reference on random pipelines, or on random texts for SOURCES
+	rm -rf '$(BUILD)/differential'
+	$(REFERENCE_PYTHON) conformance/differential.py '$(BUILD)/differential' $(SOURCES) --seed $(SEED) --pipelines $(PIPELINES) $(ARGS)
+	$(CONFORM) -folder '$(BUILD)/differential' -tools=false $(CHOSEN)
+
+FUZZTIME ?= 1m
+fuzz: ## Run each fuzz target for FUZZTIME
+	grep -ro --include='*_test.go' '^func Fuzz[A-Za-z0-9]*' asmgen gen runtime tables | while IFS=': ' read -r file _ name; do \
+		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "./$${file%/*}" || exit 1; \
+	done
+
+record: $(REFERENCE_ENV) ## Record the tests' answers again from the reference
+	for script in conformance/record_*.py; do $(REFERENCE_PYTHON) $$script || exit 1; done
+
+generate: ## Regenerate the checked-in packages and assembly
+	go generate ./...
+
+SUMS = git ls-files -z --cached --others --exclude-standard | xargs -0 cksum
+check-generated: ## Fail if `make generate` changes anything
+	mkdir -p '$(BUILD)' && $(SUMS) > '$(BUILD)/sums'
+	$(MAKE) generate
+	@$(SUMS) | diff '$(BUILD)/sums' - || { echo 'These files were stale. Commit them.' >&2; exit 1; }
+
+dist: ## Build release archives into dist/
+	go run ./cmd/tokgen/internal/dist -o dist
+
+# Without SHARED, `make bench` falls back on the shipped tokenizer and on the manual as its text.
+ifeq ($(wildcard $(SHARED)/models),)
+bench: MODELS := $(or $(MODELS),gpt2=../examples/gpt2/tokenizer.json)
+bench: TEXTS ?= docs
+endif
+
+BENCH = go run -C bench . -data '$(abspath $(SHARED))' -texts '$(abspath $(TEXTS))' -o '$(BUILD)/bench' \
+	-models '$(MODELS)' -corpora '$(CORPORA)' -regimes '$(REGIMES)' -peers '$(PEERS)' $(ARGS)
+
+bench: ## Measure against the Go peers, stage by stage (TEXTS, MODELS, CORPORA)
+	$(BENCH) $(if $(TOKENIZER),-models 'yours=$(abspath $(TOKENIZER))') go
+
+bench-peers: $(PEERS_ENV) $(REFERENCE_ENV) ## Measure against the fastest tokenizers (also REGIMES, PEERS)
+	$(BENCH) -python '$(PEERS_PYTHON)' -reference-python '$(REFERENCE_PYTHON)' peers
+
+bench-limits: ## Measure generation, size, cold start, memory and hostile input
+	$(BENCH) limits
+
+clean: ## Remove what the other targets made
+	rm -rf build dist bench/_work
+
+$(BUILD)/bin/golangci-lint:
+	GOBIN='$(@D)' go install -ldflags=-w github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+$(WAZERO):
+	GOBIN='$(@D)' go install github.com/tetratelabs/wazero/cmd/wazero@v1.12.0
+
+$(BUILD)/reference/installed: conformance/requirements.txt
+$(BUILD)/peers/installed: bench/requirements.txt
+$(BUILD)/%/installed:
+	$(PYTHON) -m venv --clear '$(@D)'
+	'$(@D)/bin/python' -m pip install --quiet --disable-pip-version-check --requirement $^
+	touch '$@'
