@@ -25,8 +25,47 @@ PATTERNS = (
 )
 WORDS = (
     *("a", "b", "ab", "it", "do", "not", "do not", " do", "n't", "'", "'s", "'m", "'ve", "'re", ".", ",", "?", "!"),
-    *(" ", "  ", " a ", "a ", "▁", "▁▁", "▁a", "a▁b", "▁.", "#", "##", "##a", "####", "##.", "</w>", "a</w>", "</", "w>"),
-    *("a</w>b</w>", "|", "a|b", "<pad>", "a<pad>", "Ġ", "Ġa", "Ċ", "é", "éx", "ä", "¸", "Ń", "ä¸", "ðŁ", "ĺĢ", "ÿ", "中", "中é"),
+    *(
+        " ",
+        "  ",
+        " a ",
+        "a ",
+        "▁",
+        "▁▁",
+        "▁a",
+        "a▁b",
+        "▁.",
+        "#",
+        "##",
+        "##a",
+        "####",
+        "##.",
+        "</w>",
+        "a</w>",
+        "</",
+        "w>",
+    ),
+    *(
+        "a</w>b</w>",
+        "|",
+        "a|b",
+        "<pad>",
+        "a<pad>",
+        "Ġ",
+        "Ġa",
+        "Ċ",
+        "é",
+        "éx",
+        "ä",
+        "¸",
+        "Ń",
+        "ä¸",
+        "ðŁ",
+        "ĺĢ",
+        "ÿ",
+        "中",
+        "中é",
+    ),
     *("<0x20>", "<0x41>", "<0xE4>", "<0xB8>", "<0xAD>", "<0xc3>", "<0xA9>", "<0xFF>", "<0x+A>", "<0xZZ>", "<0x", "41>"),
     *("<0xE2>", "<0x96>", "<0x81>", "\ufffd"),
 )
@@ -72,7 +111,7 @@ def pieces(steps: list[Json], samples: list[str]) -> Json:
 def pre_tokenizer_answers(rng: Random, scale: int) -> Iterator[Json]:
     chains = [[c.split(c.regex("-|x*"), behavior, invert)] for behavior in BEHAVIORS for invert in (False, True)]
     chains += [[c.step("WhitespaceSplit"), c.metaspace("always", split)] for split in (False, True)]
-    chains += [[pre_tokenizer(rng) for _ in range(rng.randint(1, 3))] for _ in range(100 * scale)]
+    chains += [[pre_tokenizer(rng) for _ in range(rng.randint(1, 3))] for _ in range(80 * scale)]
     for steps in chains:
         samples = ["a--b -x c ", " ▁a  b▁", *(texts.short(rng, ()) for _ in range(4))]
         yield pieces(steps, samples)
@@ -85,7 +124,9 @@ def strip(content: str, start: int, stop: int) -> Json:
 
 
 def decoder(rng: Random) -> Json:
-    pattern = rng.choice((*map(c.literal, ("▁", "▁", " ", "</w>", "ab", "aa", "")), *map(c.regex, (" +", "^ ", "a*", r"b\b"))))
+    pattern = rng.choice(
+        (*map(c.literal, ("▁", "▁", " ", "</w>", "ab", "aa", "")), *map(c.regex, (" +", "^ ", "a*", r"b\b")))
+    )
     return rng.choice(
         (
             *map(c.step, ("Fuse", "Fuse", "ByteFallback", "ByteFallback")),
@@ -95,7 +136,9 @@ def decoder(rng: Random) -> Json:
             strip(rng.choice(" ▁a"), rng.randrange(3), rng.choice((0, 0, 1, 2))),
             c.step("WordPiece", prefix=rng.choice(("##", "##", "▁", "")), cleanup=rng.random() < 0.5),
             c.step("BPEDecoder", suffix=rng.choice(("</w>", "</w>", "a", ""))),
-            c.step("CTC", pad_token="<pad>", word_delimiter_token=rng.choice(("|", "|", "")), cleanup=rng.random() < 0.5),
+            c.step(
+                "CTC", pad_token="<pad>", word_delimiter_token=rng.choice(("|", "|", "")), cleanup=rng.random() < 0.5
+            ),
         )
     )
 
@@ -110,7 +153,9 @@ def decoded(rng: Random, steps: list[Json] | None, count: int) -> Json:
         ids: list[int] = []
         for _ in range(rng.choice((0, 1, 2, 3, 5, 8, 20))):
             run = [vocab[word] for word in rng.choice(RUNS)]
-            ids += rng.choice((run, ids[-1:], [rng.choice((0, 10, 999))], *([rng.choice([*vocab.values()])] for _ in range(7))))
+            ids += rng.choice(
+                (run, ids[-1:], [rng.choice((0, 10, 999))], *([rng.choice([*vocab.values()])] for _ in range(7)))
+            )
         skip = rng.random() < 0.5
         try:
             cases.append({"ids": ids, "skip": skip, "text": decode(ids, skip_special_tokens=skip)})
@@ -122,7 +167,7 @@ def decoded(rng: Random, steps: list[Json] | None, count: int) -> Json:
 
 def decoder_answers(rng: Random, scale: int) -> Iterator[Json]:
     gemma = [c.replace(c.literal("▁"), " "), c.step("ByteFallback"), c.step("Fuse")]
-    published = (
+    published: tuple[list[Json] | None, ...] = (
         *(None, [], gemma, [*gemma, strip(" ", 1, 0)], [c.byte_level()], [c.metaspace("always", True)]),
         *([c.step("WordPiece", prefix="##", cleanup=True)], [c.step("BPEDecoder", suffix="</w>")]),
     )

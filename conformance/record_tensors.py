@@ -10,10 +10,11 @@ from itertools import accumulate
 from pathlib import Path
 from random import Random
 
+from tokenizers import Encoding, Tokenizer
+
 from reference import components as c
 from reference import texts
 from reference.answers import Json, Reference, write_cases
-from tokenizers import Encoding, Tokenizer
 
 HERE = Path(__file__).parent
 STRATEGIES = ("longest_first", "only_first", "only_second")
@@ -52,7 +53,9 @@ def variants() -> Iterator[tuple[str, Json, int]]:
 
 
 def sample(rng: Random) -> str:
-    return rng.choice(("", texts.short(rng, ("[SEP]", "</s>")), *(" ".join(rng.choices(texts.WORDS, k=n)) for n in (1, 3, 6))))
+    return rng.choice(
+        ("", texts.short(rng, ("[SEP]", "</s>")), *(" ".join(rng.choices(texts.WORDS, k=n)) for n in (1, 3, 6)))
+    )
 
 
 def configure(rng: Random, tokenizer: Tokenizer) -> Json:
@@ -73,7 +76,9 @@ def configure(rng: Random, tokenizer: Tokenizer) -> Json:
     if layout["MaxLength"]:
         direction = "left" if layout["TruncateLeft"] else "right"
         strategy = STRATEGIES[layout["Strategy"]]
-        tokenizer.enable_truncation(layout["MaxLength"], stride=layout["Stride"], strategy=strategy, direction=direction)
+        tokenizer.enable_truncation(
+            layout["MaxLength"], stride=layout["Stride"], strategy=strategy, direction=direction
+        )
     tokenizer.enable_padding(
         direction="left" if layout["PadLeft"] else "right",
         pad_id=layout["PadID"],
@@ -87,7 +92,7 @@ def configure(rng: Random, tokenizer: Tokenizer) -> Json:
 def row(e: Encoding, index: int, pair: tuple[str, ...], processed: bool) -> Json:
     byte_at = [[0], *([0, *accumulate(len(char.encode()) for char in text)] for text in pair)]
     # Without a post-processor, overflow rows have no sequence ids of their own.
-    numbers = e.sequence_ids if processed else e.type_ids
+    numbers = [s or 0 for s in e.sequence_ids] if processed else e.type_ids
     sequences = [0 if word is None else min(n + 1, len(pair)) for word, n in zip(e.word_ids, numbers, strict=True)]
     return {
         "input": index,
@@ -127,9 +132,15 @@ def case(rng: Random, source: str, tokenizer: Tokenizer, stored: bool) -> Json |
             raise
         return {**answer, "fails": True} if overflow else None
     processed = tokenizer.post_processor is not None
-    rows = [row(r, i, inputs[i], processed) for i, e in enumerate(batch) for r in (e, *(e.overflowing if overflow else ()))]
+    rows = [
+        row(r, i, inputs[i], processed) for i, e in enumerate(batch) for r in (e, *(e.overflowing if overflow else ()))
+    ]
     rectangular = len({len(r["ids"]) for r in rows}) == 1 and len(rows[0]["ids"]) <= max(32, 128 * stored)
-    padded = stored or not answer["layout"]["PadTo"] or len(rows[0]["ids"]) == (32 if answer["layout"]["PadMultiple"] else 25)
+    padded = (
+        stored
+        or not answer["layout"]["PadTo"]
+        or len(rows[0]["ids"]) == (32 if answer["layout"]["PadMultiple"] else 25)
+    )
     return {**answer, "rows": rows} if rectangular and padded and len(rows) <= 12 else None
 
 

@@ -29,11 +29,9 @@ func (*AlphabetBytes) end(l *link) {
 type MendText struct{}
 
 func (*MendText) write(l *link, text string) {
-	if !l.raw {
-		l.kept = l.partial.append(l.kept[:0], text)
-		text = view(l.kept)
-	}
-	l.next.write(text)
+	l.partial.keepsBad = l.raw
+	l.kept = l.partial.append(l.kept[:0], text)
+	l.next.write(view(l.kept))
 }
 
 func (*MendText) end(l *link) { l.next.finish(l.partial.finish()) }

@@ -11,6 +11,8 @@ const replacement = "\uFFFD"
 type mender struct {
 	held [utf8.UTFMax]byte // the beginning of a character
 	n    int
+	// keepsBad leaves bad bytes as they are, so that only characters are put together.
+	keepsBad bool
 }
 
 // checkedAtOnce is how much text is validated in one go, in the hope that it can be copied.
@@ -45,11 +47,19 @@ func (m *mender) appendByte(dst []byte, b byte) []byte {
 	if utf8.Valid(char) {
 		return append(dst, char...)
 	}
-	dst = append(dst, replacement...)
-	if len(char) > 1 {
-		return m.appendByte(dst, b) // it broke off the character before it, but may begin one
+	if len(char) == 1 {
+		return append(dst, m.bad(1)...)
 	}
-	return dst
+	// b broke off the character before it, but may begin one.
+	return m.appendByte(append(dst, m.bad(len(char)-1)...), b)
+}
+
+// bad returns what stands for the first n held bytes.
+func (m *mender) bad(n int) string {
+	if m.keepsBad {
+		return view(m.held[:n])
+	}
+	return replacement
 }
 
 // finish returns what stands for a character that the stream ends in.
@@ -57,8 +67,9 @@ func (m *mender) finish() string {
 	if m.n == 0 {
 		return ""
 	}
+	n := m.n
 	m.n = 0
-	return replacement
+	return m.bad(n)
 }
 
 // A byteRun collects consecutive byte-fallback tokens. If together they are not valid

@@ -27,16 +27,12 @@ func (m *MarkedWords) Split(p *stage.Pieces, buf *stage.Buffer, first bool) {
 	// promise that its alignment is unchanged.
 	buf.Bytes = append(append(buf.Bytes[:0], ' '), strings.TrimPrefix(p.S, " ")...)
 	p.Text = buf.Text(false)
-	setCuts(p, buf, append(appendSpaces(buf.Starts[:0], p.S, 0), uint32(len(p.S))))
-	dropLoneSpaces(p, buf)
+	cutWords(p, buf, append(appendSpaces(buf.Starts[:0], p.S, 0), uint32(len(p.S))))
 }
 
-// dropLoneSpaces removes the pieces of one byte from those that setCuts has made.
-func dropLoneSpaces(p *stage.Pieces, buf *stage.Buffer) {
-	if p.S[len(p.S)-1] != ' ' && !strings.Contains(p.S, "  ") {
-		return
-	}
-	cuts := buf.Starts
+// cutWords makes p's pieces the stretches between cuts, except those that are a lone
+// space. It reuses the memory of cuts.
+func cutWords(p *stage.Pieces, buf *stage.Buffer, cuts []uint32) {
 	ends := slices.Grow(buf.Ends[:0], len(cuts))[:len(cuts)]
 	n, start := 0, cuts[0]
 	for _, end := range cuts[1:] {
@@ -47,7 +43,7 @@ func dropLoneSpaces(p *stage.Pieces, buf *stage.Buffer) {
 		start = end
 	}
 	setPieces(p, buf, cuts[:n], ends[:n])
-	p.Tiled = false
+	p.Tiled = n == len(cuts)-1
 }
 
 func splitWords(p *stage.Pieces, buf *stage.Buffer) {

@@ -208,6 +208,13 @@ func TestStripUsesUpAShortToken(t *testing.T) {
 	assert.Equal(t, "ab", text)
 }
 
+func TestLaterStepsSeeWholeCharacters(t *testing.T) {
+	around := spec.Decoder{Type: "CTC", Cleanup: true} // its empty delimiter is found around every character
+	d, ids := plan(t, []spec.Decoder{{Type: "CTC"}, byteLevel, around}, []string{"ä¸", "Ń", "ä"})
+	raw, _ := d.Append(nil, ids, false)
+	assert.Equal(t, " 中 \xe4 ", string(raw))
+}
+
 func TestLimits(t *testing.T) {
 	double := spec.Decoder{Path: "decoder", Type: "Replace", Pattern: spec.Pattern{Text: "a"}, Content: "aa"}
 	for count, want := range map[int]string{11: "over 1024 times", 0: "at most 64 decoders"} {

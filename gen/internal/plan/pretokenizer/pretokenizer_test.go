@@ -82,17 +82,34 @@ type recording struct {
 		Pieces []string
 		Spans  [][2]int
 	}
+	components []spec.PreTokenizer
+	folded     *pipeline
+	unfolded   *pipeline // the same one where folding changes nothing
 }
 
-func forEachRecording(t *testing.T, check func(recording, []spec.PreTokenizer)) {
+// recordings are planned once for all tests.
+var recordings []recording
+
+func recorded(t *testing.T) []recording {
 	t.Helper()
-	recordings, err := answers.ReadLines[recording](*answersPath)
+	if recordings != nil {
+		return recordings
+	}
+	all, err := answers.ReadLines[recording](*answersPath)
 	require.NoError(t, err)
-	for _, r := range recordings {
+	for i := range all {
+		r := &all[i]
 		parsed, err := spec.Parse(r.Tokenizer)
 		require.NoError(t, err)
-		check(r, parsed.PreTokenizers)
+		r.components = parsed.PreTokenizers
+		r.folded = newPipeline(t, r.components, true)
+		r.unfolded = r.folded
+		if last := r.components[len(r.components)-1].Type; last == "ByteLevel" || last == "Metaspace" {
+			r.unfolded = newPipeline(t, r.components, false)
+		}
 	}
+	recordings = all
+	return all
 }
 
 // unfold respells the pieces of a folded pipeline as the reference has them.
@@ -109,24 +126,23 @@ func unfold(last spec.PreTokenizer, pieces []string) []string {
 }
 
 func TestPiecesAndSpansEqualTheReference(t *testing.T) {
-	forEachRecording(t, func(r recording, components []spec.PreTokenizer) {
-		needsAlign := slices.ContainsFunc(components[1:], func(c spec.PreTokenizer) bool { return c.PrependScheme == "first" })
-		for _, fold := range []bool{false, true} {
-			p := newPipeline(t, components, fold)
+	for _, r := range recorded(t) {
+		needsAlign := slices.ContainsFunc(r.components[1:], func(c spec.PreTokenizer) bool { return c.PrependScheme == "first" })
+		for _, p := range []*pipeline{r.unfolded, r.folded} {
 			for _, c := range r.Cases {
 				pieces, spans := p.split(t, aligned(c.Text, 0), true)
 				if !needsAlign {
 					unaligned, _ := p.split(t, tokimpl.Text{S: c.Text}, true)
 					require.Equal(t, pieces, unaligned, "%q in %s", c.Text, r.Tokenizer)
 				}
-				if fold {
-					pieces = unfold(components[len(components)-1], pieces)
+				if p == r.folded {
+					pieces = unfold(r.components[len(r.components)-1], pieces)
 				}
 				require.Equal(t, c.Pieces, pieces, "%q in %s", c.Text, r.Tokenizer)
 				require.Equal(t, c.Spans, spans, "%q in %s", c.Text, r.Tokenizer)
 			}
 		}
-	})
+	}
 }
 
 var fragments = []string{
@@ -145,8 +161,8 @@ func randomText(rng *rand.Rand, most int) string {
 func TestProvenSeamsHold(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	var seen [3]int
-	forEachRecording(t, func(r recording, components []spec.PreTokenizer) {
-		p := newPipeline(t, components, rng.IntN(2) == 0)
+	for _, r := range recorded(t) {
+		p := []*pipeline{r.unfolded, r.folded}[rng.IntN(2)]
 		for range 150 {
 			left, right := randomText(rng, 5), randomText(rng, 5)
 			var seam unit.Seam
@@ -167,7 +183,7 @@ func TestProvenSeamsHold(t *testing.T) {
 			}
 			require.Equal(t, whole, append(a, b...), "%q|%q in %s", left, right, r.Tokenizer)
 		}
-	})
+	}
 	assert.Greater(t, slices.Min(seen[:]), 1000, "every verdict is tried")
 }
 
@@ -197,14 +213,14 @@ func TestUsualSeamsAreProven(t *testing.T) {
 
 func TestWarmStepsDoNotAllocate(t *testing.T) {
 	text := aligned(randomText(rand.New(rand.NewPCG(3, 4)), 200), 0)
-	forEachRecording(t, func(r recording, components []spec.PreTokenizer) {
-		p := newPipeline(t, components, true)
+	for _, r := range recorded(t) {
+		p := r.folded
 		allocs := testing.AllocsPerRun(1, func() {
 			p.run(text, true)
 			p.run(tokimpl.Text{S: text.S}, true)
 		})
 		assert.Zero(t, allocs, "%s", r.Tokenizer)
-	})
+	}
 }
 
 func TestPatternErrorStartsWithItsPath(t *testing.T) {
