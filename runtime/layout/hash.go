@@ -1,6 +1,9 @@
 package layout
 
-import "math/bits"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // Odd multipliers of the format's hashes.
 const (
@@ -8,32 +11,37 @@ const (
 	Mul2 = 0xD6E8FEB86659FD93
 )
 
+// ShortBytes is the longest text that fits a Key.
+const ShortBytes = 15
+
+// A Key is a short text's bytes, padded with zeros, with its length in the top byte.
+type Key struct{ Lo, Hi uint64 }
+
+// KeyOf returns the key of a text of up to ShortBytes bytes.
+func KeyOf(s string) Key {
+	var b [16]byte
+	b[ShortBytes] = byte(copy(b[:ShortBytes], s))
+	return Key{binary.LittleEndian.Uint64(b[:]), binary.LittleEndian.Uint64(b[8:])}
+}
+
+// Hash is the Hash of the key's text.
+func (k Key) Hash(seed uint64) uint64 { return fold(fold(k.Lo^Mul1^seed, k.Hi^Mul2), Mul1) }
+
 // Hash hashes a token's bytes. It is part of the format and the same on every platform.
 func Hash(s string, seed uint64) uint64 {
-	h := seed ^ uint64(len(s))*Mul1
-	var a, b uint64
-	switch n := len(s); {
-	case n >= 8:
-		for i := 0; i+16 < n; i += 16 {
-			h = fold(load64(s[i:])^Mul1, load64(s[i+8:])^h^Mul2)
-		}
-		a, b = load64(s[max(n-16, 0):]), load64(s[n-8:])
-	case n >= 4:
-		a, b = load32(s), load32(s[n-4:])
-	case n > 0:
-		a = uint64(s[0]) | uint64(s[n/2])<<8 | uint64(s[n-1])<<16
+	if len(s) <= ShortBytes {
+		return KeyOf(s).Hash(seed)
 	}
-	return fold(fold(a^Mul1, b^h^Mul2)^h, Mul1)
+	h, last := uint64(len(s))*Mul1, s[len(s)-16:]
+	for ; len(s) > 16; s = s[16:] {
+		h = fold(load64(s)^Mul1^seed, load64(s[8:])^Mul2^seed^h)
+	}
+	return fold(fold(load64(last)^Mul1^seed, load64(last[8:])^Mul2^seed^h)^h, Mul1)
 }
 
 func fold(a, b uint64) uint64 {
 	hi, lo := bits.Mul64(a, b)
 	return hi ^ lo
-}
-
-func load32(s string) uint64 {
-	_ = s[3]
-	return uint64(uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24)
 }
 
 func load64(s string) uint64 {

@@ -3,6 +3,7 @@ package bpe
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
 	"github.com/tokgen/tokgen/runtime/internal/stage"
 )
@@ -102,12 +103,18 @@ func (w *wave) finish(p *pairs, out *stage.Words) {
 	ids := out.IDs
 	for i := range w.lanes[:w.n] {
 		l := &w.lanes[i]
-		word := &out.List[l.word]
-		word.From = uint32(len(ids))
-		for alive := l.alive &^ (1 | 2<<l.count); alive != 0; alive &= alive - 1 {
-			ids = append(ids, l.ids[bits.TrailingZeros64(alive)&63])
+		alive, from := l.alive&^(1|2<<(l.count&63)), len(ids)
+		to := from + bits.OnesCount64(alive)
+		// Four at a time, so that most words leave the loop at the same turn.
+		ids = slices.Grow(ids, laneSymbols+4)
+		for at := from; at < to; at += 4 {
+			four := (*[4]uint32)(ids[at : at+4])
+			for j := range four {
+				four[j] = l.ids[bits.TrailingZeros64(alive|1<<63)]
+				alive &= alive - 1
+			}
 		}
-		word.To = uint32(len(ids))
+		ids, out.List[l.word].From, out.List[l.word].To = ids[:to], uint32(from), uint32(to)
 	}
 	out.IDs, w.n = ids, 0
 }

@@ -6,18 +6,17 @@ package cache
 
 import (
 	"encoding/binary"
-	"math/bits"
 
 	"github.com/tokgen/tokgen/runtime/layout"
 )
 
 const (
-	inlineBytes = 15
+	inlineBytes = layout.ShortBytes
 	inlineIDs   = 5
 	entryBytes  = 32
 )
 
-// A key is a short word's bytes with its length in the top byte. Other top bytes are below.
+// A key is a short word's layout.Key, or has one of the tags below in its top byte.
 type key struct{ lo, hi uint64 }
 
 const (
@@ -112,13 +111,16 @@ func (c *Cache) Store(text string, m *Miss, ids []uint32) {
 	k := key{m.key.lo, m.key.hi &^ tagSpilled}
 	e := c.place(k)
 	e.key = k
-	for i, id := range ids {
-		binary.LittleEndian.PutUint32(e.value[3*i:], id)
+	var all [inlineIDs]uint32
+	if cap(ids) >= inlineIDs {
+		all = [inlineIDs]uint32(ids[:inlineIDs]) // those past its length are never used
+	} else {
+		copy(all[:], ids)
 	}
-	e.value[15] = byte(len(ids))
+	id := func(i int) uint64 { return uint64(all[i] & 0xFFFFFF) }
+	binary.LittleEndian.PutUint64(e.value[:], id(0)|id(1)<<24|id(2)<<48)
+	binary.LittleEndian.PutUint64(e.value[8:], id(2)>>16|id(3)<<8|id(4)<<32|uint64(len(ids))<<56)
 }
 
-// Fingerprint returns a hash of a missed word, in its top bits.
-func (m *Miss) Fingerprint() uint64 {
-	return (m.key.lo ^ bits.RotateLeft64(m.key.hi, 29)) * layout.Mul2
-}
+// Key returns a missed word's key if it is short, and otherwise a hash of it.
+func (m *Miss) Key() layout.Key { return layout.Key{Lo: m.key.lo, Hi: m.key.hi &^ tagSpilled} }

@@ -17,7 +17,7 @@ const probePieces = 256
 type Miss struct {
 	Start, End uint32
 	At         uint32 // how many ids of hits come before it
-	Word       uint32 // for the caller's use
+	Answer     uint32 // for the caller's use
 	from, to   uint32 // its ids in the spill area; to is zero if it has none there
 	key        key
 }

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/tokgen/tokgen/runtime/internal/cache"
 	"github.com/tokgen/tokgen/runtime/internal/junction"
 	"github.com/tokgen/tokgen/runtime/internal/stage"
@@ -12,11 +14,15 @@ import (
 // the model, the better their waits for memory overlap.
 const batchPieces = 4096
 
+// An answer is the ids for one or more misses of a batch.
+type answer struct {
+	ids   []uint32
+	whole uint32 // the token that the word is only as a whole piece, or layout.NoID
+}
+
 // An unknownWord is a distinct word of a batch that the cache does not hold.
 type unknownWord struct {
-	miss     uint32 // its first occurrence
-	from, to uint32 // its ids in worker.words
-	whole    uint32 // the token that it is only as a whole piece, or layout.NoID
+	miss, answer uint32 // its first occurrence, and where its ids go
 }
 
 // flush appends the ids of everything queued to w.ids.
@@ -46,96 +52,95 @@ func (w *worker) flush() {
 	q.clear()
 }
 
-// Values of Miss.Word other than an index into worker.unknown.
-const (
-	recalled = 1<<32 - 1 - iota
-	addedToken
-)
-
 // resolve appends a batch's ids to w.ids, and returns the added tokens that lie beyond it.
 func (w *worker) resolve(text string, hits []uint32, misses []cache.Miss, tokens []queuedToken) []queuedToken {
 	w.cache.Recall(text, misses)
-	w.collect(text, misses, tokens)
-	if len(w.unknown) > 0 {
+	if tokens = w.collect(text, misses, tokens); len(w.unknown) > 0 {
 		w.encodeUnknown(text, misses)
 	}
-
 	ids, done := w.ids, uint32(0)
 	for i := range misses {
 		m := &misses[i]
-		ids, done = append(ids, hits[done:m.At]...), m.At
-		switch m.Word {
-		case recalled:
-			ids = append(ids, w.cache.IDs(m)...)
-		case addedToken:
-			ids, tokens = append(ids, tokens[0].id), tokens[1:]
-		default:
-			if u := &w.unknown[m.Word]; u.whole != layout.NoID && w.queue.isPiece(m.Start, m.End) {
-				ids = append(ids, u.whole)
-			} else {
-				ids = append(ids, w.words.IDs[u.from:u.to]...)
-			}
+		a := &w.answers[m.Answer]
+		ids, done = appendFew(ids, hits[done:m.At]), m.At
+		if a.whole != layout.NoID && w.queue.isPiece(m.Start, m.End) {
+			ids = append(ids, a.whole)
+		} else {
+			ids = appendFew(ids, a.ids)
 		}
 	}
 	w.ids = append(ids, hits[done:]...)
 
 	for _, u := range w.unknown {
-		if u.whole == layout.NoID { // else its ids depend on where it stands
-			w.cache.Store(text, &misses[u.miss], w.words.IDs[u.from:u.to])
+		if a := &w.answers[u.answer]; a.whole == layout.NoID { // else its ids depend on where it stands
+			w.cache.Store(text, &misses[u.miss], a.ids)
 		}
 	}
 	return tokens
 }
 
-// collect sets each miss's Word and lists the unknown words. A new word tends to come
-// again at once, so repeats are spotted.
-func (w *worker) collect(text string, misses []cache.Miss, tokens []queuedToken) {
-	w.unknown, w.queries = w.unknown[:0], w.queries[:0]
-	for i := range misses {
-		switch m := &misses[i]; {
-		case len(tokens) > 0 && tokens[0].start == m.Start:
-			m.Word, tokens = addedToken, tokens[1:]
-		case m.Recalled():
-			m.Word = recalled
-		default:
-			word, recent := text[m.Start:m.End], &w.recent[m.Fingerprint()>>55]
-			if int(*recent) >= len(w.queries) || w.queries[*recent].Text != word {
-				*recent = uint16(len(w.queries))
-				w.queries = append(w.queries, vocab.Query{Text: word})
-				w.unknown = append(w.unknown, unknownWord{miss: uint32(i)})
-			}
-			m.Word = uint32(*recent)
-		}
+// appendFew is append for a src that is usually short. It may write past the result's end.
+func appendFew(dst, src []uint32) []uint32 {
+	if len(src) > 8 || cap(src) < 8 || cap(dst)-len(dst) < 8 {
+		return append(dst, src...)
 	}
+	to, from := (*[8]uint32)(dst[len(dst):len(dst)+8]), (*[8]uint32)(src[:8])
+	*(*[4]uint32)(to[:]), *(*[4]uint32)(to[4:]) = [4]uint32(from[:]), [4]uint32(from[4:])
+	return dst[:len(dst)+len(src)]
+}
+
+// collect gives each miss an answer, lists the unknown words, and returns the added tokens
+// that it did not meet. A new word tends to come again at once, so repeats are spotted.
+func (w *worker) collect(text string, misses []cache.Miss, tokens []queuedToken) []queuedToken {
+	answers, unknown, queries := w.answers[:0], w.unknown[:0], w.queries[:0]
+	for i := range misses {
+		m, a := &misses[i], answer{whole: layout.NoID}
+		m.Answer = uint32(len(answers))
+		switch {
+		case len(tokens) > 0 && tokens[0].start == m.Start:
+			a.ids, tokens = tokens[0].id[:], tokens[1:]
+		case m.Recalled():
+			a.ids = w.cache.IDs(m)
+		default:
+			word, key := text[m.Start:m.End], m.Key()
+			recent := &w.recent[(key.Lo+key.Hi*layout.Mul2)*layout.Mul1>>55]
+			if r := int(*recent); r < len(queries) && queries[r].Key == key && queries[r].Text == word {
+				m.Answer = unknown[r].answer
+				continue
+			}
+			*recent = uint16(len(queries))
+			queries, unknown = append(queries, vocab.Query{Text: word, Key: key}), append(unknown, unknownWord{uint32(i), m.Answer})
+		}
+		answers = append(answers, a)
+	}
+	w.answers, w.unknown, w.queries = answers, unknown, queries
+	return tokens
 }
 
 // encodeUnknown finds the ids of the unknown words, in the word table or else by the model.
 func (w *worker) encodeUnknown(text string, misses []cache.Miss) {
 	w.m.Vocabulary.Find(w.queries)
-	words := &w.words
-	words.Text, words.List, words.IDs = text, words.List[:0], words.IDs[:0]
-	for i := range w.unknown {
-		u, entry := &w.unknown[i], w.queries[i].Entry
-		if u.whole = layout.NoID; entry&layout.WordDirect != 0 {
-			words.IDs = append(words.IDs, entry&layout.NoID)
-			u.from, u.to = uint32(len(words.IDs)-1), uint32(len(words.IDs))
-			continue
-		}
+	words, count := &w.words, len(w.unknown)
+	direct, list := slices.Grow(w.direct[:0], count+8)[:count], slices.Grow(words.List[:0], count)[:count]
+	n := 0
+	for i, u := range w.unknown {
+		// Every word is set up for both outcomes, which is cheaper than guessing.
+		entry, a := w.queries[i].Entry, &w.answers[u.answer]
+		direct[i], a.ids = entry&layout.NoID, direct[i:i+1]
 		if entry&layout.WordWhole != 0 {
-			u.whole = entry & layout.NoID
+			a.whole = direct[i]
 		}
-		words.List = append(words.List, stage.Word{Start: misses[u.miss].Start, End: misses[u.miss].End})
+		list[n] = stage.Word{Start: misses[u.miss].Start, End: misses[u.miss].End, Tag: u.answer}
+		n += int(^entry / layout.WordDirect & 1)
 	}
-	if len(words.List) == 0 {
+	if w.direct, words.List = direct, list[:n]; n == 0 {
 		return
 	}
 	w.mark(StageProbe)
+	words.Text, words.IDs = text, words.IDs[:0]
 	w.m.Algorithm.Encode(words, &w.model)
 	w.mark(StageMerge)
-	list := words.List
-	for i := range w.unknown {
-		if u := &w.unknown[i]; w.queries[i].Entry&layout.WordDirect == 0 {
-			u.from, u.to, list = list[0].From, list[0].To, list[1:]
-		}
+	for _, word := range words.List {
+		w.answers[word.Tag].ids = words.IDs[word.From:word.To]
 	}
 }

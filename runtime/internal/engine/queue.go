@@ -24,7 +24,10 @@ type queue struct {
 }
 
 // A queuedToken is an added token. A filler piece holds its place.
-type queuedToken struct{ start, id uint32 }
+type queuedToken struct {
+	start uint32
+	id    [1]uint32
+}
 
 // filler is too long to have an inline cache entry, and has no place that is ever cut.
 const filler = "\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80"
@@ -45,7 +48,7 @@ func (q *queue) addToken(id uint32) {
 	q.own()
 	start := q.addText(filler)
 	q.starts, q.ends = append(q.starts, start), append(q.ends, start+uint32(len(filler)))
-	q.tokens = append(q.tokens, queuedToken{start, id})
+	q.tokens = append(q.tokens, queuedToken{start, [1]uint32{id}})
 }
 
 func (q *queue) addText(s string) (base uint32) {

@@ -78,7 +78,7 @@ func (w *worker) emitSpans(p *stage.Pieces, offset int) {
 	for first := 0; first < len(p.Starts); first += len(queries) {
 		batch := queries[:min(len(queries), len(p.Starts)-first)]
 		for i := range batch {
-			batch[i].Text = p.S[p.Starts[first+i]:p.Ends[first+i]]
+			batch[i] = vocab.NewQuery(p.S[p.Starts[first+i]:p.Ends[first+i]])
 		}
 		w.m.Vocabulary.Find(batch)
 		for i := range batch {

@@ -44,6 +44,8 @@ type buffers struct {
 	cutter junction.Cutter
 
 	// lookup.go
+	answers []answer
+	direct  []uint32 // the ids that the word table gave
 	unknown []unknownWord
 	recent  [512]uint16 // indexes into unknown, by hash; stale ones do no harm
 	queries []vocab.Query

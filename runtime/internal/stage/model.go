@@ -4,6 +4,7 @@ package stage
 type Word struct {
 	Start, End uint32 // its bytes in Words.Text
 	From, To   uint32 // its ids in Words.IDs, set by the model
+	Tag        uint32 // the caller's
 }
 
 // Words is a batch of work for a model.

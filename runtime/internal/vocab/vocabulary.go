@@ -91,7 +91,7 @@ func (v *Vocabulary) ID(token string) (uint32, bool) {
 		return binary.LittleEndian.Uint32(v.OtherIDs.Bytes()[4*i:]), true
 	}
 	stored, ok := v.Spelling.Store(token)
-	query := [1]Query{{Text: stored}}
+	query := [1]Query{NewQuery(stored)}
 	if v.Find(query[:]); !ok || query[0].Entry == Absent {
 		return 0, false
 	}
