@@ -19,8 +19,7 @@ func AtomTable(atoms []*unicode.RangeTable) []byte {
 		rangetable.Visit(set, func(r rune) { flat[r] = byte(atom) })
 	}
 
-	table := make([]byte, tokimpl.AtomHeadSize)
-	copy(table, flat[:rowSize])
+	table := slices.Concat(flat[:rowSize], make([]byte, tokimpl.AtomHeadSize-rowSize))
 	offsets := map[string]int{string(flat[:rowSize]): 0}
 	entry := tokimpl.AtomIndexOffset
 	for row := range slices.Chunk(flat, rowSize) {
