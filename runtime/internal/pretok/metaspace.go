@@ -67,7 +67,7 @@ func (m *Metaspace) mark(p *stage.Pieces, buf *stage.Buffer, first bool) {
 
 // cut starts a piece at every marker. The pieces are tiled.
 func (m *Metaspace) cut(p *stage.Pieces, buf *stage.Buffer) {
-	cuts := append(buf.Starts[:0], 0)
+	cuts := startCuts(buf)
 	for i, start := range p.Starts {
 		// A marker that opens a piece has its cut already.
 		from, end := start+1, p.Ends[i]

@@ -30,6 +30,9 @@ func extend(s []uint32, n int) (all, added []uint32) {
 	return all, all[len(s):]
 }
 
+// startCuts returns a list of cuts in buf's memory, with the one at zero.
+func startCuts(buf *stage.Buffer) []uint32 { return append(buf.Starts[:0], 0) }
+
 // setCuts makes p's pieces the stretches between cuts, which begin with zero.
 func setCuts(p *stage.Pieces, buf *stage.Buffer, cuts []uint32) {
 	buf.Starts = cuts
@@ -75,7 +78,7 @@ func (k *KeepMatches) Split(p *stage.Pieces, buf *stage.Buffer, _ bool) {
 }
 
 func (k *KeepMatches) tile(p *stage.Pieces, buf *stage.Buffer) {
-	cuts := append(buf.Starts[:0], 0)
+	cuts := startCuts(buf)
 	for i, base := range p.Starts {
 		bounds := findMatches(k.Matcher, p.S[base:p.Ends[i]], buf)
 		var to []uint32

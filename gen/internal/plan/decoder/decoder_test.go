@@ -95,17 +95,18 @@ func TestAppendWritesExactBytesAndNoMore(t *testing.T) {
 	for _, s := range subjects(t) {
 		slow := s.unplanned(t)
 		for _, c := range s.cases {
-			want, _ := slow.Append([]byte("<"), c.IDs, c.Skip)
+			slowly, _ := slow.Append(nil, c.IDs, c.Skip)
 			if !strings.ContainsRune(c.Text, utf8.RuneError) {
-				require.Equal(t, "<"+c.Text, string(want))
+				require.Equal(t, c.Text, string(slowly))
 			}
+			want := "<" + string(slowly)
 			for _, spare := range []int{0, len(want) / 2, len(want) - 1, len(want) + 40} {
 				dst := append([]byte("<"), bytes.Repeat([]byte{'?'}, spare)...)
 				got, known := s.Append(dst[:1:1+spare], c.IDs, c.Skip)
-				require.Equal(t, string(want), string(got), "%v with %+v", c.IDs, s.spec.Decoders)
+				require.Equal(t, want, string(got), "%v with %+v", c.IDs, s.spec.Decoders)
 				require.Equal(t, s.allKnown(c.IDs), known)
 				if len(want) <= len(dst) {
-					require.Equal(t, string(want)+strings.Repeat("?", len(dst)-len(want)), string(dst))
+					require.Equal(t, want+strings.Repeat("?", len(dst)-len(want)), string(dst))
 				}
 			}
 		}

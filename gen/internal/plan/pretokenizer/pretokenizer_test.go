@@ -64,12 +64,12 @@ func (r *pipeline) split(t *testing.T, text tokimpl.Text, first bool) (pieces []
 	return pieces, spans
 }
 
-// aligned returns s as it stands at offset in an original text.
-func aligned(s string, offset int) tokimpl.Text {
+// aligned returns s as an original text.
+func aligned(s string) tokimpl.Text {
 	text := tokimpl.Text{S: s}
 	for i := 0; i < len(s); {
 		_, n := utf8.DecodeRuneInString(s[i:])
-		text.Align = append(text.Align, slices.Repeat([]tokimpl.Span{{Start: offset + i, End: offset + i + n}}, n)...)
+		text.Align = append(text.Align, slices.Repeat([]tokimpl.Span{{Start: i, End: i + n}}, n)...)
 		i += n
 	}
 	return text
@@ -130,7 +130,7 @@ func TestPiecesAndSpansEqualTheReference(t *testing.T) {
 		needsAlign := slices.ContainsFunc(r.components[1:], func(c spec.PreTokenizer) bool { return c.PrependScheme == "first" })
 		for _, p := range []*pipeline{r.unfolded, r.folded} {
 			for _, c := range r.Cases {
-				pieces, spans := p.split(t, aligned(c.Text, 0), true)
+				pieces, spans := p.split(t, aligned(c.Text), true)
 				if !needsAlign {
 					unaligned, _ := p.split(t, tokimpl.Text{S: c.Text}, true)
 					require.Equal(t, pieces, unaligned, "%q in %s", c.Text, r.Tokenizer)
@@ -172,8 +172,8 @@ func TestProvenSeamsHold(t *testing.T) {
 			if seen[verdict]++; verdict == unit.Unproven {
 				continue
 			}
-			whole, _ := p.split(t, aligned(left+right, 0), true)
-			a, _ := p.split(t, aligned(left, 0), true)
+			whole, _ := p.split(t, aligned(left+right), true)
+			a, _ := p.split(t, aligned(left), true)
 			b, _ := p.split(t, tokimpl.Text{S: right}, false)
 			if verdict == unit.Joined && len(a)+len(b) == len(whole)+1 {
 				n := len(a) - 1
@@ -212,7 +212,7 @@ func TestUsualSeamsAreProven(t *testing.T) {
 }
 
 func TestWarmStepsDoNotAllocate(t *testing.T) {
-	text := aligned(randomText(rand.New(rand.NewPCG(3, 4)), 200), 0)
+	text := aligned(randomText(rand.New(rand.NewPCG(3, 4)), 200))
 	for _, r := range recorded(t) {
 		p := r.folded
 		allocs := testing.AllocsPerRun(1, func() {
