@@ -19,6 +19,8 @@ PEERS_ENV     := $(call environment,$(PEERS_PYTHON))
 
 comma := ,
 MODULES = $(patsubst %/go.mod,%,$(wildcard ./go.mod bench/go.mod examples/*/go.mod))
+# Spares the Beam example 150 packages of Google Cloud's client that it never calls.
+BEAM_TAGS = disable_grpc_modules
 SCRIPTS = conformance bench/*.py
 CONFORM = go test -count=1 -timeout=30m ./conformance -run GeneratedPackages
 CONFORM_SHARED = $(CONFORM) -shared '$(abspath $(SHARED))'
@@ -27,7 +29,7 @@ CHOSEN = $(if $(MODELS),-models '$(subst $(comma),|,$(MODELS))') $(if $(TARGETS)
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
 .PHONY: help demo test test-race test-purego test-downstream test-examples lint conformance cross differential fuzz \
-	record generate check-generated dist bench bench-peers bench-limits clean
+	record generate generate-examples check-generated dist bench bench-peers bench-limits clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -47,11 +49,11 @@ test-purego: ## Run the runtime's tests without assembly
 test-downstream: ## Install and use tokgen from an empty module, as the README says
 	go test -tags downstream ./conformance/downstream
 
-test-examples: ## Test the examples and the benchmark tool, which have modules of their own
-	for module in $(filter-out .,$(MODULES)); do go test -C $$module ./... || exit 1; done
+test-examples: generate-examples ## Test the examples and the benchmark tool, which have modules of their own
+	for module in $(filter-out .,$(MODULES)); do go test -C $$module -count=1 -vet=off -tags $(BEAM_TAGS) ./... || exit 1; done
 
-lint: $(GOLANGCI_LINT) $(REFERENCE_ENV) ## Lint Go and Python
-	for module in $(MODULES); do (cd $$module && $(GOLANGCI_LINT) run ./...) || exit 1; done
+lint: $(GOLANGCI_LINT) $(REFERENCE_ENV) generate-examples ## Lint Go and Python
+	for module in $(MODULES); do (cd $$module && $(GOLANGCI_LINT) run --build-tags $(BEAM_TAGS) ./...) || exit 1; done
 	$(REFERENCE_PYTHON) -m ruff check $(SCRIPTS)
 	$(REFERENCE_PYTHON) -m ruff format --check $(SCRIPTS)
 	$(REFERENCE_PYTHON) -m mypy $(SCRIPTS)
@@ -85,6 +87,10 @@ record: $(REFERENCE_ENV) ## Record the tests' answers again from the reference
 
 generate: ## Regenerate the checked-in packages and assembly
 	go generate ./...
+
+# The downstream example does not compile without its generated code, which is not checked in.
+generate-examples:
+	go generate -C examples/downstream
 
 SUMS = git ls-files -z --cached --others --exclude-standard | xargs -0 cksum
 check-generated: ## Fail if `make generate` changes anything

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"unicode/utf8"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/fileio"
+	"github.com/go-faster/jx"
+
+	"github.com/tokgen/tokgen/runtime/tok"
+)
+
+const maxLine = 64 << 20
+
+// encodeFn turns one file into Output/NAME.npy and Output/NAME.offsets.npy. Beam sends the
+// exported fields to its workers.
+type encodeFn struct {
+	Output, Field, Separator string
+}
+
+// ProcessElement may be retried: it writes the same bytes each time, and only whole files.
+func (fn *encodeFn) ProcessElement(ctx context.Context, name string, files func(*fileio.ReadableFile) bool) error {
+	var file, other fileio.ReadableFile
+	if files(&file) && files(&other) {
+		return fmt.Errorf("%s and %s would both become %s.npy", file.Metadata.Path, other.Metadata.Path, name)
+	}
+	in, err := file.Open(ctx)
+	if err != nil {
+		return fmt.Errorf("%s: %w", file.Metadata.Path, err)
+	}
+	defer in.Close()
+
+	idType := uint16Type
+	if tokenizer.VocabSize() > 1<<16 {
+		idType = uint32Type
+	}
+	ids, err := newArray(idType)
+	if err != nil {
+		return err
+	}
+	defer ids.discard()
+	offsets, err := newArray(int64Type)
+	if err != nil {
+		return err
+	}
+	defer offsets.discard()
+
+	if line, err := fn.encode(in, ids, offsets); err != nil {
+		return fmt.Errorf("%s:%d: %w", file.Metadata.Path, line, err)
+	}
+	// The ids come last, so whoever finds them finds the offsets too.
+	if err := offsets.save(ctx, fn.Output+"/"+name+".offsets.npy"); err != nil {
+		return err
+	}
+	return ids.save(ctx, fn.Output+"/"+name+".npy")
+}
+
+// encode appends every document of in. An error comes with the number of its line.
+func (fn *encodeFn) encode(in io.Reader, ids, offsets *array) (line int, err error) {
+	separator, _ := tokenizer.ID(fn.Separator)
+	lines := bufio.NewScanner(in)
+	lines.Buffer(make([]byte, 1<<20), maxLine)
+	var (
+		text     []byte
+		document []tok.ID
+	)
+	offsets.append(0)
+	for line = 1; lines.Scan() && lines.Err() == nil; line++ { // a read error also yields the cut-off line
+		record := lines.Bytes()
+		if line == 1 {
+			record = bytes.TrimPrefix(record, []byte("\uFEFF"))
+		}
+		if len(bytes.TrimSpace(record)) == 0 {
+			continue
+		}
+		if text, err = readField(text, record, fn.Field); err != nil {
+			return line, err
+		}
+		document = tokenizer.AppendEncodeBytes(document[:0], text)
+		if fn.Separator != "" {
+			document = append(document, separator)
+		}
+		for _, id := range document {
+			ids.append(uint64(id))
+		}
+		offsets.append(ids.length)
+	}
+	return line, lines.Err()
+}
+
+// readField returns a string member of a JSON object, in buf's memory. It uses jx because
+// encoding/json would take several times as long as the tokenizer.
+func readField(buf, record []byte, field string) ([]byte, error) {
+	if !utf8.Valid(record) || !jx.Valid(record) {
+		return nil, errors.New("the line is not valid JSON")
+	}
+	found := false
+	err := jx.DecodeBytes(record).ObjBytes(func(d *jx.Decoder, key []byte) (err error) {
+		if string(key) != field {
+			return d.Skip()
+		}
+		if found = d.Next() == jx.String; !found {
+			return d.Skip()
+		}
+		buf, err = d.StrAppend(buf[:0])
+		return err
+	})
+	if err != nil || !found {
+		return nil, fmt.Errorf("the line is not an object with the string %q", field)
+	}
+	return buf, nil
+}

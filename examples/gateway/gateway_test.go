@@ -1,0 +1,121 @@
+package main
+
+import (
+	"context"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tokgen/tokgen/generated/gpt2"
+)
+
+// newHandler returns a gateway with a window of 20 tokens in front of model.
+func newHandler(t *testing.T, model http.HandlerFunc) http.Handler {
+	server := httptest.NewServer(model)
+	t.Cleanup(server.Close)
+	upstream, err := parseUpstream(server.URL)
+	require.NoError(t, err)
+	return gateway{tokenizer: gpt2.Tokenizer, maxBody: 200, window: 20, upstream: upstream}.handler()
+}
+
+// echo is a model server that answers with its request.
+func echo(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	_, _ = w.Write(body)
+}
+
+func post(handler http.Handler, path, body string) *httptest.ResponseRecorder {
+	response := httptest.NewRecorder()
+	handler.ServeHTTP(response, httptest.NewRequest(http.MethodPost, path, strings.NewReader(body)))
+	return response
+}
+
+func TestAnswers(t *testing.T) {
+	handler := newHandler(t, echo)
+	for _, c := range []struct{ path, body, want string }{
+		{"/count", `{"prompt": "Hello, world"}`, `{"tokens": 3}`},
+		{"/count", `{"prompt": ""}`, `{"tokens": 0}`},
+		{"/count", `{"prompt": "<|endoftext|>"}`, `{"tokens": 7}`},
+		{"/trim", `{"prompt": "one two three"}`, `{"prompt": "one two three", "tokens": 3, "trimmed": false}`},
+		{"/trim", `{"prompt": "one two three", "limit": 2}`, `{"prompt": " two three", "tokens": 2, "trimmed": true}`},
+		{"/trim", `{"prompt": "one two three", "limit": 2, "keep": "start"}`, `{"prompt": "one two", "tokens": 2, "trimmed": true}`},
+		{"/trim", `{"prompt": "🙂🙂", "limit": 3}`, `{"prompt": "🙂", "tokens": 2, "trimmed": true}`},
+		{"/v1/completions", `{"prompt": "one two three four five"}`, `{"prompt": " two three four five"}`},
+		{"/v1/completions", `{"prompt": "one two", "max_tokens": 18, "stop": ["."]}`, `{"prompt": "one two", "max_tokens": 18, "stop": ["."]}`},
+	} {
+		response := post(handler, c.path, c.body)
+		assert.Equal(t, http.StatusOK, response.Code, c.body)
+		assert.JSONEq(t, c.want, response.Body.String(), c.body)
+	}
+}
+
+func TestCompletionSaysWhatWasTrimmed(t *testing.T) {
+	response := post(newHandler(t, echo), "/v1/completions", `{"prompt": "one two three", "max_tokens": 19, "seed": 9007199254740993}`)
+	assert.Equal(t, "1", response.Header().Get("X-Prompt-Tokens"))
+	assert.Equal(t, "true", response.Header().Get("X-Prompt-Trimmed"))
+	assert.Contains(t, response.Body.String(), `"seed":9007199254740993`, "a float64 would round it")
+}
+
+func TestBadRequests(t *testing.T) {
+	handler := newHandler(t, func(http.ResponseWriter, *http.Request) { t.Error("a bad request was passed on") })
+	for _, c := range []struct{ path, body, want string }{
+		{"/count", ``, "unexpected end"},
+		{"/count", `{"prompt": "a"} {}`, "after top-level value"},
+		{"/count", `[]`, "it cannot be a JSON array"},
+		{"/count", `{"text": "a"}`, "must be a string"},
+		{"/trim", `{"prompt": 1}`, "prompt cannot be a JSON number"},
+		{"/trim", `{}`, "must be a string"},
+		{"/trim", `{"prompt": "a", "limit": 0}`, "at least 1"},
+		{"/trim", `{"prompt": "a", "keep": "middle"}`, "keep"},
+		{"/v1/completions", `null`, "must be a string"},
+		{"/v1/completions", `{"prompt": ["a"]}`, "must be a string"},
+		{"/v1/completions", `{"prompt": "a", "max_tokens": 20}`, "from 0 to 19"},
+		{"/v1/completions", `{"prompt": "a", "max_tokens": -1}`, "from 0 to 19"},
+		{"/v1/completions", `{"prompt": "a", "max_tokens": "1"}`, "from 0 to 19"},
+	} {
+		response := post(handler, c.path, c.body)
+		assert.Equal(t, http.StatusBadRequest, response.Code, c.body)
+		assert.Contains(t, response.Body.String(), c.want, c.body)
+	}
+	for _, path := range []string{"/count", "/trim", "/v1/completions"} {
+		response := post(handler, path, `{"prompt": "`+strings.Repeat("a", 200)+`"}`)
+		assert.Equal(t, http.StatusRequestEntityTooLarge, response.Code, path)
+	}
+}
+
+func TestModelServerHangsUp(t *testing.T) {
+	handler := newHandler(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+	assert.Equal(t, http.StatusBadGateway, post(handler, "/v1/completions", `{"prompt": "a"}`).Code)
+}
+
+func TestUpstreamNeedsASchemeAndAHost(t *testing.T) {
+	for _, s := range []string{"", "localhost:8000", "http://", "/v1"} {
+		_, err := parseUpstream(s)
+		assert.Error(t, err, s)
+	}
+}
+
+func TestStoppingLetsARequestFinish(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	handler := newHandler(t, func(w http.ResponseWriter, r *http.Request) {
+		stop()
+		echo(w, r)
+	})
+	done := make(chan error, 1)
+	go func() { done <- serve(ctx, listener, handler) }()
+
+	response, err := http.Post("http://"+listener.Addr().String()+"/v1/completions", "application/json", strings.NewReader(`{"prompt": "a"}`))
+	require.NoError(t, err)
+	defer response.Body.Close()
+	assert.Equal(t, http.StatusOK, response.StatusCode)
+	assert.NoError(t, <-done)
+}

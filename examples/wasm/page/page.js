@@ -1,0 +1,43 @@
+// Drawing costs far more than tokenizing, so a long text is counted whole but shown in part.
+const MOST_PIECES = 5000;
+
+const input = document.getElementById("text");
+const showIds = document.getElementById("show-ids");
+const size = document.getElementById("size");
+const status = document.getElementById("status");
+const tokens = document.getElementById("tokens");
+
+const plural = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+
+// The user's text enters the page only as text nodes, never as HTML.
+function render() {
+  const text = input.value;
+  const { count, pieces } = tokenize(text, MOST_PIECES);
+  const nodes = [];
+  let done = 0;
+  let shown = 0;
+  for (const { start, end, ids } of pieces) {
+    const span = document.createElement("span");
+    span.title = ids.join(" ");
+    span.textContent = showIds.checked ? span.title : text.slice(start, end).replaceAll("\n", "↵\n");
+    span.classList.toggle("shared", ids.length > 1);
+    // Some models leave text, such as spaces, between their tokens.
+    nodes.push(showIds.checked ? " " : text.slice(done, start), span);
+    done = end;
+    shown += ids.length;
+  }
+  tokens.replaceChildren(...nodes.slice(showIds.checked ? 1 : 0));
+  status.textContent = plural(count, "token") + (shown < count ? `, the first ${shown.toLocaleString("en")} shown` : "");
+  size.textContent = plural(new Blob([text]).size, "byte");
+}
+
+try {
+  const go = new Go();
+  const { instance } = await WebAssembly.instantiateStreaming(fetch("tokenize.wasm"), go.importObject);
+  go.run(instance); // defines tokenize before it returns
+  input.addEventListener("input", render);
+  showIds.addEventListener("change", render);
+  render();
+} catch (error) {
+  status.textContent = `The tokenizer did not load: ${error.message}`;
+}
