@@ -80,7 +80,8 @@ func (s *BitSplitter) split(text string, buf *stage.Buffer) (starts, ends []uint
 	if s.Gaps {
 		return s.splitGapped(len(text), buf)
 	}
-	bounds := append(buf.Starts[:0], 0)
+	bounds := buf.Starts[:0]
+	bounds = append(bounds, 0)
 	for at := 0; at < len(text); {
 		to := min(at+stride, len(text))
 		bounds = slices.Grow(bounds, to-at+Room)
