@@ -56,7 +56,7 @@ panic: action=fatal
 END
 # Debian's build starts in its debugger, and reports the power-off as a failure.
 echo continue >commands
-TERM=vt100 timeout 1800 bochs -q -f bochsrc -rc commands </dev/null >screen 2>&1 || true
+TERM=vt100 timeout --foreground --signal=KILL 1800 bochs -q -f bochsrc -rc commands </dev/null >screen 2>&1 || true
 
 if ! grep -q '^guest: status' serial; then
 	echo "$0: the guest did not finish" >&2
