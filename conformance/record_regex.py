@@ -11,8 +11,9 @@ import random
 import zlib
 from pathlib import Path
 
-from reference.answers import write_cases
 from tokenizers import NormalizedString, Regex, normalizers, pre_tokenizers
+
+from reference.answers import write_cases
 
 ROOT = Path(__file__).parent.parent
 PROPERTIES = ROOT / "tables" / "ucd" / "properties.txt"
@@ -24,14 +25,13 @@ SHORTHANDS = r"\w \W [\w] [\W] \p{Word} \P{Word} \s \S \d \D \h \H . (?m:.) \N \
 FOLDED = r"(?i:k) (?i:s) (?i:[a-z]) (?i:[^a-z]) (?i:[^\p{Lu}]) (?i:[^\p{Ll}]) (?i:\p{Lu}) (?i:[^[^\x{100}-\x{17f}]a])"
 
 LETTERS = [*"aabbsst SAß  \n\n1122é中.-", "\u017f", "\u212a", "k", "\ufb06", "\r", "_", "²", "😀"]
-PARTS = [
-    *r"a a b b s t S ss st ß k 1 é 中 \n \r \. \- - _ . \s \S \w \W \d \D \h \R \x61 \u00e9 \x{4e2d} \141".split(),
-    *r"[ab] [^a] [a-s] [^\s1] [\w&&[^a]] [a[^\d]] [[:alpha:]] [ß] [^ß] \p{L} \P{Ll} \p{Han} []a] [a-] { }".split(),
-    " ",
-]
-ANCHORS = r"^ $ \b \B \A \z \Z \G (?<=a) (?<!a) (?<=\s) (?<!\w) (?<=^|b) (?<![ab]|1) (?i) (?m) (?-i) (?x) (?#c)".split()
-GROUPS = "( (?: (?: (?: (?> (?> (?= (?! (?i: (?m: (?<n>".split()
-QUANTIFIERS = "? * + ? * + ?? *? +? ?+ *+ ++ {2} {1,2} {,2} {2,} {1,3}? {2}? {1,2}+ {2,1} {0} {1}".split()
+PARTS = (
+    r"a a b b s t S ss st ß k 1 é 中 \n \r \. \- - _ . \s \S \w \W \d \D \h \R \x61 \u00e9 \x{4e2d} \141 "
+    r"[ab] [^a] [a-s] [^\s1] [\w&&[^a]] [a[^\d]] [[:alpha:]] [ß] [^ß] \p{L} \P{Ll} \p{Han} []a] [a-] { }"
+)
+ANCHORS = r"^ $ \b \B \A \z \Z \G (?<=a) (?<!a) (?<=\s) (?<!\w) (?<=^|b) (?<![ab]|1) (?i) (?m) (?-i) (?x) (?#c)"
+GROUPS = "( (?: (?: (?: (?> (?> (?= (?! (?i: (?m: (?<n>"
+QUANTIFIERS = "? * + ? * + ?? *? +? ?+ *+ ++ {2} {1,2} {,2} {2,} {1,3}? {2}? {1,2}+ {2,1} {0} {1}"
 NOISE = [*"[[[]]]^--&&:\\\\\\()(){},|?*+.<>=!#x1028abdswpPi ", "&&", "[:", ":]", "(?", "alpha", "{L}", "\n"]
 
 
@@ -40,11 +40,11 @@ def record_classes() -> None:
     names = [line.partition(":")[0].split() for line in PROPERTIES.read_text().splitlines()[1:]]
     classes = ["[" + "&&".join(rf"\p{{{name}}}" for name in group) + "]" for group in names]
     classes += [f"[[:{name}:]]" for name in POSIX.split()] + SHORTHANDS.split() + FOLDED.split()
-    scalars = "".join(chr(c) for c in range(0x110000) if not 0xD800 <= c < 0xE000)
+    scalars = NormalizedString("".join(chr(c) for c in range(0x110000) if not 0xD800 <= c < 0xE000))
     lines = []
     for pattern in classes:
-        gaps = NormalizedString(scalars).split(Regex(f"(?:{pattern})++"), "removed")
-        runs = "".join(f"{ord(s[0])}-{ord(s[-1])} " for gap in gaps if (s := gap.normalized))
+        members = scalars.split(Regex(rf"(?:(?!{pattern})\O){{1,1000}}"), "removed")
+        runs = "".join(f"{ord(s[0])}-{ord(s[-1])} " for run in members if (s := run.normalized))
         lines.append(f"{pattern}\t{zlib.crc32(runs.encode()):08x}\n")
     CLASSES.write_text("".join(lines))
 
@@ -57,12 +57,16 @@ def random_pattern(rng: random.Random, depth: int) -> str:
         for _ in range(rng.choice([0, *[1, 1, 2, 2, 3] * 4])):
             kind = rng.random()
             if kind < 0.12:
-                items.append(rng.choice(ANCHORS))
+                items.append(rng.choice(ANCHORS.split()))
                 continue
             nested = kind < 0.4 and depth > 0
-            items.append(rng.choice(GROUPS) + random_pattern(rng, depth - 1) + ")" if nested else rng.choice(PARTS))
+            items.append(
+                rng.choice(GROUPS.split()) + random_pattern(rng, depth - 1) + ")"
+                if nested
+                else rng.choice([*PARTS.split(), " "])
+            )
             while rng.random() < (0.05 if items[-1][-1] in "?*+}" else 0.4):
-                items[-1] += rng.choice(QUANTIFIERS)
+                items[-1] += rng.choice(QUANTIFIERS.split())
         branches.append("".join(items))
     return "|".join(branches)
 
@@ -80,10 +84,15 @@ def answer(pattern: str, texts: list[str]) -> dict[str, object]:
         return {"pattern": pattern, "invalid": True}
     split = pre_tokenizers.Split(regex, "removed", invert=True)
     replace = normalizers.Replace(regex, "@")
-    cases = [
-        {"text": t, "spans": [span for _, span in split.pre_tokenize_str(t)], "replaced": replace.normalize_str(t)}
-        for t in texts
-    ]
+    cases = []
+    for text in texts:
+        try:
+            spans = [span for _, span in split.pre_tokenize_str(text)]
+        except BaseException as panic:  # a Rust panic is no Exception
+            if "retry-limit" not in str(panic):
+                raise
+            break
+        cases.append({"text": text, "spans": spans, "replaced": replace.normalize_str(text)})
     return {"pattern": pattern, "cases": cases}
 
 
@@ -94,7 +103,7 @@ def record_matches(count: int, seed: int, out: Path) -> None:
     for pattern in (MATCHER / "patterns.txt").read_text(encoding="utf-8").splitlines():
         letters = [*LETTERS, *"'''ldreV!/\tあ\u0301\u00a0\u0663", *rng.choices(pattern, k=10)]
         texts = [random_text(rng, letters) for _ in range(16)] + ["1" * n for n in (4, 5, 6)]
-        texts += ["a" + "1" * 1100] if "510" in pattern else []
+        texts += ["ß ss"] + (["a" + "1" * 1100] if "510" in pattern else [])
         answers.append(answer(pattern, texts) | {"listed": True})
     for _ in range(count):
         answers.append(answer(random_pattern(rng, 2), [random_text(rng, LETTERS) for _ in range(4)]))

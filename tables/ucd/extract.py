@@ -51,6 +51,8 @@ def properties(archive: tarfile.TarFile) -> Sets:
     for name in "PropList", "DerivedCoreProperties", "emoji/emoji-data":
         sets |= grouped(archive, name, "property")
 
+    del sets["InCB"]  # has several values, so it is not one set
+
     sets["Any"] = set(ALL)
     sets["Assigned"] = sets["Any"] - sets["Cn"]
     sets["ASCII"] = set(range(0x80))

@@ -205,7 +205,7 @@ func (b *builder) forward(d *draft) error {
 		d.starts = append(d.starts, idOf(state{before, true, threads}))
 		d.retries = append(d.retries, idOf(state{before, f.atom == none, threads}))
 	}
-	for id := 0; id < len(states); id++ {
+	for id := 0; id < len(states); id++ { //nolint:intrange // the list grows
 		s, row := states[id], make([]Edge, len(b.futures))
 		b.origin = s.origin
 		for f, after := range b.futures {

@@ -45,7 +45,7 @@ func (p *parser) escape(start int) *node {
 	case p.span("KXyY", 1) != "":
 		return p.fail(start, p.text[start:p.pos]+" is not supported")
 	}
-	return p.literal(p.escapedChar(start))
+	return p.literal(start, p.escapedChar(start))
 }
 
 // seesOctal reports whether three digits follow that cannot be the number of a group.

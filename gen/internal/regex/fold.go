@@ -103,27 +103,38 @@ func (t *caseTable) prefix(run []*node) (*node, int) {
 }
 
 // foldLiterals rewrites the literals that ignore case as classes.
-func foldLiterals(n *node) *node {
+func (p *parser) foldLiterals(n *node) *node {
 	switch n.op {
 	case opScope:
-		return foldLiterals(n.subs[0])
+		return p.foldLiterals(n.subs[0])
 	case opFolded:
-		return foldLiterals(concat(n))
+		return p.foldLiterals(concat(n))
 	case opConcat:
 		out := concat()
 		for run := flatten(nil, n); len(run) > 0; {
 			sub, taken := run[0], 1
 			if sub.op == opFolded {
 				sub, taken = foldings().prefix(run)
+				p.requireAdjacent(run[:taken])
 			}
-			out.subs, run = append(out.subs, foldLiterals(sub)), run[taken:]
+			out.subs, run = append(out.subs, p.foldLiterals(sub)), run[taken:]
 		}
 		return out
 	}
 	for i, sub := range n.subs {
-		n.subs[i] = foldLiterals(sub)
+		n.subs[i] = p.foldLiterals(sub)
 	}
 	return n
+}
+
+// requireAdjacent refuses letters that fold together but are written apart, as in s(?:s).
+// Whether Oniguruma joins those depends on the shape of its own tree.
+func (p *parser) requireAdjacent(letters []*node) {
+	for i, letter := range letters[1:] {
+		if letters[i].to != letter.from {
+			p.fail(letters[i].from, "letters that one character folds to must be written together")
+		}
+	}
 }
 
 // flatten appends the items of nested sequences.

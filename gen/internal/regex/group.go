@@ -8,7 +8,9 @@ func (p *parser) group(start int) *node {
 	switch {
 	case p.sees("*"):
 		return p.fail(start, "callouts are not supported")
-	case !p.eat("?"), p.eat(":"):
+	case !p.eat("?"):
+		return scope(p.groupBody(start))
+	case p.eat(":"):
 		return p.groupBody(start)
 	case p.eat("="):
 		return anchor(ahead(p.probedBody(start)))
@@ -54,7 +56,7 @@ func (p *parser) namedGroup(start int, closer string) *node {
 	if p.span(letters, 1) == "" || p.span(letters+"0123456789", maxPattern) == "" && !p.more() || !p.eat(closer) {
 		return p.fail(start, "a group's name must be an ASCII identifier")
 	}
-	return p.groupBody(start)
+	return scope(p.groupBody(start))
 }
 
 // options reads (?imx-imx:body) or (?imx-imx). The second form takes all the rest of the
@@ -74,9 +76,9 @@ func (p *parser) options(start int) *node {
 	set(&p.flags.dotAll, "m")
 	set(&p.flags.extended, "x")
 	if scoped {
-		return &node{op: opScope, subs: []*node{p.groupBody(start)}}
+		return scope(p.groupBody(start))
 	}
-	return &node{op: opScope, subs: []*node{p.alternatives()}}
+	return scope(p.alternatives())
 }
 
 // lookbehind returns the assertion that body ends here.

@@ -141,7 +141,7 @@ func (d *draft) sortStates() {
 	for _, s := range slices.Backward(slices.Concat(d.retries, d.starts)) {
 		visit(s)
 	}
-	for i := 0; i < len(order); i++ {
+	for i := 0; i < len(order); i++ { //nolint:intrange // the list grows
 		for _, e := range d.next[order[i]] {
 			visit(e.To)
 		}

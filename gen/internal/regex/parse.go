@@ -53,10 +53,8 @@ func parse(pattern string, named map[string]*unicode.RangeTable, work *budget) (
 	if len(p.origins) > 0 && n.nullable() {
 		p.fail(p.origins[0], `\G is not supported in a pattern that can be empty`)
 	}
-	if p.err != nil {
-		return nil, p.err
-	}
-	return foldLiterals(n), nil
+	n = p.foldLiterals(n)
+	return n, p.err
 }
 
 func (p *parser) fail(at int, problem string) *node {
@@ -174,7 +172,7 @@ func (p *parser) primary() *node {
 	case p.eat("."):
 		return class(notNewline())
 	}
-	return p.literal(p.next())
+	return p.literal(start, p.next())
 }
 
 func anchor(n *node) *node {
@@ -182,9 +180,9 @@ func anchor(n *node) *node {
 	return n
 }
 
-func (p *parser) literal(r rune) *node {
+func (p *parser) literal(start int, r rune) *node {
 	if p.flags.ignoreCase {
-		return &node{op: opFolded, char: r}
+		return &node{op: opFolded, char: r, from: start, to: p.pos}
 	}
 	return class(ucd.Of(r))
 }
@@ -203,6 +201,9 @@ func (p *parser) quantified(n *node) *node {
 		return p.fail(start, "repeating what can be empty is not supported")
 	}
 	defer p.descend(start)()
+	if q.min == 1 && q.max == 1 {
+		return p.quantified(n)
+	}
 	q.subs = []*node{n}
 	if possessive {
 		q = atomic(q)

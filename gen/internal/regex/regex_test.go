@@ -16,7 +16,7 @@ import (
 
 const cl100k = `(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`
 
-// The checksums are of the runs of scalar values that the reference does not match.
+// The checksums are of the runs of scalar values that the reference matches.
 func TestClassesEqualReferenceOnEveryCodePoint(t *testing.T) {
 	data, err := os.ReadFile("testdata/classes.tsv")
 	require.NoError(t, err)
@@ -29,16 +29,16 @@ func TestClassesEqualReferenceOnEveryCodePoint(t *testing.T) {
 		require.Equal(t, opClass, n.op, pattern)
 
 		// With the surrogates closed up, a run may continue across them.
-		var gaps ucd.Set
+		var runs ucd.Set
 		const hole, size = 0xD800, 0x800
-		for lo, hi := range n.set.Union(ucd.Range(hole, hole+size-1)).Complement().Ranges() {
-			if lo == hole+size && gaps.Contains(hole-1) {
+		for lo, hi := range n.set.Intersect(ucd.Range(hole, hole+size-1).Complement()).Ranges() {
+			if lo == hole+size && runs.Contains(hole-1) {
 				lo = hole
 			}
-			gaps = gaps.Extend(lo, hi)
+			runs = runs.Extend(lo, hi)
 		}
 		sum := crc32.NewIEEE()
-		for lo, hi := range gaps.Ranges() {
+		for lo, hi := range runs.Ranges() {
 			fmt.Fprintf(sum, "%d-%d ", lo, hi)
 		}
 		assert.Equal(t, want, fmt.Sprintf("%08x", sum.Sum32()), pattern)
@@ -116,6 +116,8 @@ func TestRefusalsGiveThePosition(t *testing.T) {
 		{`\xE9`, 1, "UTF-8"},
 		{`a(?=\G)`, 5, `\G`},
 		{`(?:a\G)++`, 5, `\G`},
+		{`(?i)(?:.s)s`, 9, "written together"},
+		{`(?i)ff{1}(?:i)`, 6, "written together"},
 		{`a|\G`, 3, `\G`},
 		{strings.Repeat("(", 100), 65, "nested"},
 		{strings.Repeat("[", 100), 65, "nested"},

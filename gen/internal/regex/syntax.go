@@ -18,7 +18,7 @@ const (
 	opAhead               // subs[0] matches here, or does not if negated
 	opBehind              // the previous character is in set
 	opOrigin              // the search began here: at the end of the last match, or the start of the text
-	opScope               // subs[0] under other options; foldLiterals removes it
+	opScope               // subs[0], which folds apart from its neighbours; foldLiterals removes it
 	opFolded              // char in any case; foldLiterals replaces it
 )
 
@@ -30,6 +30,7 @@ type node struct {
 	subs          []*node
 	set           ucd.Set
 	char          rune
+	from, to      int // where char stands in the pattern
 	min, max      int
 	lazy, negated bool
 	anchor        bool // an assertion as the pattern wrote it, which takes no quantifier
@@ -39,6 +40,7 @@ func class(set ucd.Set) *node       { return &node{op: opClass, set: set} }
 func concat(subs ...*node) *node    { return &node{op: opConcat, subs: subs} }
 func alternate(subs ...*node) *node { return &node{op: opAlternate, subs: subs} }
 func atomic(sub *node) *node        { return &node{op: opAtomic, subs: []*node{sub}} }
+func scope(sub *node) *node         { return &node{op: opScope, subs: []*node{sub}} }
 func ahead(sub *node) *node         { return &node{op: opAhead, subs: []*node{sub}} }
 func not(sub *node) *node           { return &node{op: opAhead, subs: []*node{sub}, negated: true} }
 func behind(set ucd.Set) *node      { return &node{op: opBehind, set: set} }

@@ -85,7 +85,7 @@ func machineFor(u *unit.Unit, a *regex.Automaton) *Machine {
 	for symbol, state := range a.Starts {
 		l.Openings = addCase(l.Openings, symbol, Case{Goto: l.label(place{state, true}, symbol)})
 	}
-	for i := 0; i < len(l.places); i++ {
+	for i := 0; i < len(l.places); i++ { //nolint:intrange // the list grows
 		m.Blocks = append(m.Blocks, l.block(l.places[i]))
 	}
 	u.Code = append(u.Code, m)
