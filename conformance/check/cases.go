@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -21,12 +22,7 @@ func Cases(t *tok.Tokenizer, cases []answers.Case) error {
 	}
 	faults := tally{}
 	for _, c := range cases {
-		faults.plain(t, c)
-		if c.FullIDs != nil {
-			faults.full(t.With(tok.Options{ParseSpecial: true, AddSpecial: true}), c)
-			faults.decode("", t, c, c.Decoded)
-			faults.decode(" with SkipSpecial", t.With(tok.Options{SkipSpecial: true}), c, c.DecodedSkip)
-		}
+		faults.check(t, c)
 	}
 	batch := t.EncodeBatch(texts)
 	for i, c := range cases {
@@ -43,6 +39,20 @@ type fault struct {
 
 // A tally holds the faults by call.
 type tally map[string]fault
+
+func (f tally) check(t *tok.Tokenizer, c answers.Case) {
+	defer func() {
+		if r := recover(); r != nil {
+			f.add("A call that panics", c, fmt.Sprintf("%v\n%s", r, debug.Stack()))
+		}
+	}()
+	f.plain(t, c)
+	if c.FullIDs != nil {
+		f.full(t.With(tok.Options{ParseSpecial: true, AddSpecial: true}), c)
+		f.decode("", t, c, c.Decoded)
+		f.decode(" with SkipSpecial", t.With(tok.Options{SkipSpecial: true}), c, c.DecodedSkip)
+	}
+}
 
 func (f tally) plain(t *tok.Tokenizer, c answers.Case) {
 	const kept = 7
@@ -70,9 +80,8 @@ func (f tally) decode(view string, t *tok.Tokenizer, c answers.Case, want string
 	f.add("Decode"+view, c, textDifference(got, errorOfKnown(t, c.FullIDs, err), want))
 
 	got, err = stream(t, c.FullIDs)
-	if strings.ContainsRune(want, utf8.RuneError) && hasBadByteRun(t, c.FullIDs) {
-		// The Decoder may have sent characters that Decode replaces with the rest of their run.
-		got, want = strings.ToValidUTF8(got, "?"), got
+	if got != want && hasByteTokens(t, c.FullIDs) && spoilsTo(got, want) {
+		want = got // the Decoder may send characters that Decode replaces with the rest of a bad run
 	}
 	f.add("Decoder"+view, c, textDifference(got, errorOfKnown(t, c.FullIDs, err), want))
 }
@@ -102,18 +111,25 @@ func stream(t *tok.Tokenizer, ids []tok.ID) (string, error) {
 	return string(decoder.Flush(text)), errors.Join(errs...)
 }
 
-// hasBadByteRun reports whether a run of <0xNN> tokens is not valid UTF-8.
-func hasBadByteRun(t *tok.Tokenizer, ids []tok.ID) bool {
-	var runs []byte
-	for _, id := range ids {
+func hasByteTokens(t *tok.Tokenizer, ids []tok.ID) bool {
+	return slices.ContainsFunc(ids, func(id tok.ID) bool {
 		token, _ := t.Token(id)
-		var b byte
-		if _, err := fmt.Sscanf(token, "<0x%2X>", &b); err != nil {
-			b = ' '
-		}
-		runs = append(runs, b)
+		return strings.HasPrefix(token, "<0x")
+	})
+}
+
+// spoilsTo reports whether spoilt is text with some characters turned into a U+FFFD for each byte.
+func spoilsTo(text, spoilt string) bool {
+	if text == "" {
+		return spoilt == ""
 	}
-	return !utf8.Valid(runs)
+	_, size := utf8.DecodeRuneInString(text)
+	for _, form := range []string{text[:size], strings.Repeat("\uFFFD", size)} {
+		if rest, ok := strings.CutPrefix(spoilt, form); ok && spoilsTo(text[size:], rest) {
+			return true
+		}
+	}
+	return false
 }
 
 func (f tally) add(call string, c answers.Case, diff string) {

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tokgen/tokgen/bench/worker"
+	"github.com/tokgen/tokgen/conformance/answers"
+)
+
+const (
+	shortSize  = 130
+	shortTexts = 10_000
+)
+
+// A textSet is the input of a task.
+type textSet struct {
+	name  string
+	texts []string
+	files map[int]string // those written so far, by number of texts
+}
+
+func newTextSet(name string, texts []string) textSet {
+	return textSet{name, texts, map[int]string{}}
+}
+
+// file returns the path of a file with the texts that start within limit bytes, or all if limit is 0.
+func (s textSet) file(limit int) (string, error) {
+	n := 0
+	for size := 0; n < len(s.texts) && (limit == 0 || size < limit); n++ {
+		size += len(s.texts[n])
+	}
+	if s.files[n] != "" {
+		return s.files[n], nil
+	}
+	s.files[n] = filepath.Join(workDir, fmt.Sprintf("%s.%d", s.name, n))
+	return s.files[n], os.WriteFile(s.files[n], []byte(strings.Join(s.texts[:n], worker.Separator)+worker.Separator), 0o644)
+}
+
+// A corpus is one text file, cut in both ways.
+type corpus struct {
+	name             string
+	documents, short textSet
+}
+
+// textsFor returns the cut that a task runs on.
+func (c corpus) textsFor(task string) textSet {
+	if task == worker.Short {
+		return c.short
+	}
+	return c.documents
+}
+
+// loadCorpora prepares each chosen file of the texts folder, and all their documents as one set.
+func (b *bench) loadCorpora() (corpora []corpus, together textSet, err error) {
+	entries, err := os.ReadDir(b.texts)
+	if err != nil {
+		return nil, together, err
+	}
+	var all []string
+	for _, entry := range entries {
+		name := strings.TrimSuffix(strings.TrimSuffix(entry.Name(), ".gz"), ".txt")
+		if entry.IsDir() || strings.HasPrefix(name, ".") || !b.corpora.allows(name) {
+			continue
+		}
+		data, err := answers.ReadFile(filepath.Join(b.texts, entry.Name()))
+		if err != nil {
+			return nil, together, err
+		}
+		if len(data) == 0 {
+			continue
+		}
+		text := strings.ToValidUTF8(string(data), "\uFFFD") // most peers take nothing else
+		c := corpus{name, newTextSet(name+".documents", answers.Documents(text)), newTextSet(name+".short", cutShort(text))}
+		corpora, all = append(corpora, c), append(all, c.documents.texts...)
+	}
+	if len(corpora) == 0 {
+		return nil, together, fmt.Errorf("%s holds none of the text files asked for", b.texts)
+	}
+	return corpora, newTextSet("together", all), nil
+}
+
+// typical returns the english corpus, or else the first.
+func typical(corpora []corpus) corpus {
+	for _, c := range corpora {
+		if c.name == "english" {
+			return c
+		}
+	}
+	return corpora[0]
+}
+
+// cutShort cuts the start of text into pieces that end with the character holding their 130th byte.
+func cutShort(text string) []string {
+	var texts []string
+	for text != "" && len(texts) < shortTexts {
+		end := min(shortSize, len(text))
+		for end < len(text) && !utf8.RuneStart(text[end]) {
+			end++
+		}
+		texts, text = append(texts, text[:end]), text[end:]
+	}
+	return texts
+}

@@ -1,0 +1,101 @@
+// Command bench measures generated packages and prints Markdown tables. It runs in its own folder:
+//
+//	bench go      against the Go peers, with the time of each stage
+//	bench peers   against the fastest tokenizers in any language
+//	bench limits  generation, binary size, cold start, memory and hostile input
+//
+// docs/testing.md gives the method.
+package main
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A list is a comma-separated flag.
+type list []string
+
+func (l *list) String() string { return strings.Join(*l, ",") }
+
+func (l *list) Set(value string) error {
+	*l = strings.FieldsFunc(value, func(r rune) bool { return r == ',' })
+	return nil
+}
+
+// allows reports whether a filter lets name through. An empty one lets everything through.
+func (l *list) allows(name string) bool { return len(*l) == 0 || slices.Contains(*l, name) }
+
+// or returns the list, or defaults if it is empty.
+func (l *list) or(defaults ...string) []string {
+	if len(*l) == 0 {
+		return defaults
+	}
+	return *l
+}
+
+// A bench is one run: its flags, and where the report goes.
+type bench struct {
+	data, texts, outDir     string
+	python, referencePython string
+	models, corpora         list
+	regimes, peers          list
+	rounds                  int
+	reuse                   bool
+
+	out io.Writer
+}
+
+func main() {
+	log.SetFlags(0)
+	var b bench
+	flag.StringVar(&b.data, "data", "../../shared", "the conformance data `folder`, with models/ and corpus/")
+	flag.StringVar(&b.texts, "texts", "", "a `folder` of text files, gzipped or not, each one a corpus (default: corpus/ of -data)")
+	flag.StringVar(&b.outDir, "o", "../build/bench", "the `folder` for the report and the chart")
+	flag.StringVar(&b.python, "python", "python3", "the `interpreter` that has the packages of requirements.txt")
+	flag.StringVar(&b.referencePython, "reference-python", "python3", "the `interpreter` that has tokenizers 0.23.3")
+	flag.Var(&b.models, "models", "`names` from -data, or NAME=TOKENIZER_JSON")
+	flag.Var(&b.corpora, "corpora", "only these `names` from -texts")
+	flag.Var(&b.peers, "peers", "only the peers with these `names`")
+	flag.Var(&b.regimes, "regimes", "only these `parts`. peers: unseen, replay, decode, short, footprint, threads. limits: generate, profiles, hostile")
+	flag.IntVar(&b.rounds, "rounds", 3, "how many processes each median is taken over")
+	flag.BoolVar(&b.reuse, "reuse", false, "keep the generated packages of the last run")
+	flag.Parse()
+
+	reports := map[string]func() error{"go": b.goReport, "peers": b.peersReport, "limits": b.limitsReport}
+	report := reports[flag.Arg(0)]
+	if flag.NArg() != 1 || report == nil || b.rounds < 1 {
+		log.Print("usage: bench [flags] go|peers|limits")
+		flag.PrintDefaults()
+		os.Exit(2)
+	}
+	if err := b.run(flag.Arg(0), report); err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+func (b *bench) run(name string, report func() error) error {
+	if b.texts == "" {
+		b.texts = filepath.Join(b.data, "corpus")
+	}
+	if err := errors.Join(os.MkdirAll(workDir, 0o755), os.MkdirAll(b.outDir, 0o755)); err != nil {
+		return err
+	}
+	if err := goBuild(tokgenProgram, "-C", "..", "./cmd/tokgen"); err != nil {
+		return err
+	}
+	var text bytes.Buffer
+	b.out = io.MultiWriter(os.Stdout, &text)
+	fmt.Fprintf(b.out, "%s. Medians of %d processes.\n", machine(), b.rounds)
+	if err := report(); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(b.outDir, name+".md"), text.Bytes(), 0o644)
+}

@@ -1,0 +1,120 @@
+"""Measures a Python peer: `peer.py NAME TOKENIZER_JSON`. The protocol is that of worker/worker.go.
+
+Loading takes up to seconds, so the peer is loaded once, and each request is served by a fork that
+has encoded nothing yet. That measures the same as a process that loads for itself.
+"""
+
+import ctypes
+import gc
+import json
+import os
+import re
+import sys
+import time
+import zlib
+from array import array
+from collections import deque
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from adapters import LOADERS, Peer
+
+SEPARATOR = b"\xff"
+DECODE_DOCUMENTS = 100
+# Several peers fill their tables in the first call. That is loading, so one word goes before the clock starts.
+FIRST_WORD = "Hello"
+
+Json = dict[str, Any]
+
+
+def native(peer: Peer, text: bytes) -> bytes | str:
+    """Returns text as the peer takes it, with a str's UTF-8 form already cached."""
+    if peer.takes_bytes:
+        return text
+    decoded = text.decode()
+    ctypes.pythonapi.PyUnicode_AsUTF8(ctypes.py_object(decoded))
+    return decoded
+
+
+def speed(name: str, size: int, call: Callable[[Any], Any], inputs: Sequence[Any]) -> Json:
+    start = time.perf_counter()
+    deque(map(call, inputs), maxlen=0)
+    return {"Name": name, "Value": size / 1e6 / (time.perf_counter() - start)}
+
+
+def footprint(peer: Peer, request: Json) -> list[Json]:
+    peer.encode(native(peer, FIRST_WORD.encode()))
+    first = time.time() - request["Started"]
+    rest = b""
+    with Path(request["Texts"]).open("rb") as file:
+        while chunk := file.read(1 << 16):
+            *texts, rest = (rest + chunk).split(SEPARATOR)
+            for text in texts:
+                peer.encode(native(peer, text))
+    peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
+    return [{"Name": "first", "Value": first * 1e3}, {"Name": "rss", "Value": int(peak) * 1024 / 1e6}]
+
+
+def measure(peer: Peer, request: Json) -> Json:
+    task = request["Task"]
+    if task == "footprint":
+        return {"Figures": footprint(peer, request)}
+    raw = Path(request["Texts"]).read_bytes().split(SEPARATOR)[:-1]
+    texts, size = [native(peer, text) for text in raw], sum(map(len, raw))
+    word = native(peer, FIRST_WORD.encode())
+
+    if task == "check":
+        return {"Sums": [zlib.crc32(as_uint32(peer.ids(peer.encode(text)))) for text in texts]}
+    if task == "batch" or (task == "short" and peer.short_batch > 1):
+        step = peer.short_batch if task == "short" else len(texts)
+        batches = [texts[i : i + step] for i in range(0, len(texts), step)]
+        peer.encode_batch([word])
+        return {"Figures": [speed(task, size, peer.encode_batch, batches)]}
+    peer.encode(word)
+    if task != "passes":
+        return {"Figures": [speed(task, size, peer.encode, texts)]}
+
+    figures = [speed(regime, size, peer.encode, texts) for regime in ("unseen", "replay")]
+    rows = [peer.decodable(peer.encode(text)) for text in texts[:DECODE_DOCUMENTS]]
+    size = sum(map(len, raw[:DECODE_DOCUMENTS]))
+    decodes = [speed("decode", size, peer.decode, rows) for _ in range(2)]
+    return {"Figures": [*figures, decodes[-1]]}
+
+
+def as_uint32(ids: Any) -> bytes:
+    return array("I", ids).tobytes() if isinstance(ids, list) else bytes(ids)
+
+
+def reply(result: Json) -> None:
+    print(json.dumps(result), flush=True)
+
+
+def serve_in_fork(peer: Peer, request: Json) -> None:
+    if os.fork() == 0:
+        reply(measure(peer, request))
+        os._exit(0)
+    if status := os.wait()[1]:
+        reply({"Error": f"ended with wait status {status}"})
+
+
+def main() -> None:
+    gc.disable()
+    try:
+        peer = LOADERS[sys.argv[1]](Path(sys.argv[2]))
+    except ImportError:
+        raise
+    except Exception as error:
+        for _ in sys.stdin:
+            reply({"Refusal": str(error)})
+        return
+    for request in map(json.loads, sys.stdin):
+        # A fork has no share in the memory and time of loading, nor in a pool of threads.
+        if request["Task"] in ("footprint", "batch"):
+            reply(measure(peer, request))
+        else:
+            serve_in_fork(peer, request)
+
+
+if __name__ == "__main__":
+    main()
