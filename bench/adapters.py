@@ -6,6 +6,7 @@ whose result is megabytes of new memory. Ids stay in native buffers, never Pytho
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ class Peer:
     ids: Callable[[Any], Any] = _same  # from encode's result to a sequence of ids
     decodable: Callable[[Any], Any] = _same  # from encode's result to what decode takes fastest
     takes_bytes: bool = False
+    feels_page_faults: bool = True  # at a few MB/s they are lost in the rest
     short_batch: int = 80  # how many short texts go to one encode_batch; 1 means a call of encode each
 
 
@@ -31,7 +33,7 @@ def gigatoken(path: Path) -> Peer:
     from gigatoken.gigatoken_rs import load_hf_json
 
     t = load_hf_json(path.read_bytes())
-    return Peer(t.encode, t.encode_batch, t.decode, takes_bytes=True, short_batch=1)
+    return Peer(t.encode, t.encode_batch, t.decode, takes_bytes=True, short_batch=10_000)
 
 
 def fastokens(path: Path) -> Peer:
@@ -46,14 +48,14 @@ def fastokens(path: Path) -> Peer:
 
 
 def tokenizers(path: Path) -> Peer:
-    from tokenizers import Tokenizer
-
-    t = Tokenizer.from_file(path).compile()
+    # Not imported by name, because mypy would check it against the reference's version.
+    t = import_module("tokenizers").Tokenizer.from_file(path).compile()
     return Peer(
         lambda text: t.encode(text, add_special_tokens=False),
         lambda texts: t.encode_batch(texts, add_special_tokens=False),
         lambda encoding: t.decode(encoding, False),
         ids=lambda encoding: encoding.ids,
+        short_batch=1,
     )
 
 
@@ -67,6 +69,7 @@ def reference(path: Path) -> Peer:
         lambda ids: t.decode(ids, False),
         ids=lambda batch: batch[0].ids,
         decodable=lambda batch: batch[0].ids,
+        feels_page_faults=False,
     )
 
 

@@ -48,7 +48,7 @@ type bench struct {
 	models, corpora         list
 	regimes, peers          list
 	rounds                  int
-	reuse                   bool
+	reuse, fresh            bool
 
 	out io.Writer
 }
@@ -67,6 +67,7 @@ func main() {
 	flag.Var(&b.regimes, "regimes", "only these `parts`. peers: unseen, replay, decode, short, footprint, threads. limits: generate, profiles, hostile")
 	flag.IntVar(&b.rounds, "rounds", 3, "how many processes each median is taken over")
 	flag.BoolVar(&b.reuse, "reuse", false, "keep the generated packages of the last run")
+	flag.BoolVar(&b.fresh, "fresh", false, "load a Python peer again for each pass, in place of a fork")
 	flag.Parse()
 
 	reports := map[string]func() error{"go": b.goReport, "peers": b.peersReport, "limits": b.limitsReport}

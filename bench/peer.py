@@ -1,12 +1,13 @@
-"""Measures a Python peer: `peer.py NAME TOKENIZER_JSON`. The protocol is that of worker/worker.go.
+"""Measures a Python peer: `peer.py NAME TOKENIZER_JSON [--fork]`. The protocol is that of worker/worker.go.
 
-Loading takes up to seconds, so the peer is loaded once, and each request is served by a fork that
-has encoded nothing yet. That measures the same as a process that loads for itself.
+Loading takes up to seconds, so with --fork the peer is loaded once, and each request is served by
+a fork that has encoded nothing yet.
 """
 
 import ctypes
 import gc
 import json
+import mmap
 import os
 import re
 import sys
@@ -22,6 +23,8 @@ from adapters import LOADERS, Peer
 
 SEPARATOR = b"\xff"
 DECODE_DOCUMENTS = 100
+MADV_POPULATE_WRITE = 23
+MADV_COLLAPSE = 25
 # Several peers fill their tables in the first call. That is loading, so one word goes before the clock starts.
 FIRST_WORD = "Hello"
 
@@ -90,8 +93,25 @@ def reply(result: Json) -> None:
     print(json.dumps(result), flush=True)
 
 
+def unshare_memory() -> None:
+    """Copies the pages that a fork shares with its parent. Left to the pass, that costs a peer up to a fifth."""
+    libc, page = ctypes.CDLL(None), mmap.PAGESIZE
+    mappings = re.findall(r"(?ms)^(\w+)-(\w+) rw-p.*?AnonHugePages: *(\d+)", Path("/proc/self/smaps").read_text())
+    for *bounds, huge in mappings:
+        start, end = (int(bound, 16) for bound in bounds)
+        resident = ctypes.create_string_buffer((end - start) // page)
+        libc.mincore(ctypes.c_void_p(start), ctypes.c_size_t(end - start), resident)
+        for run in re.finditer(rb"\x01+", resident.raw):
+            address, size = start + run.start() * page, len(run[0]) * page
+            libc.madvise(ctypes.c_void_p(address), ctypes.c_size_t(size), MADV_POPULATE_WRITE)
+            if int(huge):  # copying broke them into small pages
+                libc.madvise(ctypes.c_void_p(address), ctypes.c_size_t(size), MADV_COLLAPSE)
+
+
 def serve_in_fork(peer: Peer, request: Json) -> None:
     if os.fork() == 0:
+        if request["Task"] != "check" and peer.feels_page_faults:
+            unshare_memory()
         reply(measure(peer, request))
         os._exit(0)
     if status := os.wait()[1]:
@@ -110,7 +130,7 @@ def main() -> None:
         return
     for request in map(json.loads, sys.stdin):
         # A fork has no share in the memory and time of loading, nor in a pool of threads.
-        if request["Task"] in ("footprint", "batch"):
+        if "--fork" not in sys.argv or request["Task"] in ("footprint", "batch"):
             reply(measure(peer, request))
         else:
             serve_in_fork(peer, request)

@@ -103,7 +103,10 @@ func (b *bench) pythonContenders(m model) []*contender {
 		if !slices.Contains(b.peers, peer.name) && (len(b.peers) > 0 || !peer.models.allows(m.name)) {
 			continue
 		}
-		c := &contender{name: peer.name, command: []string{b.python, "peer.py", peer.loader, m.path}, forks: true}
+		c := &contender{name: peer.name, command: []string{b.python, "peer.py", peer.loader, m.path}, forks: !b.fresh}
+		if c.forks {
+			c.command = append(c.command, "--fork")
+		}
 		if peer.name == reference {
 			c.command[0], c.limit = b.referencePython, slowestLimit
 		} else if slices.Contains(peer.slowOn, m.name) {
