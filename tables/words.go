@@ -1,7 +1,7 @@
 package tables
 
 import (
-	"slices"
+	"encoding/binary"
 
 	"github.com/tokgen/tokgen/runtime/layout"
 	"github.com/tokgen/tokgen/runtime/tokimpl"
@@ -22,10 +22,11 @@ func (b *Blob) AddWordTable(words []Word, longest int) tokimpl.WordTable {
 	ph, slots := b.addPerfectHash("word buckets", len(words), func(i int, seed uint64) uint64 {
 		return layout.Hash(words[i].Text, seed)
 	})
-	entries := slices.Repeat([]uint32{layout.NoID}, ph.Slots)
+	entries := make([]byte, ph.Slots*layout.WordSlotBytes)
 	for i, w := range words {
-		fingerprint := uint32(layout.Hash(w.Text, ph.Seed)) >> layout.FingerprintShift
-		entries[slots[i]] = w.Entry | fingerprint<<layout.FingerprintShift
+		slot := entries[slots[i]*layout.WordSlotBytes:]
+		copy(slot[:layout.WordInlineBytes], w.Text)
+		binary.LittleEndian.PutUint32(slot[layout.WordInlineBytes:], w.Entry|uint32(min(len(w.Text), layout.WordMaxLength))<<layout.WordLengthShift)
 	}
-	return tokimpl.WordTable{Hash: ph, Entries: b.AddUint32("word entries", entries), Longest: longest}
+	return tokimpl.WordTable{Hash: ph, Entries: b.Add("word entries", entries), Longest: longest}
 }

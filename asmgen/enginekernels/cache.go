@@ -1,118 +1,151 @@
 package main
 
 import (
+	"encoding/binary"
+	"fmt"
+
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/tokgen/tokgen/runtime/layout"
 )
 
-const entryShift = 5 // an entry has 32 bytes: a key, then a value
+const (
+	entryShift = 5 // an entry has 32 bytes: a key, then a value
+	// lead is how many pieces before its probe an entry is prefetched: far enough to hide
+	// a trip to memory.
+	lead = 40
+)
 
-func cacheKernels(f file) {
-	f.function("probeAVX2", "func(c, text *byte, starts, ends *uint32, n int)")
-	c, starts, ends := f.param("c"), f.param("starts"), f.param("ends")
-	table := f.load(field(c, "Cache_table"))
-	makeKeys(f, c, table, starts, ends)
-	probeKeys(f, c, table, starts, ends)
+// prober writes the kernel that looks pieces up in the cache. Making a key mostly waits
+// for memory and probing mostly computes, so one loop does both, lead pieces apart.
+type prober struct {
+	file
+	text, starts, ends  reg.GPVirtual // starts and ends point past the last piece
+	i                   reg.GPVirtual // the piece to probe; it counts up to zero
+	table, shift, masks reg.GPVirtual
+	slot, hit, miss     reg.GPVirtual // where piece i's key is, and where its result goes
+	widen               reg.VecVirtual
+	numbers, firstHit   mem
 }
 
-// Both loops count i up to zero, with starts and ends pointing past the last piece.
-
-// makeKeys stores each piece's key and home, and starts to fetch the home.
-func makeKeys(f file, c, table, starts, ends reg.GPVirtual) {
-	text, i, shift := f.param("text"), f.param("n"), f.load(field(c, "Cache_shift"))
-	f.LEAQ(at(starts, i, 4), starts)
-	f.LEAQ(at(ends, i, 4), ends)
-	f.NEGQ(i)
-	masks := f.address(operand.NewDataAddr(operand.Symbol{Name: "·keyMasks"}, 0))
-	mul1, mul2 := f.load(operand.U64(layout.Mul1)), f.load(operand.U64(layout.Mul2))
-	longest, slot := f.load(operand.U32(16)), f.address(field(c, "Cache_batch+batch_slots"))
-
-	f.Label("key")
-	lo, hi, size := f.GP64(), f.GP64(), c // c is loaded again below
-	f.MOVL(at(starts, i, 4), hi.As32())
-	f.MOVL(at(ends, i, 4), size.As32())
-	f.SUBL(hi.As32(), size.As32())
-	f.CMPL(size.As32(), longest.As32())
-	f.CMOVLHI(longest.As32(), size.As32())
-	f.SHLL(operand.U8(5), size.As32())
-	f.MOVQ(at(text, hi, 1), lo)
-	f.MOVQ(at(text, hi, 1).Offset(8), hi)
-	f.ANDQ(at(masks, size, 1), lo)
-	f.ANDQ(at(masks, size, 1).Offset(8), hi)
-	f.ORQ(at(masks, size, 1).Offset(16), hi)
-	f.MOVQ(lo, field(slot, "slot_key"))
-	f.MOVQ(hi, field(slot, "slot_key").Offset(8))
-	f.IMULQ(mul1, lo)
-	f.IMULQ(mul2, hi)
-	f.ADDQ(hi, lo)
-	f.SHRXQ(shift, lo, lo)
-	f.SHLQ(operand.U8(entryShift), lo)
-	f.MOVQ(lo, field(slot, "slot_home"))
-	f.PREFETCHT0(at(table, lo, 1))
-	f.LEAQ(field(slot, "slot__size"), slot)
-	f.INCQ(i)
-	f.JNE(label("key"))
-	f.Load(f.Param("c"), c)
-}
-
-// probeKeys writes the ids of each key that has an entry, and a Miss for each other one.
-func probeKeys(f file, c, table, starts, ends reg.GPVirtual) {
-	i, slot := f.param("n"), f.address(field(c, "Cache_batch+batch_slots"))
-	f.NEGQ(i)
-	hitsLen, missesLen := field(c, "Cache_batch+batch_hits").Offset(8), field(c, "Cache_batch+batch_misses").Offset(8)
-	hits, count := f.load(field(c, "Cache_batch+batch_hits")), f.load(hitsLen)
-	missed, miss := f.load(missesLen), f.load(field(c, "Cache_batch+batch_misses"))
-	size := f.GP64()
-	f.XORL(size.As32(), size.As32())
-	f.LEAQ(field(size, "Miss__size"), size)
-	f.IMULQ(missed, size)
-	f.ADDQ(size, miss)
-	widen := f.YMM()
-	f.VMOVDQU(f.constant("widenIDs", widenIDs()), widen)
-
-	home, key, equal, ids, x := f.GP64(), f.XMM(), f.XMM(), f.YMM(), f.GP64()
-	compare := func() {
-		f.VPCMPEQB(at(table, home, 1), key, equal)
-		f.VPMOVMSKB(equal, x.As32())
-		f.CMPL(x.As32(), operand.U32(0xFFFF))
+func cacheKernel(f file) {
+	f.function("probeAVX2", "func(c, text *byte, starts, ends *uint32, n int, hits *uint32, misses *byte) (hitBytes, missBytes int)")
+	c := f.param("c")
+	p := prober{
+		file: f, text: f.param("text"), starts: f.param("starts"), ends: f.param("ends"), i: f.param("n"),
+		table: f.load(field(c, "Cache_table")), shift: f.load(field(c, "Cache_shift")), widen: f.YMM(), firstHit: f.AllocLocal(8),
+		masks: f.address(operand.NewDataAddr(operand.Symbol{Name: "·keyMasks"}, 0)), slot: f.address(field(c, "Cache_batch+batch_slots")),
 	}
-	f.Label("probe")
-	f.MOVQ(field(slot, "slot_home"), home)
-	f.VMOVDQU(field(slot, "slot_key"), key)
-	f.LEAQ(field(slot, "slot__size"), slot)
-	compare()
-	f.JNE(label("other"))
-	f.Label("hit")
-	f.VBROADCASTI128(at(table, home, 1).Offset(16), ids)
-	f.VPSHUFB(widen, ids, ids)
-	f.VMOVDQU(ids, at(hits, count, 4))
-	f.MOVBLZX(at(table, home, 1).Offset(31), x.As32())
-	f.ADDQ(x, count)
-	f.INCQ(i)
-	f.JNE(label("probe"))
-	f.JMP(label("done"))
+	le := binary.LittleEndian
+	p.numbers = f.constant("numbers", le.AppendUint64(le.AppendUint64(le.AppendUint64(nil, layout.Mul1), layout.Mul2), layout.ShortBytes+1))
+	f.MOVQ(f.load(field(c, "Cache_batch+batch_hits")), p.firstHit)
+	f.VMOVDQU(f.constant("widenIDs", widenIDs()), p.widen)
+	f.LEAQ(at(p.starts, p.i, 4), p.starts)
+	f.LEAQ(at(p.ends, p.i, 4), p.ends)
+	f.NEGQ(p.i)
 
-	f.Label("other")
-	f.XORQ(operand.U8(1<<entryShift), home)
-	compare()
-	f.JEQ(label("hit"))
-	f.MOVL(at(starts, i, 4), x.As32())
-	f.MOVL(x.As32(), field(miss, "Miss_Start"))
-	f.MOVL(at(ends, i, 4), x.As32())
-	f.MOVL(x.As32(), field(miss, "Miss_End"))
-	f.MOVL(count.As32(), field(miss, "Miss_At"))
-	f.LEAQ(field(miss, "Miss__size"), miss)
-	f.INCQ(missed)
-	f.INCQ(i)
-	f.JNE(label("probe"))
+	f.Comment("The first keys.")
+	first, firstSlot := f.load(p.i), f.load(p.slot)
+	stop := f.address(mem{Base: p.i, Disp: lead})
+	f.Label("start")
+	p.makeKey(0)
+	p.next()
+	f.JEQ(label("started"))
+	f.CMPQ(p.i, stop)
+	f.JLT(label("start"))
+	f.Label("started")
+	f.MOVQ(first, p.i)
+	f.MOVQ(firstSlot, p.slot)
+	p.hit, p.miss = f.param("hits"), f.param("misses")
+
+	f.Label("both")
+	f.CMPQ(p.i, operand.I8(-lead))
+	f.JGE(label("last"))
+	p.makeKey(lead)
+	f.Label("last")
+	p.probe()
 
 	f.Label("done")
-	f.MOVQ(count, hitsLen)
-	f.MOVQ(missed, missesLen)
+	f.SUBQ(f.param("hits"), p.hit)
+	f.SUBQ(f.param("misses"), p.miss)
+	f.Store(p.hit, f.Return("hitBytes"))
+	f.Store(p.miss, f.Return("missBytes"))
 	f.VZEROUPPER()
 	f.RET()
+}
+
+// next moves on a piece, and sets the zero flag after the last.
+func (p prober) next() {
+	p.LEAQ(field(p.slot, "slot__size"), p.slot)
+	p.INCQ(p.i)
+}
+
+// makeKey stores the key and home of piece i+ahead, and starts to fetch the home.
+func (p prober) makeKey(ahead int) {
+	lo, hi, size, longest := p.GP64(), p.GP64(), p.GP64(), p.numbers.Offset(16)
+	slot := func(name string) mem { return field(p.slot, fmt.Sprintf("slot__size*%d+slot_%s", ahead, name)) }
+	p.MOVL(at(p.starts, p.i, 4).Offset(4*ahead), hi.As32())
+	p.MOVL(at(p.ends, p.i, 4).Offset(4*ahead), size.As32())
+	p.SUBL(hi.As32(), size.As32())
+	p.CMPL(size.As32(), operand.U8(layout.ShortBytes))
+	p.CMOVLHI(longest, size.As32())
+	p.SHLL(operand.U8(5), size.As32())
+	p.MOVQ(at(p.text, hi, 1), lo)
+	p.MOVQ(at(p.text, hi, 1).Offset(8), hi)
+	p.ANDQ(at(p.masks, size, 1), lo)
+	p.ANDQ(at(p.masks, size, 1).Offset(8), hi)
+	p.ORQ(at(p.masks, size, 1).Offset(16), hi)
+	p.MOVQ(lo, slot("key"))
+	p.MOVQ(hi, slot("key").Offset(8))
+	p.IMULQ(p.numbers, lo)
+	p.IMULQ(p.numbers.Offset(8), hi)
+	p.ADDQ(hi, lo)
+	p.SHRXQ(p.shift, lo, lo)
+	p.SHLQ(operand.U8(entryShift), lo)
+	p.MOVQ(lo, slot("home"))
+	p.PREFETCHT0(at(p.table, lo, 1))
+}
+
+// probe writes piece i's ids if it has an entry, and otherwise a Miss.
+func (p prober) probe() {
+	home, x := p.load(field(p.slot, "slot_home")), p.GP64()
+	key, equal, ids := p.XMM(), p.XMM(), p.YMM()
+	compare := func() {
+		p.VPCMPEQB(at(p.table, home, 1), key, equal)
+		p.VPMOVMSKB(equal, x.As32())
+		p.CMPL(x.As32(), operand.U32(0xFFFF))
+	}
+	repeat := func() {
+		p.next()
+		p.JNE(label("both"))
+	}
+	p.VMOVDQU(field(p.slot, "slot_key"), key)
+	compare()
+	p.JNE(label("other"))
+	p.Label("hit")
+	p.VBROADCASTI128(at(p.table, home, 1).Offset(16), ids)
+	p.VPSHUFB(p.widen, ids, ids)
+	p.VMOVDQU(ids, mem{Base: p.hit})
+	p.MOVBLZX(at(p.table, home, 1).Offset(31), x.As32())
+	p.LEAQ(at(p.hit, x, 4), p.hit)
+	repeat()
+	p.JMP(label("done"))
+
+	p.Label("other")
+	p.XORQ(operand.U8(1<<entryShift), home)
+	compare()
+	p.JEQ(label("hit"))
+	p.MOVL(at(p.starts, p.i, 4), x.As32())
+	p.MOVL(x.As32(), field(p.miss, "Miss_Start"))
+	p.MOVL(at(p.ends, p.i, 4), x.As32())
+	p.MOVL(x.As32(), field(p.miss, "Miss_End"))
+	p.MOVQ(p.hit, x)
+	p.SUBQ(p.firstHit, x)
+	p.SHRQ(operand.U8(2), x)
+	p.MOVL(x.As32(), field(p.miss, "Miss_At"))
+	p.LEAQ(field(p.miss, "Miss__size"), p.miss)
+	repeat()
 }
 
 // widenIDs is the shuffle that turns five 24-bit ids into uint32.

@@ -27,7 +27,7 @@ func main() {
 	for name, kernels := range map[string]func(file){
 		"added/starts_amd64.s": addedKernel,
 		"bpe/merge_amd64.s":    mergeKernel,
-		"cache/probe_amd64.s":  cacheKernels,
+		"cache/probe_amd64.s":  cacheKernel,
 		"junction/cut_amd64.s": junctionKernels,
 	} {
 		if err := write(filepath.Join(os.Args[1], name), kernels); err != nil {

@@ -6,14 +6,19 @@ const (
 	NoID   = 1<<IDBits - 1
 )
 
-// A word-table slot is a uint32: an id, two flags and a fingerprint of the token's hash.
+// A word-table slot has WordSlotBytes: the token's first WordInlineBytes, padded with
+// zeros, and then a uint32 of its id, two flags and its length, up to WordMaxLength.
 const (
+	WordSlotBytes   = 16
+	WordInlineBytes = 12
+
 	// WordDirect: a piece with the token's text encodes as the token.
 	WordDirect = 1 << IDBits
 	// WordWhole: only a whole piece does. A fragment cut from a longer one must be merged.
 	WordWhole = 2 << IDBits
 
-	FingerprintShift = IDBits + 2
+	WordLengthShift = IDBits + 2
+	WordMaxLength   = 1<<(32-WordLengthShift) - 1
 )
 
 // A trie node is a uint64 that holds its own label, the id of the token that ends there,

@@ -17,7 +17,7 @@ const ShortBytes = 15
 // A Key is a short text's bytes, padded with zeros, with its length in the top byte.
 type Key struct{ Lo, Hi uint64 }
 
-// KeyOf returns the key of a text of up to ShortBytes bytes.
+// KeyOf returns the key of s, or of its first ShortBytes.
 func KeyOf(s string) Key {
 	var b [16]byte
 	b[ShortBytes] = byte(copy(b[:ShortBytes], s))

@@ -30,9 +30,17 @@ const (
 	AddedRStrip     = added.RStrip
 )
 
+// The limits within which Unigram pieces may be cut.
+const (
+	UnigramMaxCutPiece = unigram.MaxCutPiece
+	UnigramMaxCutScore = unigram.MaxCutScore
+)
+
 // The algorithms that turn pieces into ids.
 type (
 	Algorithm = stage.Model
+	Words     = stage.Words
+	Word      = stage.Word
 	BPE       = bpe.BPE
 	Alphabet  = bpe.Alphabet
 	PairTable = bpe.PairTable

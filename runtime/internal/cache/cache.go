@@ -101,7 +101,7 @@ func (c *Cache) place(k key) *entry {
 
 // Store remembers the ids of a word that Recall did not find.
 func (c *Cache) Store(text string, m *Miss, ids []uint32) {
-	if len(c.sizes) > 0 && c.added > len(c.table)/2 {
+	if len(c.sizes) > 0 && c.added > len(c.table) {
 		c.grow()
 	}
 	if m.End-m.Start > inlineBytes || len(ids) > inlineIDs {
@@ -121,6 +121,9 @@ func (c *Cache) Store(text string, m *Miss, ids []uint32) {
 	binary.LittleEndian.PutUint64(e.value[:], id(0)|id(1)<<24|id(2)<<48)
 	binary.LittleEndian.PutUint64(e.value[8:], id(2)>>16|id(3)<<8|id(4)<<32|uint64(len(ids))<<56)
 }
+
+// IsLarge reports whether the cache has seen enough words to outgrow its first sizes.
+func (c *Cache) IsLarge() bool { return len(c.table)*entryBytes >= hugePage }
 
 // Key returns a missed word's key if it is short, and otherwise a hash of it.
 func (m *Miss) Key() layout.Key { return layout.Key{Lo: m.key.lo, Hi: m.key.hi &^ tagSpilled} }

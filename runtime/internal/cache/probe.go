@@ -9,8 +9,7 @@ import (
 // Padding is how many readable bytes must follow a text given to the cache.
 const Padding = 16
 
-// probePieces bounds one call of the kernel. The entries that it prefetches for that many
-// pieces are still in the first-level cache when it reads them.
+// probePieces bounds one call of the kernel, whose keys then fit the first-level cache.
 const probePieces = 256
 
 // A Miss is a piece that has no inline entry.
@@ -54,14 +53,8 @@ func (c *Cache) Probe(text string, starts, ends []uint32) (hits []uint32, misses
 // probePortable is the kernel's twin.
 func (c *Cache) probePortable(text string, starts, ends []uint32) {
 	b := &c.batch
-	slots, ends := b.slots[:len(starts)], ends[:len(starts)]
-	var touched uint64
-	for i, start := range starts {
-		k := shortKey(text, start, min(ends[i]-start, inlineBytes+1))
-		slots[i] = slot{k, c.home(k)}
-		touched += c.table[slots[i].home].key.lo
-	}
-	b.touched = touched
+	slots := b.slots[:len(starts)]
+	c.makeKeys(slots, text, starts, ends)
 	hits, at := b.hits[:cap(b.hits)], len(b.hits)
 	for i := range slots {
 		k, home := slots[i].key, slots[i].home
@@ -80,6 +73,18 @@ func (c *Cache) probePortable(text string, starts, ends []uint32) {
 		at += int(e.value[15])
 	}
 	b.hits = hits[:at]
+}
+
+// makeKeys fills slots, and loads each home so that it is at hand later.
+func (c *Cache) makeKeys(slots []slot, text string, starts, ends []uint32) {
+	var touched uint64
+	for i := range slots {
+		k := shortKey(text, starts[i], min(ends[i]-starts[i], inlineBytes+1))
+		home := c.home(k)
+		slots[i].key, slots[i].home = k, home
+		touched += c.table[home].key.lo
+	}
+	c.batch.touched = touched
 }
 
 // shortKey returns the key of the n bytes at start, for n up to inlineBytes+1.

@@ -5,103 +5,139 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func probeAVX2(c *byte, text *byte, starts *uint32, ends *uint32, n int)
+// func probeAVX2(c *byte, text *byte, starts *uint32, ends *uint32, n int, hits *uint32, misses *byte) (hitBytes int, missBytes int)
 // Requires: AVX, AVX2, BMI2, CMOV, MMX+
-TEXT ·probeAVX2(SB), NOSPLIT, $0-40
-	MOVQ c+0(FP), AX
-	MOVQ starts+16(FP), CX
-	MOVQ ends+24(FP), DX
-	MOVQ Cache_table+0(AX), BX
-	MOVQ text+8(FP), SI
-	MOVQ n+32(FP), DI
-	MOVQ Cache_shift+0(AX), R8
-	LEAQ (CX)(DI*4), CX
-	LEAQ (DX)(DI*4), DX
-	NEGQ DI
-	LEAQ ·keyMasks+0(SB), R9
-	MOVQ $0x9e3779b97f4a7c15, R10
-	MOVQ $0xd6e8feb86659fd93, R11
-	MOVQ $0x00000010, R12
-	LEAQ Cache_batch+batch_slots+0(AX), R13
+TEXT ·probeAVX2(SB), NOSPLIT, $8-72
+	MOVQ    c+0(FP), AX
+	MOVQ    text+8(FP), CX
+	MOVQ    starts+16(FP), DX
+	MOVQ    ends+24(FP), BX
+	MOVQ    n+32(FP), SI
+	MOVQ    Cache_table+0(AX), DI
+	MOVQ    Cache_shift+0(AX), R8
+	LEAQ    ·keyMasks+0(SB), R9
+	LEAQ    Cache_batch+batch_slots+0(AX), R10
+	MOVQ    Cache_batch+batch_hits+0(AX), AX
+	MOVQ    AX, (SP)
+	VMOVDQU widenIDs<>+0(SB), Y0
+	LEAQ    (DX)(SI*4), DX
+	LEAQ    (BX)(SI*4), BX
+	NEGQ    SI
 
-key:
-	MOVL       (CX)(DI*4), R15
-	MOVL       (DX)(DI*4), AX
-	SUBL       R15, AX
-	CMPL       AX, R12
-	CMOVLHI    R12, AX
-	SHLL       $0x05, AX
-	MOVQ       (SI)(R15*1), R14
-	MOVQ       8(SI)(R15*1), R15
-	ANDQ       (R9)(AX*1), R14
-	ANDQ       8(R9)(AX*1), R15
-	ORQ        16(R9)(AX*1), R15
-	MOVQ       R14, slot_key+0(R13)
-	MOVQ       R15, slot_key+8(R13)
-	IMULQ      R10, R14
-	IMULQ      R11, R15
-	ADDQ       R15, R14
-	SHRXQ      R8, R14, R14
-	SHLQ       $0x05, R14
-	MOVQ       R14, slot_home+0(R13)
-	PREFETCHT0 (BX)(R14*1)
-	LEAQ       slot__size+0(R13), R13
-	INCQ       DI
-	JNE        key
-	MOVQ       c+0(FP), AX
-	MOVQ       n+32(FP), SI
-	LEAQ       Cache_batch+batch_slots+0(AX), DI
-	NEGQ       SI
-	MOVQ       Cache_batch+batch_hits+0(AX), R8
-	MOVQ       Cache_batch+batch_hits+8(AX), R9
-	MOVQ       Cache_batch+batch_misses+8(AX), R10
-	MOVQ       Cache_batch+batch_misses+0(AX), R11
-	XORL       R12, R12
-	LEAQ       Miss__size+0(R12), R12
-	IMULQ      R10, R12
-	ADDQ       R12, R11
-	VMOVDQU    widenIDs<>+0(SB), Y0
+	// The first keys.
+	MOVQ SI, AX
+	MOVQ R10, R11
+	LEAQ 40(SI), R12
 
-probe:
-	MOVQ      slot_home+0(DI), R12
-	VMOVDQU   slot_key+0(DI), X1
-	LEAQ      slot__size+0(DI), DI
-	VPCMPEQB  (BX)(R12*1), X1, X2
+start:
+	MOVL       (DX)(SI*4), R14
+	MOVL       (BX)(SI*4), R15
+	SUBL       R14, R15
+	CMPL       R15, $0x0f
+	CMOVLHI    numbers<>+16(SB), R15
+	SHLL       $0x05, R15
+	MOVQ       (CX)(R14*1), R13
+	MOVQ       8(CX)(R14*1), R14
+	ANDQ       (R9)(R15*1), R13
+	ANDQ       8(R9)(R15*1), R14
+	ORQ        16(R9)(R15*1), R14
+	MOVQ       R13, slot__size*0+slot_key+0(R10)
+	MOVQ       R14, slot__size*0+slot_key+8(R10)
+	IMULQ      numbers<>+0(SB), R13
+	IMULQ      numbers<>+8(SB), R14
+	ADDQ       R14, R13
+	SHRXQ      R8, R13, R13
+	SHLQ       $0x05, R13
+	MOVQ       R13, slot__size*0+slot_home+0(R10)
+	PREFETCHT0 (DI)(R13*1)
+	LEAQ       slot__size+0(R10), R10
+	INCQ       SI
+	JEQ        started
+	CMPQ       SI, R12
+	JLT        start
+
+started:
+	MOVQ AX, SI
+	MOVQ R11, R10
+	MOVQ hits+40(FP), AX
+	MOVQ misses+48(FP), R11
+
+both:
+	CMPQ       SI, $-40
+	JGE        last
+	MOVL       160(DX)(SI*4), R13
+	MOVL       160(BX)(SI*4), R14
+	SUBL       R13, R14
+	CMPL       R14, $0x0f
+	CMOVLHI    numbers<>+16(SB), R14
+	SHLL       $0x05, R14
+	MOVQ       (CX)(R13*1), R12
+	MOVQ       8(CX)(R13*1), R13
+	ANDQ       (R9)(R14*1), R12
+	ANDQ       8(R9)(R14*1), R13
+	ORQ        16(R9)(R14*1), R13
+	MOVQ       R12, slot__size*40+slot_key+0(R10)
+	MOVQ       R13, slot__size*40+slot_key+8(R10)
+	IMULQ      numbers<>+0(SB), R12
+	IMULQ      numbers<>+8(SB), R13
+	ADDQ       R13, R12
+	SHRXQ      R8, R12, R12
+	SHLQ       $0x05, R12
+	MOVQ       R12, slot__size*40+slot_home+0(R10)
+	PREFETCHT0 (DI)(R12*1)
+
+last:
+	MOVQ      slot_home+0(R10), R12
+	VMOVDQU   slot_key+0(R10), X1
+	VPCMPEQB  (DI)(R12*1), X1, X2
 	VPMOVMSKB X2, R13
 	CMPL      R13, $0x0000ffff
 	JNE       other
 
 hit:
-	VBROADCASTI128 16(BX)(R12*1), Y1
+	VBROADCASTI128 16(DI)(R12*1), Y1
 	VPSHUFB        Y0, Y1, Y1
-	VMOVDQU        Y1, (R8)(R9*4)
-	MOVBLZX        31(BX)(R12*1), R13
-	ADDQ           R13, R9
+	VMOVDQU        Y1, (AX)
+	MOVBLZX        31(DI)(R12*1), R13
+	LEAQ           (AX)(R13*4), AX
+	LEAQ           slot__size+0(R10), R10
 	INCQ           SI
-	JNE            probe
+	JNE            both
 	JMP            done
 
 other:
 	XORQ      $0x20, R12
-	VPCMPEQB  (BX)(R12*1), X1, X2
+	VPCMPEQB  (DI)(R12*1), X1, X2
 	VPMOVMSKB X2, R13
 	CMPL      R13, $0x0000ffff
 	JEQ       hit
-	MOVL      (CX)(SI*4), R13
-	MOVL      R13, Miss_Start+0(R11)
 	MOVL      (DX)(SI*4), R13
+	MOVL      R13, Miss_Start+0(R11)
+	MOVL      (BX)(SI*4), R13
 	MOVL      R13, Miss_End+0(R11)
-	MOVL      R9, Miss_At+0(R11)
+	MOVQ      AX, R13
+	SUBQ      (SP), R13
+	SHRQ      $0x02, R13
+	MOVL      R13, Miss_At+0(R11)
 	LEAQ      Miss__size+0(R11), R11
-	INCQ      R10
+	LEAQ      slot__size+0(R10), R10
 	INCQ      SI
-	JNE       probe
+	JNE       both
 
 done:
-	MOVQ R9, Cache_batch+batch_hits+8(AX)
-	MOVQ R10, Cache_batch+batch_misses+8(AX)
+	MOVQ hits+40(FP), CX
+	SUBQ CX, AX
+	MOVQ misses+48(FP), CX
+	SUBQ CX, R11
+	MOVQ AX, hitBytes+56(FP)
+	MOVQ R11, missBytes+64(FP)
 	VZEROUPPER
 	RET
+
+DATA numbers<>+0(SB)/8, $0x9e3779b97f4a7c15
+DATA numbers<>+8(SB)/8, $0xd6e8feb86659fd93
+DATA numbers<>+16(SB)/8, $0x0000000000000010
+GLOBL numbers<>(SB), RODATA|NOPTR, $24
 
 DATA widenIDs<>+0(SB)/8, $0x8005040380020100
 DATA widenIDs<>+8(SB)/8, $0x800b0a0980080706

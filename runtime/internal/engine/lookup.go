@@ -16,9 +16,16 @@ const batchPieces = 4096
 
 // An answer is the ids for one or more misses of a batch.
 type answer struct {
-	ids   []uint32
-	whole uint32 // the token that the word is only as a whole piece, or layout.NoID
+	ids []uint32
+	// context is anywhere if ids always hold, else fragile, or else the token that the word is
+	// only as a whole piece. Only a word that holds anywhere is cached.
+	context uint32
 }
+
+const (
+	anywhere = layout.NoID + iota
+	fragile  // see stage.Word
+)
 
 // An unknownWord is a distinct word of a batch that the cache does not hold.
 type unknownWord struct {
@@ -50,6 +57,7 @@ func (w *worker) flush() {
 		starts, ends = starts[n:], ends[n:]
 	}
 	q.clear()
+	w.piece.end = 0
 }
 
 // resolve appends a batch's ids to w.ids, and returns the added tokens that lie beyond it.
@@ -63,18 +71,21 @@ func (w *worker) resolve(text string, hits []uint32, misses []cache.Miss, tokens
 		m := &misses[i]
 		a := &w.answers[m.Answer]
 		ids, done = appendFew(ids, hits[done:m.At]), m.At
-		if a.whole != layout.NoID && w.queue.isPiece(m.Start, m.End) {
-			ids = append(ids, a.whole)
-		} else {
+		if a.context == anywhere {
 			ids = appendFew(ids, a.ids)
+		} else {
+			ids = w.appendInContext(ids, a, m.Start, m.End)
 		}
 	}
 	w.ids = append(ids, hits[done:]...)
 
 	for _, u := range w.unknown {
-		if a := &w.answers[u.answer]; a.whole == layout.NoID { // else its ids depend on where it stands
+		if a := &w.answers[u.answer]; a.context == anywhere {
 			w.cache.Store(text, &misses[u.miss], a.ids)
 		}
+	}
+	if !w.preloaded && w.cache.IsLarge() {
+		w.preload()
 	}
 	return tokens
 }
@@ -94,7 +105,7 @@ func appendFew(dst, src []uint32) []uint32 {
 func (w *worker) collect(text string, misses []cache.Miss, tokens []queuedToken) []queuedToken {
 	answers, unknown, queries := w.answers[:0], w.unknown[:0], w.queries[:0]
 	for i := range misses {
-		m, a := &misses[i], answer{whole: layout.NoID}
+		m, a := &misses[i], answer{context: anywhere}
 		m.Answer = uint32(len(answers))
 		switch {
 		case len(tokens) > 0 && tokens[0].start == m.Start:
@@ -128,7 +139,7 @@ func (w *worker) encodeUnknown(text string, misses []cache.Miss) {
 		entry, a := w.queries[i].Entry, &w.answers[u.answer]
 		direct[i], a.ids = entry&layout.NoID, direct[i:i+1]
 		if entry&layout.WordWhole != 0 {
-			a.whole = direct[i]
+			a.context = direct[i]
 		}
 		list[n] = stage.Word{Start: misses[u.miss].Start, End: misses[u.miss].End, Tag: u.answer}
 		n += int(^entry / layout.WordDirect & 1)
@@ -141,6 +152,23 @@ func (w *worker) encodeUnknown(text string, misses []cache.Miss) {
 	w.m.Algorithm.Encode(words, &w.model)
 	w.mark(StageMerge)
 	for _, word := range words.List {
-		w.answers[word.Tag].ids = words.IDs[word.From:word.To]
+		a := &w.answers[word.Tag]
+		if a.ids = words.IDs[word.From:word.To]; word.Fragile && w.m.Junctions != nil {
+			a.context = fragile
+		}
+	}
+}
+
+// preload reads the blob once, for a worker that is likely to see much more text. In order,
+// that costs a small part of what the first look-ups would pay to fetch each line alone.
+func (w *worker) preload() {
+	const mostBytes, line = 8 << 20, 64 // more would not stay in the processor's cache
+	w.preloaded = true
+	if blob := w.m.Vocabulary.Text.Offsets.Blob; blob != nil && len(*blob) <= mostBytes {
+		var sum byte
+		for i, s := 0, *blob; i < len(s); i += line {
+			sum += s[i]
+		}
+		w.recent[0] = uint16(sum) // harmless, and it keeps the loads
 	}
 }

@@ -56,11 +56,11 @@ type Mode struct {
 func (m *Model) Append(dst []uint32, text string, mode Mode) []uint32 {
 	w := m.workers.get(m)
 	for done := 0; done < len(text); mode.Continued = true {
-		done += w.encodeSome(text[done:], mode)
-		if room := len(w.ids) + len(m.Post.After); cap(dst)-len(dst) < room {
+		n := w.encodeSome(text[done:], mode)
+		if done += n; cap(dst)-len(dst) < len(w.ids) {
 			// Expect the rest to be like this part, so that a long text is not copied again and again.
-			rest := float64(len(text)-done) * float64(len(w.ids)) / float64(min(done, w.encoded))
-			dst = grow(dst, room+int(rest*1.1))
+			rest := float64(len(text)-done) * float64(len(w.ids)) / float64(n)
+			dst = grow(dst, len(w.ids)+int(rest*1.1)+len(m.Post.After))
 		}
 		dst = append(dst, w.ids...)
 	}

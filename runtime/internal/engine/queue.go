@@ -78,8 +78,8 @@ func (q *queue) clear() {
 	q.borrowed, q.gaps = false, false
 }
 
-// isPiece reports whether start and end bound a whole queued piece.
-func (q *queue) isPiece(start, end uint32) bool {
-	i, found := slices.BinarySearch(q.starts, start)
-	return found && q.ends[i] == end
+// pieceAt returns the bounds of the queued piece that holds the byte at pos.
+func (q *queue) pieceAt(pos uint32) (start, end uint32) {
+	i, _ := slices.BinarySearch(q.ends, pos+1)
+	return q.starts[i], q.ends[i]
 }

@@ -17,7 +17,9 @@ func (w *worker) encodeSome(text string, mode Mode) int {
 	if w.m.AlignFirst && !mode.Continued {
 		// Nothing after the first boundary aligns to offset zero, so only a word pays for this.
 		done = w.stretchEnd(text, w.m.NextBoundary(text[:min(len(text), MaxStretch+1)], 1))
-		w.walk(text[:done], place{aligned: true})
+		if w.walk(text[:done], place{aligned: true}); len(text) > 1024 {
+			w.flush() // cheaper than moving the offsets of a long block behind it
+		}
 	}
 	for done < len(text) && len(w.ids) < enough {
 		end := done + w.blockEnd(text[done:])
@@ -30,7 +32,6 @@ func (w *worker) encodeSome(text string, mode Mode) int {
 		done = end
 	}
 	w.flush()
-	w.encoded = done
 	return done
 }
 
@@ -46,6 +47,9 @@ func (p place) skip(n int) place {
 	return place{p.offset + n, p.continued && n == 0, p.aligned}
 }
 
+// The functions below pass a text and its alignment apart, not as a stage.Text: the compiler
+// keeps a struct of that size in memory, and copying it shows in calls on short texts.
+
 // walk queues a block's added tokens and pieces in order, or appends their spans to w.out.
 func (w *worker) walk(block string, at place) {
 	w.raw = w.m.Added.AppendMatches(w.raw[:0], block, w.special)
@@ -55,7 +59,7 @@ func (w *worker) walk(block string, at place) {
 		if pos < match.Start {
 			w.segment(block[pos:match.Start], at.skip(pos))
 		}
-		w.emitToken(stage.Text{S: block}, at.offset, match)
+		w.emitToken(block, nil, at.offset, match)
 		pos = match.End
 	}
 	if pos < len(block) {
@@ -65,60 +69,63 @@ func (w *worker) walk(block string, at place) {
 
 // segment handles the text between two added tokens of the first pass.
 func (w *worker) segment(original string, at place) {
-	text := stage.Text{S: original}
-	if !at.aligned {
-		text = w.normalize(text, at.continued)
+	text, align := original, []stage.Span(nil)
+	if !at.aligned && len(w.m.Normalizers) > 0 {
+		text, _ = w.normalize(original, nil, at.continued)
 	}
-	if at.aligned || w.out != nil && !same(text.S, original) {
-		text = w.normalize(w.align(original, at.offset), at.continued)
+	if at.aligned || w.out != nil && !same(text, original) {
+		text, align = w.normalize(original, w.align(original, at.offset), at.continued)
 	}
-	w.mark(StageNormalize)
-	w.normalized = w.m.NormalizedAdded.AppendMatches(w.normalized[:0], text.S, w.special)
+	w.normalized = w.m.NormalizedAdded.AppendMatches(w.normalized[:0], text, w.special)
 	w.mark(StageAdded)
 	pos := 0
 	for _, match := range w.normalized {
-		if pos < match.Start {
-			w.split(text.Slice(pos, match.Start), at.offset+pos)
-		}
-		w.emitToken(text, at.offset, match)
+		w.split(text, align, pos, match.Start, at.offset)
+		w.emitToken(text, align, at.offset, match)
 		pos = match.End
 	}
-	if pos < len(text.S) {
-		w.split(text.Slice(pos, len(text.S)), at.offset+pos)
-	}
+	w.split(text, align, pos, len(text), at.offset)
 }
 
-func (w *worker) normalize(text stage.Text, continued bool) stage.Text {
+func (w *worker) normalize(text string, align []stage.Span, continued bool) (string, []stage.Span) {
 	for i, n := range w.m.Normalizers {
-		text = n.Normalize(text, &w.steps[i], continued)
+		out := n.Normalize(stage.Text{S: text, Align: align}, &w.steps[i], continued)
+		text, align = out.S, out.Align
 	}
-	return text
+	w.mark(StageNormalize)
+	return text, align
 }
 
-// split pre-tokenizes text, which starts at offset unless it has an alignment.
-func (w *worker) split(text stage.Text, offset int) {
+// split pre-tokenizes text[from:to]. text starts at offset unless it has an alignment.
+func (w *worker) split(text string, align []stage.Span, from, to, offset int) {
+	if from >= to {
+		return
+	}
+	if text, offset = text[from:to], offset+from; align != nil {
+		align = align[from:to]
+	}
 	w.queue.own()
 	p, steps := &w.pieces, w.steps[len(w.m.Normalizers):]
-	w.queue.whole = [2]uint32{0, uint32(len(text.S))}
-	p.Text, p.Starts, p.Ends, p.Tiled = text, w.queue.whole[:1], w.queue.whole[1:], true
+	w.queue.whole[1] = uint32(len(text))
+	p.S, p.Align, p.Starts, p.Ends, p.Tiled = text, align, w.queue.whole[:1], w.queue.whole[1:], true
 	for i, step := range w.m.PreTokenizers {
 		step.Split(p, &steps[i], offset == 0)
+		w.mark(StageSplit)
 	}
-	w.mark(StageSplit)
 	switch {
 	case len(p.Starts) == 0:
 	case w.out == nil:
 		w.queue.addPieces(p)
-	case text.Align == nil && !same(p.S, text.S):
-		w.split(w.align(text.S, offset), offset)
+	case align == nil && !same(p.S, text):
+		w.split(text, w.align(text, offset), 0, len(text), offset)
 	default:
 		w.emitSpans(p, offset)
 	}
 }
 
-func (w *worker) emitToken(text stage.Text, offset int, match added.Match) {
+func (w *worker) emitToken(text string, align []stage.Span, offset int, match added.Match) {
 	if w.out != nil {
-		w.emitTokenSpan(text, offset, match)
+		w.emitTokenSpan(stage.Text{S: text, Align: align}, offset, match)
 		return
 	}
 	if w.queue.addToken(match.ID); len(w.queue.tokens) >= batchPieces {
@@ -127,7 +134,7 @@ func (w *worker) emitToken(text stage.Text, offset int, match added.Match) {
 }
 
 // align gives each byte of original text the span of its character.
-func (w *worker) align(text string, offset int) stage.Text {
+func (w *worker) align(text string, offset int) []stage.Span {
 	spans := grow(w.identity[:0], len(text))[:len(text)]
 	for i := 0; i < len(text); {
 		n := 1
@@ -139,7 +146,7 @@ func (w *worker) align(text string, offset int) stage.Text {
 		}
 	}
 	w.identity = spans
-	return stage.Text{S: text, Align: spans}
+	return spans
 }
 
 // same reports whether a step returned the very string that it was given.

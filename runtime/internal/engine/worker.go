@@ -15,22 +15,23 @@ import (
 
 // A cache starts tiny, so that a program that encodes one sentence pays for no more.
 var (
-	fastSizes  = cache.Sizes{10, 16, 18} // up to 8 MiB of entries and 4 MiB of spill
+	fastSizes  = cache.Sizes{10, 17, 18} // up to 8 MiB of entries and 4 MiB of spill
 	smallSizes = cache.Sizes{10, 14}     // 768 KiB in all
 )
 
 // A worker is the memory of one call in progress.
 type worker struct {
-	m     *Model
-	busy  atomic.Bool
-	cache cache.Cache
+	m         *Model
+	lasting   bool
+	preloaded bool
+	busy      atomic.Bool
+	cache     cache.Cache
 	buffers
 }
 
 // buffers is the part of a worker that grows with the text.
 type buffers struct {
 	ids       []uint32 // the output of encodeSome
-	encoded   int      // the bytes of text behind ids
 	oversized bool     // a block was so long that these buffers should not be kept
 
 	// walk.go
@@ -51,6 +52,7 @@ type buffers struct {
 	queries []vocab.Query
 	words   stage.Words
 	model   stage.Buffer
+	piece   encodedPiece // context.go
 
 	// spans.go
 	out      *post.Encoding // nil on the ids-only path, else &encoding
@@ -61,7 +63,7 @@ type buffers struct {
 }
 
 func newWorker(m *Model, lasting bool) *worker {
-	w := &worker{m: m}
+	w := &worker{m: m, lasting: lasting}
 	if lasting && !m.Small {
 		w.cache.Init(fastSizes, true)
 	} else {
@@ -77,11 +79,12 @@ func (w *worker) reset() {
 }
 
 // A pool lends workers. One for each processor lasts for good, because a collection would
-// otherwise drop its warm cache. The sync.Pool keeps each on the processor that used it last.
+// otherwise drop its warm cache. A sync.Pool keeps each on the processor that used it last.
 type pool struct {
 	first   atomic.Pointer[worker] // all that a program without concurrent calls needs
 	shared  atomic.Bool            // calls have overlapped
-	near    sync.Pool
+	near    sync.Pool              // of lasting workers
+	spare   sync.Pool              // of the others
 	mu      sync.Mutex
 	lasting []*worker
 }
@@ -111,6 +114,9 @@ func (p *pool) getShared(m *Model) *worker {
 	}
 	// More calls than processors are in progress only when some were pre-empted.
 	if len(p.lasting) >= runtime.GOMAXPROCS(0) {
+		if w, ok := p.spare.Get().(*worker); ok {
+			return w
+		}
 		return newWorker(m, false)
 	}
 	p.lasting = append(p.lasting, newWorker(m, true))
@@ -123,6 +129,10 @@ func (p *pool) put(w *worker) {
 		w.reset()
 	}
 	w.pieces.S = "" // it may be the caller's text
+	if !w.lasting {
+		p.spare.Put(w)
+		return
+	}
 	w.busy.Store(false)
 	if p.shared.Load() {
 		p.near.Put(w)

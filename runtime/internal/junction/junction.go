@@ -1,6 +1,6 @@
-// Package junction cuts BPE pieces between characters that no merge joins.
+// Package junction cuts pieces between characters that no token joins.
 //
-// The two sides of such a place merge as they would alone. Fragments are short and repeat
+// The two sides of such a place encode as they would alone. Fragments are short and repeat
 // far more often than the long pieces of Chinese, Japanese or SentencePiece text do, so the
 // cache answers for most of them.
 package junction
@@ -31,6 +31,8 @@ type Junctions struct {
 	Lead byte
 	// ASCII also tries around spaces and punctuation, for pieces that hold many words.
 	ASCII bool
+	// MaxPiece, unless zero, leaves a text uncut if it has a piece of more bytes.
+	MaxPiece int
 }
 
 // filter is Junctions resolved for look-ups. The kernel reads it too.
@@ -68,6 +70,8 @@ func (f *filter) worthTrying(before, at byte) bool {
 
 // A Cutter is one worker's memory.
 type Cutter struct {
+	owner  *Junctions
+	filter filter
 	starts []uint64
 	bounds []uint32
 }
@@ -76,8 +80,14 @@ type Cutter struct {
 // followed by the text's length, or nil if cutting would not pay. The text is n bytes long
 // and lies in padded between its margins.
 func (c *Cutter) Cut(j *Junctions, padded []byte, n int, starts []uint32) []uint32 {
-	f := j.resolve()
+	if c.owner != j {
+		c.owner, c.filter = j, j.resolve()
+	}
+	f := &c.filter
 	if !j.ASCII && countLeads(padded[MarginBefore:], n, f.lead) <= n/32 {
+		return nil
+	}
+	if j.MaxPiece != 0 && n > j.MaxPiece && longest(starts, n) > j.MaxPiece {
 		return nil
 	}
 	c.starts = slices.Grow(c.starts[:0], n/64+1)[:n/64+1]
@@ -96,6 +106,14 @@ func (c *Cutter) Cut(j *Junctions, padded []byte, n int, starts []uint32) []uint
 		c.bounds = c.bounds[:len(c.bounds)-1]
 	}
 	return append(c.bounds, uint32(n))
+}
+
+func longest(starts []uint32, n int) int {
+	most := uint32(n) - starts[len(starts)-1]
+	for i, next := range starts[1:] {
+		most = max(most, next-starts[i])
+	}
+	return int(most)
 }
 
 // cutPortable is the kernel's twin. It appends the starts in 64 bytes for each of marks.

@@ -5,6 +5,9 @@ type Word struct {
 	Start, End uint32 // its bytes in Words.Text
 	From, To   uint32 // its ids in Words.IDs, set by the model
 	Tag        uint32 // the caller's
+	// Fragile is set by the model if the ids might differ were the word a fragment that
+	// is cut from within a longer piece.
+	Fragile bool
 }
 
 // Words is a batch of work for a model.

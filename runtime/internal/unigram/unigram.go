@@ -15,17 +15,34 @@ import (
 // Unigram is a vocabulary with scores.
 type Unigram struct {
 	Trie         layout.Table
-	Scores       layout.Table // a float64 for each id
+	Scores       layout.Table // float64: minus infinity, for what is no token, and then one for each id
 	Unknown      uint32       // layout.NoID if only invalid UTF-8 can be unknown; it is dropped
 	UnknownScore uint64       // float64 bits
 	Fallback     layout.Table // the uint32 id of each <0xNN>; empty without byte fallback
 }
 
+// A piece may be cut where no token spans, since every path passes there. But a path's score
+// is rounded as it grows, so what precedes a fragment can decide a near tie within it. With
+// these limits, all the rounding in a piece adds up to less than margin, and a fragment
+// whose every choice is clearer than that has the same best path wherever it stands.
+const (
+	MaxCutPiece = 4096 // bytes
+	MaxCutScore = 1000 // the magnitude of a token's score
+	margin      = 1e-5
+)
+
 // step is the last token of the best path to a position.
 type step struct {
-	score  float64
-	id     uint32
-	length uint32 // zero until a path arrives
+	score, second uint64 // float64 bits: the best path's, and the next best's
+	token         uint64 // length<<32 | id
+}
+
+func (s *step) id() uint32  { return uint32(s.token) }
+func (s *step) length() int { return int(s.token >> 32) }
+
+// isClear reports whether the best path beats all others by more than margin.
+func (s *step) isClear() bool {
+	return math.Float64frombits(s.score)-math.Float64frombits(s.second) > margin
 }
 
 type lattice struct{ best []step }
@@ -36,14 +53,14 @@ func (m *Unigram) Encode(w *stage.Words, buf *stage.Buffer) {
 	for i := range w.List {
 		word := &w.List[i]
 		word.From = uint32(len(w.IDs))
-		w.IDs = m.segment(w.IDs, nil, w.Text[word.Start:word.End], l)
+		w.IDs, word.Fragile = m.segment(w.IDs, nil, w.Text[word.Start:word.End], l)
 		word.To = uint32(len(w.IDs))
 	}
 }
 
 // AppendTokens implements stage.Model.
 func (m *Unigram) AppendTokens(ids []uint32, spans []stage.Span, word string, buf *stage.Buffer) ([]uint32, []stage.Span) {
-	ids = m.segment(ids, &spans, word, stage.Scratch[lattice](buf))
+	ids, _ = m.segment(ids, &spans, word, stage.Scratch[lattice](buf))
 	return ids, spans
 }
 
@@ -51,15 +68,16 @@ func (m *Unigram) AppendTokens(ids []uint32, spans []stage.Span, word string, bu
 // stands for, rather than by its entry in the vocabulary.
 func (m *Unigram) KeepsText(id uint32) bool { return id == m.Unknown }
 
-// segment appends word's ids, and their spans unless spans is nil.
-func (m *Unigram) segment(ids []uint32, spans *[]stage.Span, word string, l *lattice) []uint32 {
+// segment appends word's ids, and their spans unless spans is nil. It also reports
+// whether they rest on a near tie.
+func (m *Unigram) segment(ids []uint32, spans *[]stage.Span, word string, l *lattice) (_ []uint32, fragile bool) {
 	best := m.search(word, l)
 	first := len(ids)
 	for end := len(word); end > 0; {
-		id, start, from := best[end].id, end-int(best[end].length), len(ids)
-		if id == m.Unknown {
-			for start > 0 && best[start].id == m.Unknown {
-				start -= int(best[start].length)
+		id, start, from := best[end].id(), end-best[end].length(), len(ids)
+		if fragile = fragile || !best[end].isClear(); id == m.Unknown {
+			for start > 0 && best[start].id() == m.Unknown {
+				fragile, start = fragile || !best[start].isClear(), start-best[start].length()
 			}
 			ids = m.appendUnknown(ids, word[start:end])
 		} else {
@@ -74,7 +92,7 @@ func (m *Unigram) segment(ids []uint32, spans *[]stage.Span, word string, l *lat
 	if spans != nil {
 		slices.Reverse((*spans)[len(*spans)-(len(ids)-first):])
 	}
-	return ids
+	return ids, fragile
 }
 
 // search finds the best path to every position. Sums are made in the reference's order
@@ -82,36 +100,47 @@ func (m *Unigram) segment(ids []uint32, spans *[]stage.Span, word string, l *lat
 func (m *Unigram) search(word string, l *lattice) []step {
 	l.best = slices.Grow(l.best[:0], len(word)+1)[:len(word)+1]
 	best := l.best
-	clear(best)
+	never := math.Float64bits(math.Inf(-1))
+	for i := range best {
+		best[i].score, best[i].second = never, never
+	}
+	best[0].score = 0
 	nodes, scores := trie.Nodes(m.Trie.Bytes()), m.Scores.Bytes()
 	root := nodes.Root()
 	for start, width := 0, 0; start < len(word); start += width {
 		if width = 1; word[start] >= utf8.RuneSelf {
 			_, width = utf8.DecodeRuneInString(word[start:])
 		}
-		sofar, covered, node := best[start].score, false, root
+		sofar, covered, node := math.Float64frombits(best[start].score), false, root
 		for end := start + 1; end <= len(word); end++ {
 			var ok bool
 			if node, ok = nodes.Next(node, word[end-1]); !ok {
 				break
 			}
-			if id := node.ID(); id != layout.NoID {
-				score := math.Float64frombits(binary.LittleEndian.Uint64(scores[8*id:]))
-				best[end].offer(step{score + sofar, id, uint32(end - start)})
-				covered = covered || end-start == width
+			score := math.Float64frombits(binary.LittleEndian.Uint64(scores[8*((node.ID()+1)&layout.NoID):]))
+			best[end].offer(score+sofar, node.ID(), end-start)
+			if end-start == width {
+				covered = node.ID() != layout.NoID
 			}
 		}
 		if !covered {
-			best[start+width].offer(step{math.Float64frombits(m.UnknownScore) + sofar, m.Unknown, uint32(width)})
+			best[start+width].offer(math.Float64frombits(m.UnknownScore)+sofar, m.Unknown, width)
 		}
 	}
 	return best
 }
 
-func (s *step) offer(other step) {
-	if s.length == 0 || other.score > s.score {
-		*s = other
+// offer keeps the better of two paths, without a branch: which one wins is hard to guess.
+func (s *step) offer(score float64, id uint32, length int) {
+	best, second, token := s.score, s.second, s.token
+	bits, offered := math.Float64bits(score), uint64(length)<<32|uint64(id)
+	if score > math.Float64frombits(second) {
+		second = bits
 	}
+	if score > math.Float64frombits(best) {
+		best, second, token = bits, best, offered
+	}
+	s.score, s.second, s.token = best, second, token
 }
 
 // appendUnknown appends, last first, the ids of a fused run of unknown text.

@@ -27,19 +27,19 @@ const Absent = layout.NoID
 // A Query is one text to look up.
 type Query struct {
 	Text  string
-	Key   layout.Key // Text's, if it is short
+	Key   layout.Key // Text's, if it is short; Find overwrites any other
 	Entry uint32     // the answer
 
-	hash   uint64
-	bounds uint64
+	hash uint64
+	slot layout.Key // what its slot holds
 }
 
 // NewQuery returns the query for text.
 func NewQuery(text string) Query { return Query{Text: text, Key: layout.KeyOf(text)} }
 
-// Find answers all queries. Each one follows a chain of four loads that are likely to miss
-// the processor's caches, so it takes every query one link at a time, and they overlap.
-// About half are tokens, so no loop branches on that: the others load the first element.
+// Find answers all queries. Each needs a bucket and then a slot, which are likely to miss
+// the processor's caches, so it takes every query one load at a time, and they overlap.
+// About half are tokens, so no loop branches on that.
 func (v *Vocabulary) Find(queries []Query) {
 	t, le := &v.Words, binary.LittleEndian
 	if t.Entries.Len == 0 {
@@ -48,37 +48,30 @@ func (v *Vocabulary) Find(queries []Query) {
 		}
 		return
 	}
-	buckets, entries, offsets, text := t.Hash.Buckets.Bytes(), t.Entries.Bytes(), v.Text.Offsets.Bytes(), v.Text.Bytes.Bytes()
+	buckets, entries := t.Hash.Buckets.Bytes(), t.Entries.Bytes()
 	for i := range queries {
 		q := &queries[i]
 		if q.hash = q.Key.Hash(t.Hash.Seed); len(q.Text) > layout.ShortBytes {
-			q.hash = layout.Hash(q.Text[:min(len(q.Text), t.Longest+1)], t.Hash.Seed)
+			q.hash, q.Key = layout.Hash(q.Text[:min(len(q.Text), t.Longest+1)], t.Hash.Seed), layout.KeyOf(q.Text)
 		}
 		q.Entry = le.Uint32(buckets[4*(q.hash>>(t.Hash.Shift&63)):])
 	}
 	for i := range queries {
 		q := &queries[i]
-		slot := layout.Slot(q.hash, q.Entry, t.Hash.Slots) & int(mask(q.Entry&layout.FilterBit(q.hash) != 0))
-		q.Entry = le.Uint32(entries[4*slot:])
+		// A text that the filter rules out reads the first slot, which stays in cache.
+		at := layout.Slot(q.hash, q.Entry, t.Hash.Slots) & int(mask(q.Entry&layout.FilterBit(q.hash) != 0))
+		slot := (*[layout.WordSlotBytes]byte)(entries[layout.WordSlotBytes*at:])
+		q.slot = layout.Key{Lo: le.Uint64(slot[:]), Hi: le.Uint64(slot[8:])}
 	}
 	for i := range queries {
 		q := &queries[i]
-		id := q.Entry & layout.NoID
-		likely := mask((q.Entry^uint32(q.hash))>>layout.FingerprintShift == 0) & mask(id != layout.NoID)
-		q.bounds = le.Uint64(offsets[4*(uint64(id)&likely):]) & likely
-	}
-	for i := range queries {
-		q := &queries[i]
-		token, n := text[uint32(q.bounds):q.bounds>>32], len(q.Text)
-		same := mask(len(token) == n) & mask(n > 0)
-		if n > layout.ShortBytes {
-			same = mask(string(token) == q.Text)
-		} else {
-			// A table's padding makes sixteen bytes readable. Shifts drop those past n.
-			lo, hi := le.Uint64(token[:16])^q.Key.Lo, le.Uint64(token[8:16])^q.Key.Hi
-			same &= mask(lo<<uint(64-8*min(n, 8))|hi<<uint(128-8*n) == 0)
+		entry, n := uint32(q.slot.Hi>>32), len(q.Text)
+		differs := q.slot.Lo ^ q.Key.Lo | (q.slot.Hi^q.Key.Hi)<<32 | uint64(entry>>layout.WordLengthShift^uint32(min(n, layout.WordMaxLength)))
+		same := uint32(mask(differs == 0) & mask(n > 0))
+		if same&uint32(mask(n > layout.WordInlineBytes)) != 0 && v.Text.At(entry&layout.NoID) != q.Text {
+			same = 0
 		}
-		q.Entry = q.Entry&uint32(same) | Absent&^uint32(same)
+		q.Entry = entry&same | Absent&^same
 	}
 }
 

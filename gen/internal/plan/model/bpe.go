@@ -42,7 +42,7 @@ func (b *builder) bpe(out *Model) {
 				uncut, otherwise = append(uncut, w.Text), layout.WordWhole
 			}
 		}
-		out.Junctions, out.hasWhole = list.addJunctions(uncut), len(uncut) > 0
+		out.Junctions, out.fragmentsStandAlone = list.addJunctions(uncut), len(uncut) == 0
 	}
 	out.Words = b.wordTable(yields, otherwise)
 }

@@ -28,7 +28,7 @@ type Model struct {
 	Longest   int           // bytes in the longest stored token
 	Lossless  bool          // a piece's stored tokens add up to the piece
 
-	hasWhole bool // some token is one only as a whole piece
+	fragmentsStandAlone bool // a fragment always has the ids that it would have as a piece
 }
 
 // builder holds what all models are planned from.
@@ -61,8 +61,9 @@ func Build(u *unit.Unit, m *spec.Model, in Input) (*Model, error) {
 	case "WordLevel":
 		out.Stage, out.Words = &tokimpl.WordLevel{Unknown: m.UnkID}, b.wordTable(make([]bool, len(b.words)), layout.WordDirect)
 	default:
-		out.Stage = b.unigram()
-		out.Words = b.wordTable(b.yieldsItself(out.Stage), 0)
+		if err := b.unigram(out); err != nil {
+			return nil, err
+		}
 	}
 	return out, nil
 }
