@@ -6,6 +6,7 @@ package tables
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"slices"
 	"unsafe"
 
 	"github.com/tokgen/tokgen/runtime/layout"
@@ -78,8 +79,7 @@ func (b *Blob) Sections() []Section { return b.sections }
 // Bytes returns the finished file: header, tables and directory.
 func (b *Blob) Bytes() []byte {
 	le := binary.LittleEndian
-	out := make([]byte, max(len(b.data), layout.Align))
-	copy(out, b.data)
+	out := append(slices.Clone(b.data), make([]byte, max(layout.Align-len(b.data), 0))...)
 	copy(out, le.AppendUint32(le.AppendUint32([]byte(layout.Magic), layout.Version), uint32(len(out))))
 	out = le.AppendUint32(out, uint32(len(b.sections)))
 	for _, s := range b.sections {

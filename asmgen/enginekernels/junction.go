@@ -22,9 +22,10 @@ func cutKernel(f file) {
 	chars, pairs, shift := f.load(field(filter, "filter_chars")), f.load(field(filter, "filter_bytes")), f.load(field(filter, "filter_shift"))
 	s := newSieve(f, filter)
 	masks := f.address(f.constant("keyMasks", keyMasks()))
-	multiplier, offset, last := f.AllocLocal(8), f.AllocLocal(8), f.AllocLocal(8)
+	multiplier, offset, last, one := f.AllocLocal(8), f.AllocLocal(8), f.AllocLocal(8), f.AllocLocal(8)
 	f.MOVQ(f.load(operand.U64(layout.Mul1)), multiplier)
 	f.MOVQ(f.param("at"), offset)
+	f.MOVQ(operand.U32(1), one)
 	f.MOVQ(f.address(at(marks, f.param("blocks"), 8)), last)
 
 	f.Label("block")
@@ -36,35 +37,42 @@ func cutKernel(f file) {
 	f.JEQ(label("next"))
 	f.NOTQ(unmarked)
 
-	f.Label("place")
-	i, x, joined := f.GP64(), f.GP64(), f.GP64()
-	f.TZCNTQ(places, i)
-	key := f.load(at(text, i, 1).Offset(-4))
-	for table := range 3 {
-		f.MOVBLZX(at(text, i, 1).Offset(table-2), x.As32())
-		f.SHRL(operand.U8(5), x.As32())
-		f.ANDQ(at(masks, x, 8).Offset(64*table), key)
+	tryPlaces := func(loop label, withPairs bool) {
+		f.Label(string(loop))
+		i, x, joined := f.GP64(), f.GP64(), f.GP64()
+		f.TZCNTQ(places, i)
+		key := f.load(at(text, i, 1).Offset(-4))
+		for table := range 3 {
+			f.MOVBLZX(at(text, i, 1).Offset(table-2), x.As32())
+			f.ANDQ(at(masks, x, 8).Offset(256*8*table), key)
+		}
+		f.IMULQ(multiplier, key)
+		f.SHRXQ(shift, key, key)
+		testBit := func(set, bit, out reg.GPVirtual) {
+			f.MOVL(bit.As32(), out.As32())
+			f.SHRL(operand.U8(6), out.As32())
+			f.SHRXQ(bit, at(set, out, 8), out)
+		}
+		testBit(chars, key, joined)
+		if withPairs {
+			f.MOVWLZX(at(text, i, 1).Offset(-1), x.As32())
+			testBit(pairs, x, key)
+			f.ORL(key.As32(), joined.As32())
+		}
+		f.SHRXQ(i, unmarked, x)
+		f.ANDL(x.As32(), joined.As32())
+		f.ANDNL(one, joined.As32(), joined.As32())
+		f.ADDL(offset, i.As32())
+		f.MOVL(i.As32(), mem{Base: dst})
+		f.LEAQ(at(dst, joined, 4), dst)
+		f.BLSRQ(places, places)
+		f.JNE(loop)
 	}
-	f.IMULQ(multiplier, key)
-	f.SHRXQ(shift, key, key)
-	f.MOVWLZX(at(text, i, 1).Offset(-1), x.As32())
-	testBit := func(set, bit, out reg.GPVirtual) {
-		f.MOVL(bit.As32(), out.As32())
-		f.SHRL(operand.U8(6), out.As32())
-		f.SHRXQ(bit, at(set, out, 8), out)
-	}
-	testBit(chars, key, joined)
-	testBit(pairs, x, key)
-	f.ORL(key.As32(), joined.As32())
-	f.SHRXQ(i, unmarked, x)
-	f.ANDL(x.As32(), joined.As32())
-	f.NOTL(joined.As32())
-	f.ANDL(operand.U8(1), joined.As32())
-	f.ADDL(offset, i.As32())
-	f.MOVL(i.As32(), mem{Base: dst})
-	f.LEAQ(at(dst, joined, 4), dst)
-	f.BLSRQ(places, places)
-	f.JNE(label("place"))
+	f.TESTQ(pairs, pairs)
+	f.JEQ(label("charsOnly"))
+	tryPlaces("place", true)
+	f.JMP(label("next"))
+	tryPlaces("charsOnly", false)
 
 	f.Label("next")
 	f.ADDQ(operand.U8(64), text)
@@ -79,14 +87,14 @@ func cutKernel(f file) {
 	f.RET()
 }
 
-// keyMasks has three tables, by the top three bits of the second byte before a place, the
-// byte before it and the byte after it. Together they keep the bytes of layout.JunctionKey.
+// keyMasks has three tables, by the second byte before a place, the byte before it and the
+// byte after it. Together they keep the bytes of layout.JunctionKey.
 func keyMasks() []byte {
 	var data []byte
 	for table := range 3 {
-		for top := range uint64(8) {
+		for b := range uint64(256) {
 			// The other bytes are those of three-byte characters, which keep the most.
-			around := uint64(0xFFFFFFFF_9F9FFFFF)&^(0xE0<<(16+8*table)) | top<<(21+8*table)
+			around := uint64(0xFFFFFFFF_9F9FFFFF)&^(0xFF<<(16+8*table)) | b<<(16+8*table)
 			_, left, right := layout.JunctionKey(uint32(around), uint32(around>>32))
 			data = binary.LittleEndian.AppendUint64(data, 1<<(32+8*right)-1<<(32-8*left))
 		}

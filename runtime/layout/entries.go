@@ -29,7 +29,8 @@ const (
 	TrieBaseShift = 32
 )
 
-// A character table maps a code point to a uint32 through blocks of 1<<CharBlockBits.
+// CharBlockBits gives the size of the blocks through which a character table maps a code
+// point to a uint32.
 const CharBlockBits = 6
 
 // SeamRights are the characters before which a boundary can be proven, in the order of

@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"maps"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -56,11 +57,7 @@ func TestAddedTokenOnAUsedID(t *testing.T) {
 	require.NoError(t, err)
 	tokenizer := &tok.Tokenizer{Impl: p.Model}
 	assert.Equal(t, []tok.ID{3, 3, 5, 0}, tokenizer.Encode("b <x> c d"))
-	names := map[tok.ID]string{}
-	for id, name := range tokenizer.Vocabulary() {
-		names[id] = name
-	}
-	assert.Equal(t, map[tok.ID]string{0: "?", 3: "<x>", 5: "c"}, names)
+	assert.Equal(t, map[tok.ID]string{0: "?", 3: "<x>", 5: "c"}, maps.Collect(tokenizer.Vocabulary()))
 	for _, name := range []string{"b", "<x>"} {
 		id, _ := tokenizer.ID(name)
 		assert.Equal(t, tok.ID(3), id)

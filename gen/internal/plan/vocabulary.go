@@ -84,8 +84,9 @@ func decoderTokens(t *spec.Tokenizer, v *tokimpl.Vocabulary) []decoder.Token {
 func spelledSpecials(u *unit.Unit, t *spec.Tokenizer, m *tokimpl.Model) int {
 	tokenizer, n := &tok.Tokenizer{Impl: m}, 0
 	for _, a := range t.Added {
-		if a.Special && !(t.Model.HasUnk && a.ID == t.Model.UnkID && t.Model.Type != "Unigram") &&
-			slices.Contains(tokenizer.Encode(a.Content), a.ID) {
+		// Outside Unigram, the unknown token comes from its spelling only as any unknown text does.
+		unknown := t.Model.HasUnk && a.ID == t.Model.UnkID && t.Model.Type != "Unigram"
+		if a.Special && !unknown && slices.Contains(tokenizer.Encode(a.Content), a.ID) {
 			n++
 		}
 	}

@@ -49,16 +49,15 @@ func (a *AddedTokens) AppendMatches(dst []Match, text string, special bool) []Ma
 }
 
 func (a *AddedTokens) search(dst []Match, text string, special bool) []Match {
-	starts := (*[64]byte)(a.Starts.Bytes())
+	starts, nodes, entries := (*[64]byte)(a.Starts.Bytes()), trie.Nodes(a.Trie.Bytes()), a.Entries.Bytes()
 	taken, blankEnd := 0, 0 // the end of the last match, and of the last run of white space
 	for pos := a.next(starts, text, 0); pos < len(text); pos = a.next(starts, text, pos) {
-		nodes := trie.Nodes(a.Trie.Bytes())
 		index, n := nodes.Longest(nodes.Root(), text[pos:])
 		start, end := pos, pos+n
 		if pos += max(n, 1); n == 0 {
 			continue
 		}
-		entry := binary.LittleEndian.Uint32(a.Entries.Bytes()[4*index:])
+		entry := binary.LittleEndian.Uint32(entries[4*index:])
 		if entry&Special != 0 && !special || entry&SingleWord != 0 && a.inWord(text, start, end) {
 			continue
 		}

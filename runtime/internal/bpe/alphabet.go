@@ -118,11 +118,10 @@ func (a *alphabet) appendPlain(dst []uint32, sizes *[]uint32, word string) []uin
 		}
 	}
 	unknown := 0 // bytes of the waiting unknown symbol
-	for i, n := 0, 0; i < len(word); i += n {
-		var id uint32
-		var parts [3]string
-		id, parts = a.letter(word, i)
-		n = len(parts[1])
+	for i := 0; i < len(word); {
+		id, parts := a.letter(word, i)
+		n := len(parts[1])
+		i += n
 		if id == layout.NoID && a.canFallBack(parts) {
 			for _, part := range parts {
 				for j := range len(part) {

@@ -16,6 +16,8 @@ const (
 
 // A lane is one word being merged. Symbols stay in their places, which count from one;
 // the places on either side hold pairs.none.
+//
+//nolint:unused // the kernel uses the fields that Go does not
 type lane struct {
 	// ranks has rank<<placeBits | place for the pair that starts at each place, so the
 	// least entry is the next merge.
@@ -32,6 +34,8 @@ type lane struct {
 }
 
 // A lookup is a pair whose entry is being fetched.
+//
+//nolint:unused // the kernel uses it
 type lookup struct {
 	key           uint64
 	offset, place uint32
@@ -39,6 +43,8 @@ type lookup struct {
 
 // A wave is a set of words that are merged side by side, one step each in turn, so that
 // their look-ups wait for memory together.
+//
+//nolint:unused // the kernel uses the fields that Go does not
 type wave struct {
 	lanes  [waveLanes]lane
 	active [waveLanes]uint64 // the kernel's list of unfinished lanes
@@ -126,7 +132,8 @@ func (w *wave) mergePortable(p *pairs) {
 		for place := 1; l.rated == 0 && place < int(l.count); place++ {
 			l.rate(p, place, place+1)
 		}
-		for l.step(p) { //nolint:revive // the condition does the work
+		for merged := true; merged; {
+			merged = l.step(p)
 		}
 	}
 }

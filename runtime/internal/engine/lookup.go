@@ -77,7 +77,8 @@ func (w *worker) resolve(text string, hits []uint32, misses []cache.Miss, tokens
 			ids = w.appendInContext(ids, a, m.Start, m.End)
 		}
 	}
-	w.ids = append(ids, hits[done:]...)
+	ids = append(ids, hits[done:]...)
+	w.ids = ids
 
 	for _, u := range w.unknown {
 		if a := &w.answers[u.answer]; a.context == anywhere {

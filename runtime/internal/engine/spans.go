@@ -15,7 +15,7 @@ import (
 // post-processor trims, their blanks. It does not apply the template.
 func (m *Model) AppendSpans(e *post.Encoding, text string, mode Mode) {
 	w := m.workers.get(m)
-	w.encoding, w.out, w.special = *e, &w.encoding, mode.ParseSpecial
+	w.encoding, w.out, w.source, w.special = *e, &w.encoding, text, mode.ParseSpecial
 	origin := 0
 	if mode.Continued {
 		origin = 1 // so that no piece seems to start the original text
@@ -34,7 +34,7 @@ func (m *Model) AppendSpans(e *post.Encoding, text string, mode Mode) {
 		span := &w.out.Spans[i]
 		span.Start, span.End = max(span.Start-origin, 0), max(span.End-origin, 0)
 	}
-	*e, w.encoding, w.out = w.encoding, post.Encoding{}, nil
+	*e, w.encoding, w.out, w.source = w.encoding, post.Encoding{}, nil, ""
 	m.workers.put(w)
 }
 
@@ -99,11 +99,23 @@ func (w *worker) emitWord(text stage.Text, offset, start int, word *vocab.Query)
 		if w.m.Post.Trims() {
 			e.Blanks = append(e.Blanks, w.m.tokenBlanks(e.IDs[first+i], word.Text, span))
 		}
-		if span.End <= len(word.Text) { // the reference leaves one that is out of range as it is
+		if span.End <= len(word.Text) {
 			span = original(text, offset, start+span.Start, start+span.End)
+		} else {
+			span = stage.Span{Start: w.stray(span.Start), End: w.stray(span.End)}
 		}
 		e.Spans = append(e.Spans, span)
 	}
+}
+
+// stray places an offset that runs past its word, as the fallback bytes of a prefix or suffix
+// make it do. The reference takes it for an offset into the whole text.
+func (w *worker) stray(at int) int {
+	if at >= len(w.source) {
+		return len(w.source)
+	}
+	at, _ = charAround(w.source, at)
+	return at
 }
 
 // emitByLength takes the ids from the fast path and lays their texts end to end. It

@@ -57,6 +57,7 @@ type buffers struct {
 	// spans.go
 	out      *post.Encoding // nil on the ids-only path, else &encoding
 	encoding post.Encoding
+	source   string
 	within   []stage.Span
 
 	lap func(Stage) // nil unless profiling

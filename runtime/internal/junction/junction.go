@@ -26,6 +26,7 @@ type Junctions struct {
 	Chars layout.Table
 	Shift uint8
 	// Bytes has bit before|after<<8 set for each merge whose sides are too short for a key.
+	// It is empty if there is none.
 	Bytes layout.Table
 	// Lead is the least first byte of the characters before which a cut is worth a try.
 	Lead byte
@@ -59,7 +60,7 @@ func (j *Junctions) Joins(before, after uint32) bool {
 func (f *filter) joins(before, after uint32) bool {
 	key, _, _ := layout.JunctionKey(before, after)
 	bit, pair := key*layout.Mul1>>(f.shift&63), before>>24|after&0xFF<<8
-	return (f.chars[bit>>3]>>(bit&7)|f.bytes[pair>>3]>>(pair&7))&1 != 0
+	return f.chars[bit>>3]>>(bit&7)&1 != 0 || f.bytes != nil && f.bytes[pair>>3]>>(pair&7)&1 != 0
 }
 
 // worthTrying picks the places to look up. It affects speed alone.

@@ -107,8 +107,9 @@ func (m *Unigram) search(word string, l *lattice) []step {
 	best[0].score = 0
 	nodes, scores := trie.Nodes(m.Trie.Bytes()), m.Scores.Bytes()
 	root := nodes.Root()
-	for start, width := 0, 0; start < len(word); start += width {
-		if width = 1; word[start] >= utf8.RuneSelf {
+	for start := 0; start < len(word); {
+		width := 1
+		if word[start] >= utf8.RuneSelf {
 			_, width = utf8.DecodeRuneInString(word[start:])
 		}
 		sofar, covered, node := math.Float64frombits(best[start].score), false, root
@@ -126,6 +127,7 @@ func (m *Unigram) search(word string, l *lattice) []step {
 		if !covered {
 			best[start+width].offer(math.Float64frombits(m.UnknownScore)+sofar, m.Unknown, width)
 		}
+		start += width
 	}
 	return best
 }

@@ -75,9 +75,11 @@ func (j *joints) add(u *unit.Unit) *tokimpl.Junctions {
 		filter[bit>>3] |= 1 << (bit & 7)
 	}
 	u.Note("shortcut", fmt.Sprintf("tokens join %d pairs of characters; pieces are cut between the others", len(j.keys)))
-	return &tokimpl.Junctions{
-		Chars: u.Blob.Add("character junctions", filter), Shift: uint8(64 - width), Bytes: u.Blob.Add("byte junctions", j.pairs[:]),
+	out := &tokimpl.Junctions{Chars: u.Blob.Add("character junctions", filter), Shift: uint8(64 - width)}
+	if j.pairs != [len(j.pairs)]byte{} {
+		out.Bytes = u.Blob.Add("byte junctions", j.pairs[:])
 	}
+	return out
 }
 
 // around returns the last four bytes of left and the first four of right, padded with zeros.
