@@ -67,7 +67,7 @@ func chart(cells []cell, model string, names []string) string {
 				x := margin + groupWidth*float64(i) + groupGap/2 + barWidth*float64(n)
 				height := (plotBottom - plotTop) * value / top
 				svg.box(x, plotBottom-height, barWidth-1, height, color)
-				svg.text(x+barWidth/2, plotBottom-height-4, 10, "middle", fmt.Sprintf("%.0f", value))
+				svg.text(x+barWidth/2, plotBottom-height-4, 10, "middle", barLabel(value))
 			}
 		}
 	}
@@ -83,4 +83,12 @@ func (c *canvas) box(x, y, width, height float64, color string) {
 func (c *canvas) text(x, y float64, size int, anchor, text string) {
 	fmt.Fprintf(c, `<text x="%.1f" y="%.1f" font-size="%d" text-anchor="%s" fill="#222222">%s</text>`+"\n",
 		x, y, size, anchor, html.EscapeString(text))
+}
+
+// barLabel keeps a figure as narrow as its bar.
+func barLabel(value float64) string {
+	if value < 10 {
+		return fmt.Sprintf("%.1f", value)
+	}
+	return fmt.Sprintf("%.0f", value)
 }
