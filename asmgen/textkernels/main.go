@@ -11,11 +11,12 @@ import (
 
 func main() {
 	kernels := map[string]func() ([]byte, error){
+		"copy_amd64.s":   asmgen.CopyTokens,
 		"spaces_amd64.s": asmgen.FindSpaces,
 		"valid_amd64.s":  asmgen.CheckUTF8,
 	}
 	if len(os.Args) != 2 || kernels[os.Args[1]] == nil {
-		log.Fatal("usage: textkernels spaces_amd64.s|valid_amd64.s")
+		log.Fatal("usage: textkernels copy_amd64.s|spaces_amd64.s|valid_amd64.s")
 	}
 	source, err := kernels[os.Args[1]]()
 	if err == nil {

@@ -2,12 +2,9 @@ package decode
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
-	"unsafe"
 )
-
-// wide is how many bytes the fast loop copies for every token, whatever its length.
-const wide = 16
 
 // join appends the stored texts of ids, and reports whether all ids were known. Unless
 // ownsSpare, it leaves the capacity of dst after them untouched.
@@ -25,14 +22,10 @@ func (d *Decoder) join(dst []byte, ids []uint32, skipSpecial, ownsSpare bool) ([
 	}
 	dst = append(dst, head...)
 
-	// What a wide copy writes too much must be overwritten by the tokens after it.
-	n := len(ids)
-	for after := len(j.tail); !ownsSpare && n > 0 && after < wide; after += len(j.text(ids[n])) {
-		n--
-	}
-	dst = j.appendWide(dst, ids, n)
-	for _, id := range ids[n:] {
-		dst = append(dst, j.text(id)...)
+	if ownsSpare {
+		dst = j.appendWide(dst, ids, len(ids))
+	} else {
+		dst = j.appendExact(dst, ids)
 	}
 	return append(dst, j.tail...), j.known
 }
@@ -86,27 +79,50 @@ func (j *joiner) plain() (from, count uint32) {
 	return 0, uint32(j.d.Tokens.Len())
 }
 
-// size returns how many bytes ids and the tail take.
-func (j *joiner) size(ids []uint32) int {
+// measure adds up the lengths of ids from the last one back, and stops before the sum
+// would reach limit. It returns the sum and how many ids are left.
+func (j *joiner) measure(ids []uint32, limit int) (size, left int) {
 	offsets := j.d.Tokens.Offsets.Bytes()
 	from, count := j.plain()
-	size := len(j.tail)
-	for _, id := range ids {
+	for i, id := range slices.Backward(ids) {
+		var n int
 		if id-from < count {
 			bounds := binary.LittleEndian.Uint64(offsets[4*id:])
-			size += int(uint32(bounds>>32) - uint32(bounds))
+			n = int(uint32(bounds>>32) - uint32(bounds))
 		} else {
-			size += len(j.text(id))
+			n = len(j.text(id))
 		}
+		if n >= limit-size {
+			return size, i + 1
+		}
+		size += n
 	}
-	return size
+	return size, 0
+}
+
+// size returns how many bytes ids and the tail take.
+func (j *joiner) size(ids []uint32) int {
+	size, _ := j.measure(ids, math.MaxInt)
+	return size + len(j.tail)
+}
+
+// appendExact appends ids and writes nothing past them. The last tokens overwrite what
+// the wide copies before them wrote too much: one is appended as it is, and those after
+// it, which are few bytes, are first joined aside.
+func (j *joiner) appendExact(dst []byte, ids []uint32) []byte {
+	_, n := j.measure(ids, overrun)
+	if n > 0 {
+		dst = append(j.appendWide(dst, ids, n-1), j.text(ids[n-1])...)
+	}
+	var aside [overrun + wide]byte
+	return append(dst, j.appendWide(aside[:0], ids[n:], len(ids)-n)...)
 }
 
 // appendWide appends the first n of ids. If dst has to grow, it makes room for all.
 func (j *joiner) appendWide(dst []byte, ids []uint32, n int) []byte {
 	from, count := j.plain()
 	for i := 0; i < n; i++ {
-		size, done := j.d.copyShort(dst, ids[i:n], from, count)
+		size, done := j.d.copyTokens(dst, ids[i:n], from, count)
 		dst, i = dst[:size], i+done
 		if i == n {
 			break
@@ -118,30 +134,4 @@ func (j *joiner) appendWide(dst []byte, ids []uint32, n int) []byte {
 		dst = append(dst, text...)
 	}
 	return dst
-}
-
-// copyShort appends tokens within the capacity of dst, up to the first that is empty,
-// longer than wide, or not among the count ids that start at from. It returns the new
-// length of dst and the number of tokens.
-func (d *Decoder) copyShort(dst []byte, ids []uint32, from, count uint32) (size, done int) {
-	// Safe because an id is checked against the offsets, tables are followed by padding,
-	// and size is checked against the capacity.
-	offsets := unsafe.Pointer(unsafe.SliceData(d.Tokens.Offsets.Bytes()))
-	texts := unsafe.Pointer(unsafe.SliceData(d.Tokens.Bytes.Bytes()))
-	out := unsafe.Pointer(unsafe.SliceData(dst))
-	size, limit := len(dst), cap(dst)-wide
-	for i, id := range ids {
-		if id-from >= count || size > limit {
-			return size, i
-		}
-		bounds := (*[8]byte)(unsafe.Add(offsets, 4*uintptr(id)))
-		start := binary.LittleEndian.Uint32(bounds[:4])
-		n := binary.LittleEndian.Uint32(bounds[4:]) - start
-		if n-1 >= wide {
-			return size, i
-		}
-		*(*[wide]byte)(unsafe.Add(out, size)) = *(*[wide]byte)(unsafe.Add(texts, start))
-		size += int(n)
-	}
-	return size, len(ids)
 }
