@@ -5,9 +5,8 @@ import (
 	"slices"
 	"unicode"
 
-	"golang.org/x/text/unicode/rangetable"
-
 	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/tables/ucd"
 )
 
 // AtomTable returns the table of a tokimpl.Classifier, in which the code points of
@@ -16,7 +15,9 @@ func AtomTable(atoms []*unicode.RangeTable) []byte {
 	const rowSize = tokimpl.AtomRowSize
 	flat := make([]byte, unicode.MaxRune+1)
 	for atom, set := range atoms {
-		rangetable.Visit(set, func(r rune) { flat[r] = byte(atom) })
+		for lo, hi := range ucd.SetOf(set).Ranges() {
+			fill(flat[lo:hi+1], byte(atom))
+		}
 	}
 
 	table := slices.Concat(flat[:rowSize], make([]byte, tokimpl.AtomHeadSize-rowSize))
@@ -33,4 +34,12 @@ func AtomTable(atoms []*unicode.RangeTable) []byte {
 		entry += 2
 	}
 	return table
+}
+
+// fill sets every byte of run, which is not empty, to b. Each copy doubles what is set.
+func fill(run []byte, b byte) {
+	run[0] = b
+	for n := 1; n < len(run); n *= 2 {
+		copy(run[n:], run[:n])
+	}
 }
