@@ -13,7 +13,7 @@ import (
 const MaxStretch = stream.MaxStretch
 
 // ErrNoBoundary reports more than MaxStretch bytes without a proven boundary.
-var ErrNoBoundary = stream.ErrTooLong
+var ErrNoBoundary error = stream.ErrTooLong
 
 // EncodeReader yields the ids of all that r holds, in non-empty batches, each as soon as
 // no later text can change it. Together they equal Encode of the whole text. A batch is

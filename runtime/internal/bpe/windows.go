@@ -1,5 +1,7 @@
 package bpe
 
+import "slices"
+
 // windowSymbols is how many new symbols each step of appendLong takes.
 const windowSymbols = 512
 
@@ -12,9 +14,10 @@ const windowSymbols = 512
 // before it, and the whole list is right. Otherwise the window reaches back twice as far.
 func (s *scratch) appendLong(ids, symbols []uint32) []uint32 {
 	s.widths = s.widths[:0]
+	var last []uint32 // the last window, which a run of one character repeats
+	var nodes []node  // and its result
 	for done := 0; done < len(symbols); {
 		end := min(done+windowSymbols, len(symbols))
-		var nodes []node
 		for redo := 2; ; redo *= 2 {
 			kept := max(len(s.widths)-redo, 0)
 			var id, width uint32
@@ -22,7 +25,9 @@ func (s *scratch) appendLong(ids, symbols []uint32) []uint32 {
 				id, width = ids[len(ids)-1], s.widths[len(s.widths)-1]
 				ids, s.widths, done = ids[:len(ids)-1], s.widths[:len(s.widths)-1], done-int(width)
 			}
-			nodes = s.heap.run(&s.pairs, symbols[done:end])
+			if window := symbols[done:end]; !slices.Equal(window, last) {
+				last, nodes = window, s.heap.run(&s.pairs, window)
+			}
 			if kept == 0 || nodes[0].id == id && nodes[0].width == width {
 				break
 			}

@@ -2,7 +2,6 @@
 package stream
 
 import (
-	"errors"
 	"io"
 	"slices"
 	"unicode/utf8"
@@ -14,8 +13,13 @@ import (
 // MaxStretch is the most bytes that may lie between two cuts.
 const MaxStretch = 64 << 20
 
-// ErrTooLong reports input that cannot be cut within MaxStretch.
-var ErrTooLong = errors.New("tok: over 64 MiB of text without a place where this tokenizer can cut it")
+// ErrTooLong reports input that cannot be cut within MaxStretch. It is a constant so that
+// package tok can export it with no work at start-up.
+const ErrTooLong = constantError("tok: over 64 MiB of text without a place where this tokenizer can cut it")
+
+type constantError string
+
+func (e constantError) Error() string { return string(e) }
 
 const (
 	firstRead     = 4 << 10   // a short input costs little memory
