@@ -1,0 +1,10 @@
+// Package generated holds no code. Each folder in it is a ready-made tokenizer, compiled from
+// its publisher's file by the lines below, with that publisher's licence in NOTICE.
+package generated
+
+//go:generate go run ../cmd/tokgen generate -o gpt2 -sha256 8414cab924d8b9b33013f0d221c5862f365ee9be39c5c2bfae8a5a9e970478a6 hf://openai-community/gpt2
+//go:generate go run ../cmd/tokgen generate -o bert_base_uncased -sha256 ce64fce797c24f68df90b40a3f74f579b336a493db14bd583fd520ea0d8c9a98 hf://google-bert/bert-base-uncased
+//go:generate go run ../cmd/tokgen generate -o all_minilm_l6_v2 -sha256 be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037 hf://sentence-transformers/all-MiniLM-L6-v2
+//go:generate go run ../cmd/tokgen generate -o t5_small -sha256 d2acde0d8d71dd30a711834b07781b9c89feaac33fd332f60507699282740066 hf://google-t5/t5-small
+//go:generate go run ../cmd/tokgen generate -o roberta_base -sha256 847bbeab6174d66a88898f729d52fa8d355fafe1bea101cf960dd404581df70e hf://FacebookAI/roberta-base
+//go:generate go run ../cmd/tokgen generate -o xlm_roberta_base -sha256 a898ea75433890f6610f4e470b8ebeb0c21dce5c8dd61f892eb09eb5919d2e2c hf://FacebookAI/xlm-roberta-base
