@@ -79,21 +79,20 @@ func (w *wave) load(p *pairs, word int, symbols []uint32) {
 
 // loadASCII adds an ASCII word to the wave, with its first ranks from the grid.
 func (w *wave) loadASCII(s *scratch, word int, text string) bool {
-	if s.grid == nil || len(text) < 2 || len(text) > laneSymbols || text[len(text)-1] >= 0x80 {
+	if s.grid == nil || len(text) < 2 || len(text) > laneSymbols || text[0]|text[len(text)-1] >= 0x80 {
 		return false
 	}
 	l, grid := w.next(&s.pairs, word, len(text)), (*[4 << 14]byte)(s.grid)
-	all, left := text[0], text[0]&0x7F
+	left := text[0] & 0x7F
 	l.ids[1] = s.alphabet.bytes[left]
 	for i := 1; i < len(text); i++ {
-		all |= text[i]
-		right := text[i] & 0x7F
+		right := text[i]
+		if right >= 0x80 {
+			return false
+		}
 		l.ids[(i+1)&63] = s.alphabet.bytes[right]
 		l.ranks[i&63] = binary.LittleEndian.Uint32(grid[4*(int(left)<<7|int(right)):])<<placeBits | uint32(i)
 		left = right
-	}
-	if all >= 0x80 {
-		return false
 	}
 	l.rated = 1
 	w.n++

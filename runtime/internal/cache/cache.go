@@ -91,10 +91,12 @@ func (c *Cache) place(k key) *entry {
 	c.added++
 	home := c.home(k)
 	e, other := &c.table[home], &c.table[home^1]
-	if e.key.hi != 0 && c.home(e.key) != home && other.key.hi == 0 {
-		*other = *e
-	} else if e.key.hi != 0 && c.home(e.key) == home {
+	switch {
+	case e.key.hi == 0:
+	case c.home(e.key) == home:
 		return other
+	case other.key.hi == 0:
+		*other = *e
 	}
 	return e
 }

@@ -1,12 +1,11 @@
 package engine
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/tokgen/tokgen/runtime/internal/cache"
 	"github.com/tokgen/tokgen/runtime/internal/junction"
-	"github.com/tokgen/tokgen/runtime/internal/stage"
-	"github.com/tokgen/tokgen/runtime/internal/vocab"
 	"github.com/tokgen/tokgen/runtime/layout"
 )
 
@@ -14,7 +13,7 @@ import (
 // the model, the better their waits for memory overlap.
 const batchPieces = 4096
 
-// An answer is the ids for one or more misses of a batch.
+// An answer is the ids of a miss, and of its repeats in the same batch.
 type answer struct {
 	ids []uint32
 	// context is anywhere if ids always hold, else fragile, or else the token that the word is
@@ -26,11 +25,6 @@ const (
 	anywhere = layout.NoID + iota
 	fragile  // see stage.Word
 )
-
-// An unknownWord is a distinct word of a batch that the cache does not hold.
-type unknownWord struct {
-	miss, answer uint32 // its first occurrence, and where its ids go
-}
 
 // flush appends the ids of everything queued to w.ids.
 func (w *worker) flush() {
@@ -81,8 +75,8 @@ func (w *worker) resolve(text string, hits []uint32, misses []cache.Miss, tokens
 	w.ids = ids
 
 	for _, u := range w.unknown {
-		if a := &w.answers[u.answer]; a.context == anywhere {
-			w.cache.Store(text, &misses[u.miss], a.ids)
+		if a := &w.answers[u]; a.context == anywhere {
+			w.cache.Store(text, &misses[u], a.ids)
 		}
 	}
 	if !w.preloaded && w.cache.IsLarge() {
@@ -104,10 +98,12 @@ func appendFew(dst, src []uint32) []uint32 {
 // collect gives each miss an answer, lists the unknown words, and returns the added tokens
 // that it did not meet. A new word tends to come again at once, so repeats are spotted.
 func (w *worker) collect(text string, misses []cache.Miss, tokens []queuedToken) []queuedToken {
-	answers, unknown, queries := w.answers[:0], w.unknown[:0], w.queries[:0]
+	// Fields are set one by one: building a struct and then copying it stalls the processor.
+	answers, unknown, queries := resize(w.answers, len(misses)), resize(w.unknown, len(misses)), resize(w.queries, len(misses))
+	n := 0
 	for i := range misses {
-		m, a := &misses[i], answer{context: anywhere}
-		m.Answer = uint32(len(answers))
+		m, a := &misses[i], &answers[i]
+		m.Answer, a.context = uint32(i), anywhere
 		switch {
 		case len(tokens) > 0 && tokens[0].start == m.Start:
 			a.ids, tokens = tokens[0].id[:], tokens[1:]
@@ -116,33 +112,38 @@ func (w *worker) collect(text string, misses []cache.Miss, tokens []queuedToken)
 		default:
 			word, key := text[m.Start:m.End], m.Key()
 			recent := &w.recent[(key.Lo+key.Hi*layout.Mul2)*layout.Mul1>>55]
-			if r := int(*recent); r < len(queries) && queries[r].Key == key && queries[r].Text == word {
-				m.Answer = unknown[r].answer
+			if r := int(*recent); queries[r&below(r, n)].Key == key && r < n && queries[r].Text == word {
+				m.Answer = unknown[r]
 				continue
 			}
-			*recent = uint16(len(queries))
-			queries, unknown = append(queries, vocab.Query{Text: word, Key: key}), append(unknown, unknownWord{uint32(i), m.Answer})
+			*recent, unknown[n], queries[n].Text, queries[n].Key = uint16(n), uint32(i), word, key
+			n++
 		}
-		answers = append(answers, a)
 	}
-	w.answers, w.unknown, w.queries = answers, unknown, queries
+	w.answers, w.unknown, w.queries = answers, unknown[:n], queries[:n]
 	return tokens
 }
+
+// below returns all ones if a < b, else zero, without a branch.
+func below(a, b int) int { return (a - b) >> (bits.UintSize - 1) }
+
+// resize returns s with n elements, whose values are left to chance.
+func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // encodeUnknown finds the ids of the unknown words, in the word table or else by the model.
 func (w *worker) encodeUnknown(text string, misses []cache.Miss) {
 	w.m.Vocabulary.Find(w.queries)
 	words, count := &w.words, len(w.unknown)
-	direct, list := slices.Grow(w.direct[:0], count+8)[:count], slices.Grow(words.List[:0], count)[:count]
+	direct, list := resize(w.direct, count+8), resize(words.List, count)
 	n := 0
 	for i, u := range w.unknown {
 		// Every word is set up for both outcomes, which is cheaper than guessing.
-		entry, a := w.queries[i].Entry, &w.answers[u.answer]
+		entry, a := w.queries[i].Entry, &w.answers[u]
 		direct[i], a.ids = entry&layout.NoID, direct[i:i+1]
 		if entry&layout.WordWhole != 0 {
 			a.context = direct[i]
 		}
-		list[n] = stage.Word{Start: misses[u.miss].Start, End: misses[u.miss].End, Tag: u.answer}
+		list[n].Start, list[n].End, list[n].Tag, list[n].Fragile = misses[u].Start, misses[u].End, u, false
 		n += int(^entry / layout.WordDirect & 1)
 	}
 	if w.direct, words.List = direct, list[:n]; n == 0 {

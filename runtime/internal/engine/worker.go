@@ -46,8 +46,8 @@ type buffers struct {
 
 	// lookup.go
 	answers []answer
-	direct  []uint32 // the ids that the word table gave
-	unknown []unknownWord
+	direct  []uint32    // the ids that the word table gave
+	unknown []uint32    // the first miss of each word that the cache does not hold
 	recent  [512]uint16 // indexes into unknown, by hash; stale ones do no harm
 	queries []vocab.Query
 	words   stage.Words
