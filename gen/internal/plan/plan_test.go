@@ -63,3 +63,25 @@ func TestAddedTokenOnAUsedID(t *testing.T) {
 		assert.Equal(t, tok.ID(3), id)
 	}
 }
+
+// The fallback bytes of a prefix push the reference's offsets past their word, and it then
+// takes them for offsets into the whole text.
+func TestSpansPastTheirWord(t *testing.T) {
+	p, err := compile(t, `{"pre_tokenizer":{"type":"WhitespaceSplit"},"post_processor":{"type":"ByteLevel","add_prefix_space":false,"trim_offsets":true},
+		"model":{"type":"BPE","byte_fallback":true,"continuing_subword_prefix":"##","vocab":{"a":0,"##b":1,"<0x23>":2,"<0xC3>":3,"<0xA9>":4},"merges":[]}}`)
+	require.NoError(t, err)
+	for text, want := range map[string][][2]int{
+		"aé": {{0, 1}, {1, 3}, {1, 3}, {3, 3}, {3, 3}},
+		"é aébé aé": {
+			{0, 2}, {0, 2}, {3, 4}, {4, 6}, {4, 6}, {6, 7}, {7, 9}, {7, 9}, {6, 7}, {7, 7}, {7, 9}, {9, 10},
+			{10, 11}, {11, 13}, {11, 13}, {3, 4}, {4, 4},
+		},
+	} {
+		_, spans := (&tok.Tokenizer{Impl: p.Model}).EncodeSpans(text)
+		var got [][2]int
+		for _, s := range spans {
+			got = append(got, [2]int{s.Start, s.End})
+		}
+		assert.Equal(t, want, got, text)
+	}
+}
