@@ -19,15 +19,22 @@ func compile(t *testing.T, source string) (*plan.Plan, error) {
 	return plan.Compile(parsed, false)
 }
 
-func TestRefusesWhatTheReferenceFailsOn(t *testing.T) {
+func TestRefusals(t *testing.T) {
 	for message, source := range map[string]string{
-		`model.unk_token: "<unk>" is not in the vocabulary`: `{"model":{"type":"BPE","unk_token":"<unk>","vocab":{"a":0},"merges":[]}}`,
-		`model.unk_token: "?" is not in the vocabulary`:     `{"model":{"type":"WordLevel","unk_token":"?","vocab":{"a":0}}}`,
-		`model.unk_id: is missing`:                          `{"model":{"type":"Unigram","vocab":[["a",-1]]}}`,
+		`model.unk_token: "<unk>" is not in the vocabulary`:   `{"model":{"type":"BPE","unk_token":"<unk>","vocab":{"a":0},"merges":[]}}`,
+		`model.unk_token: "?" is not in the vocabulary`:       `{"model":{"type":"WordLevel","unk_token":"?","vocab":{"a":0}}}`,
+		`model.unk_id: is missing`:                            `{"model":{"type":"Unigram","vocab":[["a",-1]]}}`,
+		`model.vocab[0]: the score -1e+300 is past the limit`: `{"model":{"type":"Unigram","unk_id":0,"vocab":[["a",-1e300]]}}`,
 	} {
 		_, err := compile(t, source)
 		assert.ErrorContains(t, err, message)
 	}
+}
+
+func TestRefusesMoreRanksThanFitAnEntry(t *testing.T) {
+	// With a suffix no merge is left out.
+	_, err := plan.Compile(&spec.Tokenizer{Model: spec.Model{Type: "BPE", Suffix: "$", Merges: make([]spec.Merge, spec.MaxID+1)}}, false)
+	assert.ErrorContains(t, err, "model.merges: 2097151 of them may apply")
 }
 
 func TestConstants(t *testing.T) {

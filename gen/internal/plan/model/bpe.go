@@ -6,15 +6,19 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tokgen/tokgen/gen/internal/spec"
 	"github.com/tokgen/tokgen/runtime/layout"
 	"github.com/tokgen/tokgen/runtime/tokimpl"
 	"github.com/tokgen/tokgen/tables"
 )
 
-func (b *builder) bpe(out *Model) {
+func (b *builder) bpe(out *Model) error {
 	stage := &tokimpl.BPE{Alphabet: b.alphabet()}
 	list := newMergeList(b)
 	plain := list.prune()
+	if len(list.merges) > spec.MaxID { // a rank takes as many bits as an id
+		return fmt.Errorf("model.merges: %d of them may apply, past the limit of %d", len(list.merges), spec.MaxID)
+	}
 	if plain {
 		b.u.Note("shortcut", fmt.Sprintf("%d of %d merges can ever apply; the others are left out", len(list.merges), len(b.Merges)))
 	} else {
@@ -45,6 +49,7 @@ func (b *builder) bpe(out *Model) {
 		out.Junctions, out.fragmentsStandAlone = list.addJunctions(uncut), len(uncut) == 0
 	}
 	out.Words = b.wordTable(yields, otherwise)
+	return nil
 }
 
 // lettersAreIndependent reports whether each letter gives its symbols whatever its

@@ -51,9 +51,10 @@ func Build(u *unit.Unit, m *spec.Model, in Input) (*Model, error) {
 	for _, w := range b.words {
 		out.Longest = max(out.Longest, len(w.Text))
 	}
+	var err error
 	switch m.Type {
 	case "BPE":
-		b.bpe(out)
+		err = b.bpe(out)
 	case "WordPiece":
 		trie, continuation := u.Blob.AddTrie("token trie", b.words, m.Prefix)
 		out.Stage = &tokimpl.WordPiece{Trie: trie, Continuation: continuation, MaxChars: m.MaxWordChars, Unknown: m.UnkID}
@@ -61,11 +62,9 @@ func Build(u *unit.Unit, m *spec.Model, in Input) (*Model, error) {
 	case "WordLevel":
 		out.Stage, out.Words = &tokimpl.WordLevel{Unknown: m.UnkID}, b.wordTable(make([]bool, len(b.words)), layout.WordDirect)
 	default:
-		if err := b.unigram(out); err != nil {
-			return nil, err
-		}
+		err = b.unigram(out)
 	}
-	return out, nil
+	return out, err
 }
 
 func newBuilder(u *unit.Unit, m *spec.Model, in Input) *builder {
