@@ -67,6 +67,11 @@ linters:
   exclusions:
     generated: strict
     presets: [std-error-handling]
+    rules:
+      # Groups of aliases, each documented where its type is declared.
+      - path: runtime/tokimpl/
+        linters: [revive]
+        text: comment on exported type
 
 formatters:
   enable: [gofmt, goimports]
