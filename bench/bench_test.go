@@ -15,15 +15,16 @@ func unseen(samples ...float64) *score {
 	return &score{samples: map[string][]float64{worker.Unseen: samples}}
 }
 
-func TestLeadIsOverTheFastestPeerWithEqualIDs(t *testing.T) {
+func TestLeadIsOverTheFastestPeer(t *testing.T) {
 	wrong := unseen(1000)
 	wrong.differs = true
 	c := cell{"m", "c", map[string]*score{
 		ourName: unseen(900, 1, 600), "fast": unseen(100, 300), "slow": unseen(5), "wrong": wrong,
 		"refuses": {failure: "cannot load"},
 	}}
-	assert.Equal(t, 3.0, c.lead(ourName, worker.Unseen, "absent", "refuses", "fast", "wrong", "slow"))
-	assert.True(t, math.IsNaN(c.lead(ourName, worker.Unseen, "absent", "refuses", "wrong")))
+	assert.Equal(t, 3.0, c.lead(ourName, worker.Unseen, "absent", "refuses", "fast", "slow"))
+	assert.Equal(t, 0.6, c.lead(ourName, worker.Unseen, "fast", "wrong"))
+	assert.True(t, math.IsNaN(c.lead(ourName, worker.Unseen, "absent", "refuses")))
 	assert.Equal(t, []string{"m", "c", "600", "1000 ≠", "cannot load", "-"},
 		c.row(worker.Unseen, []string{ourName, "wrong", "refuses", "absent"}))
 }

@@ -112,13 +112,13 @@ func (c cell) sample(contenders []*contender, task string, texts textSet, cores 
 	return nil
 }
 
-// lead returns a contender's figure divided by the best among the named peers whose ids are
-// equal, or NaN if there is none.
+// lead returns a contender's figure divided by the best among the named peers, or NaN if
+// there is none. A peer whose ids differ counts too: one document that spells a special token
+// marks every fast peer, and leaving them out would compare tokgen with the slowest.
 func (c cell) lead(name, figure string, peers ...string) float64 {
 	best := math.NaN()
 	for _, peer := range peers {
-		s := c.scores[peer]
-		if value := s.median(figure); !math.IsNaN(value) && !s.differs && !(value <= best) {
+		if value := c.scores[peer].median(figure); !math.IsNaN(value) && !(value <= best) {
 			best = value
 		}
 	}

@@ -182,7 +182,7 @@ func (c *comparison) tables(chosen list) []*table {
 		if !chosen.allows(regime.figure) {
 			continue
 		}
-		note := regime.note + " MB/s of text on one core. ≠ marks a peer whose ids differ, which the ratio leaves out."
+		note := regime.note + " MB/s of text on one core. ≠ marks a peer whose ids differ."
 		t := plain(regime.title, note, "", regime.figure, c.cells)
 		t.header = append(t.header, "× fastest peer")
 		for i, cell := range c.cells {

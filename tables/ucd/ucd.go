@@ -1,7 +1,7 @@
 // Package ucd holds the Unicode 16.0 data that the reference's regular expressions use.
 // It is pinned, because the toolchain's tables are of another version and change with it.
 //
-// extract.py writes the data files from the Unicode Character Database.
+// conformance/record_ucd.py writes the data files from the Unicode Character Database.
 package ucd
 
 import (
