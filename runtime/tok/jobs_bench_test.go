@@ -59,7 +59,8 @@ func BenchmarkWholeText(b *testing.B) {
 	runOn(b, "CountReader", len(text), func() { _, _ = t.CountReader(strings.NewReader(text)) })
 }
 
-// BenchmarkEncodeBatch shows scaling when run with -cpu 1,2.
+// BenchmarkEncodeBatch shows scaling when run under several values of GOMAXPROCS. The -cpu
+// flag does not do: it takes effect only after a b.Loop benchmark has had its first run.
 func BenchmarkEncodeBatch(b *testing.B) {
 	t, text := gpt2.Tokenizer, benchText(b, 32<<20)
 	for _, shape := range []struct {

@@ -69,9 +69,9 @@ func (c *Cache) grow() {
 	oldMemory.free()
 }
 
-func (c *Cache) home(k key) uint64 {
-	return (k.lo*layout.Mul1 + k.hi&^tagSpilled*layout.Mul2) >> (c.shift & 63)
-}
+func (k key) hash() uint64 { return k.lo*layout.Mul1 + k.hi&^tagSpilled*layout.Mul2 }
+
+func (c *Cache) home(k key) uint64 { return k.hash() >> (c.shift & 63) }
 
 // find returns k's entry, or nil.
 func (c *Cache) find(k key) *entry {

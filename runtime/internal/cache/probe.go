@@ -52,39 +52,45 @@ func (c *Cache) Probe(text string, starts, ends []uint32) (hits []uint32, misses
 
 // probePortable is the kernel's twin.
 func (c *Cache) probePortable(text string, starts, ends []uint32) {
-	b := &c.batch
+	b, table := &c.batch, c.table
 	slots := b.slots[:len(starts)]
-	c.makeKeys(slots, text, starts, ends)
-	hits, at := b.hits[:cap(b.hits)], len(b.hits)
+	b.touched = makeKeys(slots, table, c.shift, text, starts, ends)
+	hits, at, le := b.hits[:cap(b.hits)], len(b.hits), binary.LittleEndian
 	for i := range slots {
-		k, home := slots[i].key, slots[i].home
-		e := &c.table[home]
-		if e.key != k {
-			if e = &c.table[home^1]; e.key != k {
+		s := &slots[i]
+		e := &table[s.home]
+		if (e.key.lo^s.key.lo)|(e.key.hi^s.key.hi) != 0 {
+			if e = &table[s.home^1]; e.key != s.key {
 				b.misses = append(b.misses, Miss{Start: starts[i], End: ends[i], At: uint32(at)})
 				continue
 			}
 		}
-		ids, le := (*[inlineIDs]uint32)(hits[at:]), binary.LittleEndian
-		ids[0], ids[1] = le.Uint32(e.value[0:])&0xFFFFFF, le.Uint32(e.value[3:])&0xFFFFFF
-		if e.value[15] > 2 {
-			ids[2], ids[3], ids[4] = le.Uint32(e.value[6:])&0xFFFFFF, le.Uint32(e.value[9:])&0xFFFFFF, le.Uint32(e.value[12:])&0xFFFFFF
-		}
+		ids := (*[inlineIDs]uint32)(hits[at : at+inlineIDs])
+		ids[0], ids[1], ids[2] = le.Uint32(e.value[0:])&0xFFFFFF, le.Uint32(e.value[3:])&0xFFFFFF, le.Uint32(e.value[6:])&0xFFFFFF
+		ids[3], ids[4] = le.Uint32(e.value[9:])&0xFFFFFF, le.Uint32(e.value[12:])&0xFFFFFF
 		at += int(e.value[15])
 	}
 	b.hits = hits[:at]
 }
 
-// makeKeys fills slots, and loads each home so that it is at hand later.
-func (c *Cache) makeKeys(slots []slot, text string, starts, ends []uint32) {
-	var touched uint64
+// makeKeys fills slots, and then loads each home, so that it is at hand later. The loads
+// have a loop of their own, which is short enough for many to be in flight.
+func makeKeys(slots []slot, table []entry, shift uint64, text string, starts, ends []uint32) (touched uint64) {
+	starts, ends = starts[:len(slots)], ends[:len(slots)]
 	for i := range slots {
-		k := shortKey(text, starts[i], min(ends[i]-starts[i], inlineBytes+1))
-		home := c.home(k)
-		slots[i].key, slots[i].home = k, home
-		touched += c.table[home].key.lo
+		k, s := shortKey(text, starts[i], clampLength(ends[i]-starts[i])), &slots[i]
+		s.key.lo, s.key.hi, s.home = k.lo, k.hi, k.hash()>>(shift&63)
 	}
-	c.batch.touched = touched
+	for i := range slots {
+		touched += table[slots[i].home].key.lo
+	}
+	return touched
+}
+
+// clampLength is min(n, inlineBytes+1) without a branch.
+func clampLength(n uint32) uint32 {
+	over := int64(n) - (inlineBytes + 1)
+	return uint32(inlineBytes + 1 + over&(over>>63))
 }
 
 // shortKey returns the key of the n bytes at start, for n up to inlineBytes+1.
