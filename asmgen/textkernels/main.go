@@ -1,5 +1,5 @@
-// Command textkernels writes one of the runtime's AVX2 kernels for pre-tokenizing and
-// decoding to the file of the name that it is given.
+// Command textkernels writes one of the runtime's AVX2 kernels for normalizing,
+// pre-tokenizing and decoding to the file of the name that it is given.
 package main
 
 import (
@@ -12,11 +12,12 @@ import (
 func main() {
 	kernels := map[string]func() ([]byte, error){
 		"copy_amd64.s":   asmgen.CopyTokens,
+		"sieve_amd64.s":  asmgen.Sieves,
 		"spaces_amd64.s": asmgen.FindSpaces,
 		"valid_amd64.s":  asmgen.CheckUTF8,
 	}
 	if len(os.Args) != 2 || kernels[os.Args[1]] == nil {
-		log.Fatal("usage: textkernels copy_amd64.s|spaces_amd64.s|valid_amd64.s")
+		log.Fatal("usage: textkernels copy_amd64.s|sieve_amd64.s|spaces_amd64.s|valid_amd64.s")
 	}
 	source, err := kernels[os.Args[1]]()
 	if err == nil {

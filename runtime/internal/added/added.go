@@ -9,6 +9,7 @@ import (
 	"github.com/tokgen/tokgen/runtime/internal/chars"
 	"github.com/tokgen/tokgen/runtime/internal/trie"
 	"github.com/tokgen/tokgen/runtime/layout"
+	"github.com/tokgen/tokgen/runtime/layout/normfmt"
 )
 
 // An entry of AddedTokens.Entries is an id and these flags.
@@ -62,11 +63,11 @@ func (a *AddedTokens) search(dst []Match, text string, special bool) []Match {
 			continue
 		}
 		if entry&LStrip != 0 {
-			start = taken + len(strings.TrimRightFunc(text[taken:max(start, taken)], IsSpace))
+			start = taken + len(strings.TrimRightFunc(text[taken:max(start, taken)], normfmt.IsSpace))
 		}
 		if entry&RStrip != 0 {
 			if end > blankEnd {
-				blankEnd = len(text) - len(strings.TrimLeftFunc(text[end:], IsSpace))
+				blankEnd = len(text) - len(strings.TrimLeftFunc(text[end:], normfmt.IsSpace))
 			}
 			end = blankEnd
 		}
@@ -84,13 +85,4 @@ func (a *AddedTokens) inWord(text string, start, end int) bool {
 	after, _ := utf8.DecodeRuneInString(text[end:])
 	word := a.WordChars.View()
 	return word.At(before)|word.At(after) != 0
-}
-
-// IsSpace reports whether r has the White_Space property.
-func IsSpace(r rune) bool {
-	switch r {
-	case ' ', 0x85, 0xA0, 0x1680, 0x2028, 0x2029, 0x202F, 0x205F, 0x3000:
-		return true
-	}
-	return r >= '\t' && r <= '\r' || r >= 0x2000 && r <= 0x200A
 }

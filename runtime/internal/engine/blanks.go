@@ -3,10 +3,10 @@ package engine
 import (
 	"unicode/utf8"
 
-	"github.com/tokgen/tokgen/runtime/internal/added"
 	"github.com/tokgen/tokgen/runtime/internal/post"
 	"github.com/tokgen/tokgen/runtime/internal/stage"
 	"github.com/tokgen/tokgen/runtime/internal/vocab"
+	"github.com/tokgen/tokgen/runtime/layout/normfmt"
 )
 
 // tokenBlanks returns the blanks of a token that the model found at span in word.
@@ -38,7 +38,7 @@ func blanks(token string, spelling vocab.Spelling) post.Blank {
 		if r == ' ' && spelling.Marker != "" {
 			r, _ = utf8.DecodeRuneInString(spelling.Marker)
 		}
-		if r != 'Ġ' && !added.IsSpace(r) {
+		if r != 'Ġ' && !normfmt.IsSpace(r) {
 			leading, b.Trail = false, 0
 			continue
 		}

@@ -4,4 +4,4 @@
 // is proven plain, and looks at single characters only where the sieve stops.
 package norm
 
-//go:generate go run github.com/tokgen/tokgen/asmgen/normkernels sieve_amd64.s
+//go:generate go run github.com/tokgen/tokgen/asmgen/textkernels sieve_amd64.s

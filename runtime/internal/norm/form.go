@@ -35,11 +35,7 @@ func (f *UnicodeForm) Normalize(in stage.Text, buf *stage.Buffer, _ bool) stage.
 	if start == end {
 		return in
 	}
-	scratch, ok := buf.Extra.(*formScratch)
-	if !ok {
-		scratch = new(formScratch)
-		buf.Extra = scratch
-	}
+	scratch := stage.Scratch[formScratch](buf)
 	buf.Bytes, buf.Align = buf.Bytes[:0], buf.Align[:0]
 	done := 0
 	for ; start < end; start, end = f.nextSuspect(in.S, end) {

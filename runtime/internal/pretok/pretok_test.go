@@ -10,6 +10,7 @@ import (
 
 	"github.com/tokgen/tokgen/runtime/internal/guard"
 	"github.com/tokgen/tokgen/runtime/internal/stage"
+	"github.com/tokgen/tokgen/runtime/layout/normfmt"
 )
 
 // The steps are compared with the reference in gen/internal/plan/pretokenizer, which can
@@ -47,7 +48,7 @@ func TestAppendSpaces(t *testing.T) {
 func TestWhiteSpace(t *testing.T) {
 	for r := range rune(0x3100) {
 		text := "“0123456789abcdef"[:3+r%16] + string(r) + "0123456789"
-		require.Equal(t, unicode.IsSpace(r), isSpace(r), "%U", r)
+		require.Equal(t, unicode.IsSpace(r), normfmt.IsSpace(r), "%U", r)
 		require.Equal(t, unicode.IsSpace(r) && r != ' ', hasOtherSpace(text), "%U", r)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tokgen/tokgen/runtime/internal/stage"
+	"github.com/tokgen/tokgen/runtime/layout/normfmt"
 )
 
 // MarkedWords is WhitespaceSplit followed by a Metaspace that puts a space before every
@@ -51,7 +52,7 @@ func splitWords(p *stage.Pieces, buf *stage.Buffer) {
 	for i, base := range p.Starts {
 		inWord := false
 		for at, r := range p.S[base:p.Ends[i]] {
-			switch space := isSpace(r); {
+			switch space := normfmt.IsSpace(r); {
 			case space && inWord:
 				ends, inWord = append(ends, base+uint32(at)), false
 			case !space && !inWord:
@@ -66,15 +67,6 @@ func splitWords(p *stage.Pieces, buf *stage.Buffer) {
 	p.Tiled = false
 }
 
-// isSpace reports whether r has Unicode's White_Space property.
-func isSpace(r rune) bool {
-	if r < 0x1680 {
-		return r == ' ' || r >= '\t' && r <= '\r' || r == 0x85 || r == 0xA0
-	}
-	return r <= 0x3000 && (r == 0x1680 || r >= 0x2000 && r <= 0x200A ||
-		r == 0x2028 || r == 0x2029 || r == 0x202F || r == 0x205F || r == 0x3000)
-}
-
 // hasOtherSpace reports whether text holds white space besides U+0020.
 func hasOtherSpace(text string) bool {
 	for {
@@ -83,7 +75,7 @@ func hasOtherSpace(text string) bool {
 			return false
 		}
 		r, size := utf8.DecodeRuneInString(text[i:])
-		if isSpace(r) {
+		if normfmt.IsSpace(r) {
 			return true
 		}
 		text = text[i+size:]

@@ -82,9 +82,9 @@ func Key(s string) uint64 {
 
 // IsSpace reports whether r has the White_Space property.
 func IsSpace(r rune) bool {
-	switch r {
-	case ' ', 0x85, 0xA0, 0x1680, 0x2028, 0x2029, 0x202F, 0x205F, 0x3000:
-		return true
+	if r < 0x1680 {
+		return r == ' ' || r >= '\t' && r <= '\r' || r == 0x85 || r == 0xA0
 	}
-	return r >= '\t' && r <= '\r' || r >= 0x2000 && r <= 0x200A
+	return r <= 0x3000 && (r == 0x1680 || r >= 0x2000 && r <= 0x200A ||
+		r == 0x2028 || r == 0x2029 || r == 0x202F || r == 0x205F || r == 0x3000)
 }

@@ -20,9 +20,6 @@ const MaxSteps = 256
 // Chain is a planned sequence of normalizers.
 type Chain struct {
 	Stages []tokimpl.Normalizer
-	// Shifts says that what starts a segment can shift the alignment of all the rest, as
-	// when Precompiled deletes it. Cutting then keeps the text exact but not the spans.
-	Shifts bool
 
 	links []link
 }
@@ -60,7 +57,6 @@ func Build(u *unit.Unit, steps []spec.Normalizer) (*Chain, error) {
 	for i := range c.links {
 		l, earlier := &c.links[i], c.links[:i]
 		names = append(names, l.name)
-		c.Shifts = c.Shifts || len(l.deleted) > 0
 		// If the first character expands to a deleted one and more, the shift could align
 		// the right of a seam with offset zero.
 		if slices.ContainsFunc(earlier, func(e link) bool { return slices.ContainsFunc(l.deleted, e.writes) }) {

@@ -1,10 +1,9 @@
 package pretokenizer
 
 import (
-	"unicode"
-
 	"github.com/tokgen/tokgen/gen/internal/spec"
 	"github.com/tokgen/tokgen/gen/internal/unit"
+	"github.com/tokgen/tokgen/runtime/layout/normfmt"
 	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
@@ -50,7 +49,7 @@ func markedWords(c spec.PreTokenizer) Step {
 	marks := metaspace(c, true)
 	stage := &tokimpl.MarkedWords{Metaspace: *marks.Stage.(*tokimpl.Metaspace)}
 	return Step{Spec: c, Stage: stage, cut: func(s unit.Seam) (unit.Seam, unit.Verdict) {
-		if unicode.IsSpace(s.Left) || unicode.IsSpace(s.Right) {
+		if normfmt.IsSpace(s.Left) || normfmt.IsSpace(s.Right) {
 			return s, unit.Separated
 		}
 		return marks.cut(s)
