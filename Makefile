@@ -41,10 +41,10 @@ test: ## Run the tests that need only Go
 	go test ./...
 
 test-race: ## Run the runtime's tests under the race detector
-	go test -race -short ./runtime/...
+	go test -race -short ./runtime/... ./internal/engine/...
 
 test-purego: ## Run the runtime's tests without assembly
-	go test -tags purego ./runtime/... ./generated/...
+	go test -tags purego ./runtime/... ./internal/engine/... ./generated/...
 
 test-downstream: ## Install and use tokgen from an empty module, as the README says
 	go test -tags downstream ./conformance/downstream
@@ -55,7 +55,7 @@ test-examples: generate-examples ## Test the examples and the benchmark tool, wh
 lint: $(GOLANGCI_LINT) $(REFERENCE_ENV) generate-examples ## Lint Go and Python
 	for module in $(MODULES); do (cd $$module && $(GOLANGCI_LINT) run --build-tags $(BEAM_TAGS) ./...) || exit 1; done
 	cd examples/wasm && GOOS=js GOARCH=wasm $(GOLANGCI_LINT) run ./tokenize
-	GOOS=darwin GOARCH=arm64 $(GOLANGCI_LINT) run ./runtime/...
+	GOOS=darwin GOARCH=arm64 $(GOLANGCI_LINT) run ./runtime/... ./internal/engine/...
 	$(GOLANGCI_LINT) run --build-tags downstream ./conformance/downstream
 	$(REFERENCE_PYTHON) -m ruff check $(SCRIPTS)
 	$(REFERENCE_PYTHON) -m ruff format --check $(SCRIPTS)
@@ -65,8 +65,8 @@ conformance: ## Compare with the answers in SHARED on every CPU tier (MODELS, TA
 	$(CONFORM_SHARED) $(CHOSEN)
 
 cross: $(WAZERO) ## Test on emulated CPUs and WASI, and build for other systems (needs qemu-user-static)
-	GOARCH=arm64 go test -short -exec qemu-aarch64-static ./runtime/internal/...
-	TOKGEN_GOARCH=arm64 TOKGEN_EXEC=qemu-aarch64-static go test -run Emitted ./gen/internal/plan/classifier ./gen/internal/plan/family
+	GOARCH=arm64 go test -short -exec qemu-aarch64-static ./internal/engine/...
+	TOKGEN_GOARCH=arm64 TOKGEN_EXEC=qemu-aarch64-static go test -run Emitted ./internal/plan/classifier ./internal/plan/family
 	$(CONFORM_SHARED) -models 'cl100k|llama-2' -targets arm64,s390x
 	PATH='$(dir $(WAZERO))':"$$PATH" $(CONFORM_SHARED) -models gpt2 -targets wasip1
 	$(CONFORM) -targets arm64,s390x,arm,riscv64,windows,darwin
@@ -81,7 +81,7 @@ differential: $(REFERENCE_ENV) ## Compare with the reference on random pipelines
 
 FUZZTIME ?= 1m
 fuzz: ## Run each fuzz target for FUZZTIME
-	grep -ro --include='*_test.go' '^func Fuzz[A-Za-z0-9]*' asmgen gen runtime tables | while IFS=': ' read -r file _ name; do \
+	grep -ro --include='*_test.go' '^func Fuzz[A-Za-z0-9]*' asmgen gen internal runtime tables | while IFS=': ' read -r file _ name; do \
 		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "./$${file%/*}" || exit 1; \
 	done
 

@@ -7,7 +7,7 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	"github.com/tokgen/tokgen/runtime/layout/normfmt"
+	"github.com/tokgen/tokgen/internal/format/normfmt"
 )
 
 // Sieves returns the kernels that all normalizers share. Package norm declares them.

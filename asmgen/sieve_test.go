@@ -10,7 +10,7 @@ import (
 func TestCheckedInSievesAreCurrent(t *testing.T) {
 	want, err := Sieves()
 	require.NoError(t, err)
-	got, err := os.ReadFile("../runtime/internal/norm/sieve_amd64.s")
+	got, err := os.ReadFile("../internal/engine/norm/sieve_amd64.s")
 	require.NoError(t, err)
-	require.Equal(t, string(want), string(got), "run go generate ./runtime/internal/norm")
+	require.Equal(t, string(want), string(got), "run go generate ./internal/engine/norm")
 }

@@ -9,9 +9,9 @@ import (
 
 func TestCheckedInTextKernelsAreCurrent(t *testing.T) {
 	for path, kernel := range map[string]func() ([]byte, error){
-		"../runtime/internal/pretok/spaces_amd64.s": FindSpaces,
-		"../runtime/internal/decode/copy_amd64.s":   CopyTokens,
-		"../runtime/internal/decode/valid_amd64.s":  CheckUTF8,
+		"../internal/engine/pretok/spaces_amd64.s": FindSpaces,
+		"../internal/engine/decode/copy_amd64.s":   CopyTokens,
+		"../internal/engine/decode/valid_amd64.s":  CheckUTF8,
 	} {
 		want, err := kernel()
 		require.NoError(t, err)

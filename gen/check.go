@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tokgen/tokgen/gen/internal/emit"
-	"github.com/tokgen/tokgen/runtime/layout"
+	"github.com/tokgen/tokgen/internal/emit"
+	"github.com/tokgen/tokgen/internal/format"
 )
 
 // Folder is a place on disk and the generated files that belong there.
@@ -122,7 +122,7 @@ func ours(disk Files, name string) bool {
 			return true
 		}
 	}
-	return bytes.HasPrefix(disk[name], []byte(layout.Magic))
+	return bytes.HasPrefix(disk[name], []byte(format.Magic))
 }
 
 func hasHeader(data []byte) bool {

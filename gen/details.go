@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tokgen/tokgen/gen/internal/spec"
+	"github.com/tokgen/tokgen/internal/spec"
 )
 
 // details lists the settings of a step that are not zero.

@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tokgen/tokgen/gen/internal/emit"
-	"github.com/tokgen/tokgen/gen/internal/plan"
+	"github.com/tokgen/tokgen/internal/emit"
+	"github.com/tokgen/tokgen/internal/plan"
 )
 
 // Profile says what a package is tuned for. Every profile gives the same ids.

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tokgen/tokgen/gen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/layout"
+	"github.com/tokgen/tokgen/internal/format"
+	"github.com/tokgen/tokgen/internal/spec"
 )
 
 // Report describes a tokenizer and what tokgen makes of it.
@@ -80,7 +80,7 @@ func describeVocabulary(t *spec.Tokenizer) Vocabulary {
 	total := 0
 	for _, token := range t.Model.Vocab {
 		if byteLevel {
-			token.Text, _ = layout.FromAlphabet(token.Text)
+			token.Text, _ = format.FromAlphabet(token.Text)
 		}
 		ids, lengths = append(ids, token.ID), append(lengths, len(token.Text))
 		total += len(token.Text)

@@ -13,8 +13,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tokgen/tokgen/gen/internal/hub"
-	"github.com/tokgen/tokgen/gen/internal/spec"
+	"github.com/tokgen/tokgen/internal/source/hub"
+	"github.com/tokgen/tokgen/internal/spec"
 )
 
 // Source is a tokenizer as it was published.

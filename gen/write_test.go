@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tokgen/tokgen/gen/internal/emit"
-	"github.com/tokgen/tokgen/runtime/layout"
+	"github.com/tokgen/tokgen/internal/emit"
+	"github.com/tokgen/tokgen/internal/format"
 )
 
 const header = "// " + emit.Header + "\n"
@@ -70,7 +70,7 @@ func TestWriteChangesOnlyItsOwnFiles(t *testing.T) {
 	before, err := os.Stat(filepath.Join(root, "same.go"))
 	require.NoError(t, err)
 
-	files := tree{"a.go": header, "same.go": header, "new.go": header, "tables.bin": layout.Magic, ".gitattributes": "# " + emit.Header}
+	files := tree{"a.go": header, "same.go": header, "new.go": header, "tables.bin": format.Magic, ".gitattributes": "# " + emit.Header}
 	stale, err := Check(folder(root, files))
 	require.NoError(t, err)
 	states := map[string]State{}
@@ -94,7 +94,7 @@ func TestWriteRefusesToOverwrite(t *testing.T) {
 		before := survey(t, root)
 		err := Write(
 			folder(filepath.Join(root, "cmd"), tree{"main.go": header}),
-			folder(root, tree{"a.go": header, "b.go": header, "tables.bin": layout.Magic}))
+			folder(root, tree{"a.go": header, "b.go": header, "tables.bin": format.Magic}))
 		assert.ErrorContains(t, err, "will not be overwritten", name)
 		assert.Equal(t, before, survey(t, root), name)
 	}

@@ -4,13 +4,13 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/tokgen/tokgen/runtime/layout"
+	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 // AddCharTable stores a number for each code point: its value in values, or else fallback.
 func (b *Blob) AddCharTable(name string, values map[rune]uint32, fallback uint32) tokimpl.CharTable {
-	const size = 1 << layout.CharBlockBits
+	const size = 1 << format.CharBlockBits
 	last := rune(-1)
 	for r := range values {
 		last = max(last, r)

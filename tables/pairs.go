@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
-	"github.com/tokgen/tokgen/runtime/layout"
+	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
@@ -33,7 +33,7 @@ func (b *Blob) AddPairTable(merges []Merge, ids int, packed bool) (tokimpl.PairT
 	key := func(i int) uint64 { return uint64(merges[i].Left)<<width | uint64(merges[i].Right) }
 	var slots []int
 	t.Hash, slots = b.addPerfectHash("pair buckets", len(merges), func(i int, seed uint64) uint64 {
-		return layout.PairHash(key(i), seed)
+		return format.PairHash(key(i), seed)
 	})
 	entries := bytes.Repeat([]byte{0xFF}, t.Hash.Slots*int(t.Stride))
 	for i, slot := range slots {

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/tokgen/tokgen/runtime/layout"
+	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
@@ -32,13 +32,13 @@ func findPilots(hashes []uint64, ph tokimpl.PerfectHash) (buckets []uint32, slot
 	members := make([][]int, len(buckets))
 	for key, h := range hashes {
 		members[h>>ph.Shift] = append(members[h>>ph.Shift], key)
-		buckets[h>>ph.Shift] |= layout.FilterBit(h)
+		buckets[h>>ph.Shift] |= format.FilterBit(h)
 	}
 	slices.SortStableFunc(members, func(a, b []int) int { return len(b) - len(a) })
 	taken := make([]bool, ph.Slots)
 	fits := func(keys []int, bucket uint32) bool {
 		for i, key := range keys {
-			if slots[key] = layout.Slot(hashes[key], bucket, ph.Slots); taken[slots[key]] {
+			if slots[key] = format.Slot(hashes[key], bucket, ph.Slots); taken[slots[key]] {
 				for _, placed := range keys[:i] {
 					taken[slots[placed]] = false
 				}

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tokgen/tokgen/runtime/layout"
+	"github.com/tokgen/tokgen/internal/format"
 )
 
-const freeNode = layout.TrieLabelMask | layout.NoID<<layout.TrieIDShift
+const freeNode = format.TrieLabelMask | format.NoID<<format.TrieIDShift
 
 // trieBuilder lays out a double array. Base zero is left to the leaves: no node has its
 // children there, so every look-up from a leaf fails.
@@ -20,7 +20,7 @@ type trieBuilder struct {
 
 // AddTrie stores a trie of words, whose texts are distinct. It also returns the node that
 // prefix leads to, which has no children if no word starts with prefix.
-func (b *Blob) AddTrie(name string, words []Word, prefix string) (layout.Table, uint64) {
+func (b *Blob) AddTrie(name string, words []Word, prefix string) (format.Table, uint64) {
 	words = slices.SortedFunc(slices.Values(words), func(a, b Word) int { return strings.Compare(a.Text, b.Text) })
 	t := trieBuilder{firstFree: 1}
 	t.reserve(0)
@@ -35,7 +35,7 @@ func (b *Blob) AddTrie(name string, words []Word, prefix string) (layout.Table, 
 	}
 	node := t.nodes[0]
 	for _, c := range []byte(prefix) {
-		if node = t.nodes[int(node>>layout.TrieBaseShift)+int(c)]; node&layout.TrieLabelMask != uint64(c) {
+		if node = t.nodes[int(node>>format.TrieBaseShift)+int(c)]; node&format.TrieLabelMask != uint64(c) {
 			node = freeNode
 		}
 	}
@@ -50,7 +50,7 @@ type branch struct {
 
 // place completes a branch's node and pushes its children.
 func (t *trieBuilder) place(br branch, stack []branch) []branch {
-	id := uint32(layout.NoID)
+	id := uint32(format.NoID)
 	if len(br.words) > 0 && len(br.words[0].Text) == br.depth {
 		id, br.words = br.words[0].Entry, br.words[1:]
 	}
@@ -70,7 +70,7 @@ func (t *trieBuilder) place(br branch, stack []branch) []branch {
 		t.nodes[base+children[i].at] = uint64(children[i].at)
 		children[i].at += base
 	}
-	t.nodes[br.at] = t.nodes[br.at]&layout.TrieLabelMask | uint64(id)<<layout.TrieIDShift | uint64(base)<<layout.TrieBaseShift
+	t.nodes[br.at] = t.nodes[br.at]&format.TrieLabelMask | uint64(id)<<format.TrieIDShift | uint64(base)<<format.TrieBaseShift
 	return stack
 }
 

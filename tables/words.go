@@ -3,7 +3,7 @@ package tables
 import (
 	"encoding/binary"
 
-	"github.com/tokgen/tokgen/runtime/layout"
+	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
@@ -20,13 +20,13 @@ func (b *Blob) AddWordTable(words []Word, longest int) tokimpl.WordTable {
 		return tokimpl.WordTable{Longest: longest}
 	}
 	ph, slots := b.addPerfectHash("word buckets", len(words), func(i int, seed uint64) uint64 {
-		return layout.Hash(words[i].Text, seed)
+		return format.Hash(words[i].Text, seed)
 	})
-	entries := make([]byte, ph.Slots*layout.WordSlotBytes)
+	entries := make([]byte, ph.Slots*format.WordSlotBytes)
 	for i, w := range words {
-		slot := entries[slots[i]*layout.WordSlotBytes:]
-		copy(slot[:layout.WordInlineBytes], w.Text)
-		binary.LittleEndian.PutUint32(slot[layout.WordInlineBytes:], w.Entry|uint32(min(len(w.Text), layout.WordMaxLength))<<layout.WordLengthShift)
+		slot := entries[slots[i]*format.WordSlotBytes:]
+		copy(slot[:format.WordInlineBytes], w.Text)
+		binary.LittleEndian.PutUint32(slot[format.WordInlineBytes:], w.Entry|uint32(min(len(w.Text), format.WordMaxLength))<<format.WordLengthShift)
 	}
 	return tokimpl.WordTable{Hash: ph, Entries: b.Add("word entries", entries), Longest: longest}
 }

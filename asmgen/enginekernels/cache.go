@@ -7,7 +7,7 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	"github.com/tokgen/tokgen/runtime/layout"
+	"github.com/tokgen/tokgen/internal/format"
 )
 
 const (
@@ -38,7 +38,7 @@ func cacheKernel(f file) {
 		masks: f.address(operand.NewDataAddr(operand.Symbol{Name: "·keyMasks"}, 0)), slot: f.address(field(c, "Cache_batch+batch_slots")),
 	}
 	le := binary.LittleEndian
-	p.numbers = f.constant("numbers", le.AppendUint64(le.AppendUint64(le.AppendUint64(nil, layout.Mul1), layout.Mul2), layout.ShortBytes+1))
+	p.numbers = f.constant("numbers", le.AppendUint64(le.AppendUint64(le.AppendUint64(nil, format.Mul1), format.Mul2), format.ShortBytes+1))
 	f.MOVQ(f.load(field(c, "Cache_batch+batch_hits")), p.firstHit)
 	f.VMOVDQU(f.constant("widenIDs", widenIDs()), p.widen)
 	f.LEAQ(at(p.starts, p.i, 4), p.starts)
@@ -88,7 +88,7 @@ func (p prober) makeKey(ahead int) {
 	p.MOVL(at(p.starts, p.i, 4).Offset(4*ahead), hi.As32())
 	p.MOVL(at(p.ends, p.i, 4).Offset(4*ahead), size.As32())
 	p.SUBL(hi.As32(), size.As32())
-	p.CMPL(size.As32(), operand.U8(layout.ShortBytes))
+	p.CMPL(size.As32(), operand.U8(format.ShortBytes))
 	p.CMOVLHI(longest, size.As32())
 	p.SHLL(operand.U8(5), size.As32())
 	p.MOVQ(at(p.text, hi, 1), lo)

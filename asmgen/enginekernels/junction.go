@@ -6,7 +6,7 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	"github.com/tokgen/tokgen/runtime/layout"
+	"github.com/tokgen/tokgen/internal/format"
 )
 
 func junctionKernels(f file) {
@@ -23,7 +23,7 @@ func cutKernel(f file) {
 	s := newSieve(f, filter)
 	masks := f.address(f.constant("keyMasks", keyMasks()))
 	multiplier, offset, last, one := f.AllocLocal(8), f.AllocLocal(8), f.AllocLocal(8), f.AllocLocal(8)
-	f.MOVQ(f.load(operand.U64(layout.Mul1)), multiplier)
+	f.MOVQ(f.load(operand.U64(format.Mul1)), multiplier)
 	f.MOVQ(f.param("at"), offset)
 	f.MOVQ(operand.U32(1), one)
 	f.MOVQ(f.address(at(marks, f.param("blocks"), 8)), last)
@@ -88,14 +88,14 @@ func cutKernel(f file) {
 }
 
 // keyMasks has three tables, by the second byte before a place, the byte before it and the
-// byte after it. Together they keep the bytes of layout.JunctionKey.
+// byte after it. Together they keep the bytes of format.JunctionKey.
 func keyMasks() []byte {
 	var data []byte
 	for table := range 3 {
 		for b := range uint64(256) {
 			// The other bytes are those of three-byte characters, which keep the most.
 			around := uint64(0xFFFFFFFF_9F9FFFFF)&^(0xFF<<(16+8*table)) | b<<(16+8*table)
-			_, left, right := layout.JunctionKey(uint32(around), uint32(around>>32))
+			_, left, right := format.JunctionKey(uint32(around), uint32(around>>32))
 			data = binary.LittleEndian.AppendUint64(data, 1<<(32+8*right)-1<<(32-8*left))
 		}
 	}

@@ -3,7 +3,7 @@
 // its output.
 package main
 
-//go:generate go run . ../../runtime/internal
+//go:generate go run . ../../internal/engine
 
 import (
 	"encoding/binary"

@@ -4,7 +4,7 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	"github.com/tokgen/tokgen/runtime/layout"
+	"github.com/tokgen/tokgen/internal/format"
 )
 
 const (
@@ -31,7 +31,7 @@ func mergeKernel(f file) {
 	m.listStart, m.listEnd, m.multiplier2, m.noEntry = f.AllocLocal(8), f.AllocLocal(8), f.AllocLocal(8), f.AllocLocal(8)
 	m.buckets, m.entries = f.load(m.pair("buckets")), f.load(m.pair("entries"))
 	m.bits, m.shift = f.load(m.pair("bits")), f.load(m.pair("shift"))
-	f.MOVQ(f.load(operand.U64(layout.Mul2)), m.multiplier2)
+	f.MOVQ(f.load(operand.U64(format.Mul2)), m.multiplier2)
 	f.MOVQ(operand.U32(0), m.noEntry)
 
 	m.rateLanes()
@@ -66,7 +66,7 @@ func (m merger) locate(key, right reg.GPVirtual) reg.Register {
 	m.SHLXQ(m.bits, key, key)
 	m.SHRXQ(m.shift, h, bucket)
 	m.MOVL(at(m.buckets, bucket, 4), bucket.As32())
-	m.RORXQ(operand.U8(layout.FilterShift), h, bit)
+	m.RORXQ(operand.U8(format.FilterShift), h, bit)
 	m.ANDL(operand.U8(15), bit.As32())
 	m.XORQ(bucket, h)
 	m.IMULQ(m.multiplier2, h)

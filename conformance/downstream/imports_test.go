@@ -45,7 +45,7 @@ func TestRuntimeImportsOnlyTheStandardLibraryAndCPU(t *testing.T) {
 	for _, arch := range []string{"amd64", "arm64", "riscv64"} {
 		sh := shell{t: t, env: []string{"GOOS=linux", "GOARCH=" + arch}}
 		for _, pkg := range sh.imports(module+"/runtime/tok", module+"/runtime/tokimpl") {
-			assert.Regexp(t, `^(golang.org/x/sys/cpu|`+module+`/runtime/(tok|tokimpl|layout.*|internal/.*))$`, pkg, arch)
+			assert.Regexp(t, `^(golang.org/x/sys/cpu|`+module+`/(runtime/(tok|tokimpl|internal/.*)|internal/(engine|format).*))$`, pkg, arch)
 		}
 		all := strings.Fields(sh.run("go", "list", "-deps", module+"/runtime/tok"))
 		for _, banned := range []string{"regexp", "encoding/json", "runtime/cgo"} {

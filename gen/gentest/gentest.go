@@ -7,8 +7,8 @@ package gentest
 import (
 	"testing"
 
-	"github.com/tokgen/tokgen/gen/internal/plan"
-	"github.com/tokgen/tokgen/gen/internal/spec"
+	"github.com/tokgen/tokgen/internal/plan"
+	"github.com/tokgen/tokgen/internal/spec"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 

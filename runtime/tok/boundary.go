@@ -1,6 +1,6 @@
 package tok
 
-import "github.com/tokgen/tokgen/runtime/internal/engine"
+import "github.com/tokgen/tokgen/internal/engine"
 
 // Threads, readers, budgets and the prefix cache all rest on proven boundaries: places,
 // known by the character on each side, where the ids of a text are those of the part

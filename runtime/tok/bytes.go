@@ -1,6 +1,6 @@
 package tok
 
-import "github.com/tokgen/tokgen/runtime/internal/stream"
+import "github.com/tokgen/tokgen/internal/engine/stream"
 
 // EncodeBytes is Encode for a byte slice, which it neither copies nor keeps.
 func (t *Tokenizer) EncodeBytes(text []byte) []ID { return t.Encode(stream.String(text)) }

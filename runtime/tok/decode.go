@@ -3,7 +3,7 @@ package tok
 import (
 	"strconv"
 
-	"github.com/tokgen/tokgen/runtime/internal/decode"
+	"github.com/tokgen/tokgen/internal/engine/decode"
 )
 
 // An UnknownIDError names the first id that decoding skipped because no token has it.

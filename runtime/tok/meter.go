@@ -3,7 +3,7 @@ package tok
 import (
 	"unicode/utf8"
 
-	"github.com/tokgen/tokgen/runtime/internal/chars"
+	"github.com/tokgen/tokgen/internal/engine/chars"
 )
 
 // A meter counts the tokens in ever longer prefixes of a text, or suffixes if backward.

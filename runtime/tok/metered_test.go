@@ -4,8 +4,8 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/tokgen/tokgen/runtime/internal/engine"
-	"github.com/tokgen/tokgen/runtime/internal/stage"
+	"github.com/tokgen/tokgen/internal/engine"
+	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 

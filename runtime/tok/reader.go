@@ -4,7 +4,7 @@ import (
 	"io"
 	"iter"
 
-	"github.com/tokgen/tokgen/runtime/internal/stream"
+	"github.com/tokgen/tokgen/internal/engine/stream"
 )
 
 // MaxStretch is the most text, in bytes, that EncodeReader and CountReader hold while

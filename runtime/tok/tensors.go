@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tokgen/tokgen/runtime/internal/engine"
-	"github.com/tokgen/tokgen/runtime/internal/post"
+	"github.com/tokgen/tokgen/internal/engine"
+	"github.com/tokgen/tokgen/internal/engine/post"
 )
 
 // Tensors are a model's inputs: matrices of Rows by Cols, stored row after row. The zero

@@ -3,7 +3,7 @@ package tok
 import (
 	"slices"
 
-	"github.com/tokgen/tokgen/runtime/internal/post"
+	"github.com/tokgen/tokgen/internal/engine/post"
 )
 
 // fill writes the rows in the reference's order. After an input's first row come the

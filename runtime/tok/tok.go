@@ -16,9 +16,9 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/tokgen/tokgen/runtime/internal/engine"
-	"github.com/tokgen/tokgen/runtime/internal/post"
-	"github.com/tokgen/tokgen/runtime/internal/stage"
+	"github.com/tokgen/tokgen/internal/engine"
+	"github.com/tokgen/tokgen/internal/engine/post"
+	"github.com/tokgen/tokgen/internal/engine/stage"
 )
 
 // ID is a token's number in the vocabulary.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tokgen/tokgen/runtime/internal/chars"
+	"github.com/tokgen/tokgen/internal/engine/chars"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 

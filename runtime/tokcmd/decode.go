@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/tokgen/tokgen/runtime/internal/stream"
+	"github.com/tokgen/tokgen/internal/engine/stream"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 

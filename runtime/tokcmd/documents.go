@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tokgen/tokgen/runtime/internal/stream"
+	"github.com/tokgen/tokgen/internal/engine/stream"
 )
 
 // format says what a document is. It is a flag.Value.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/tokgen/tokgen/runtime/internal/engine"
-	"github.com/tokgen/tokgen/runtime/internal/stream"
+	"github.com/tokgen/tokgen/internal/engine"
+	"github.com/tokgen/tokgen/internal/engine/stream"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 

@@ -1,6 +1,6 @@
 package tokimpl
 
-import "github.com/tokgen/tokgen/runtime/internal/bitsplit"
+import "github.com/tokgen/tokgen/internal/engine/bitsplit"
 
 // The bit-parallel splitters.
 type (

@@ -1,6 +1,6 @@
 package tokimpl
 
-import "github.com/tokgen/tokgen/runtime/internal/decode"
+import "github.com/tokgen/tokgen/internal/engine/decode"
 
 // Decoding.
 type (

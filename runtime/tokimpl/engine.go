@@ -1,6 +1,6 @@
 package tokimpl
 
-import "github.com/tokgen/tokgen/runtime/internal/engine"
+import "github.com/tokgen/tokgen/internal/engine"
 
 // Model is a whole tokenizer.
 type Model = engine.Model

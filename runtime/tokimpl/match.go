@@ -1,6 +1,6 @@
 package tokimpl
 
-import "github.com/tokgen/tokgen/runtime/internal/match"
+import "github.com/tokgen/tokgen/internal/engine/match"
 
 // The matchers.
 type (

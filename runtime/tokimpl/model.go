@@ -1,14 +1,14 @@
 package tokimpl
 
 import (
-	"github.com/tokgen/tokgen/runtime/internal/added"
-	"github.com/tokgen/tokgen/runtime/internal/bpe"
-	"github.com/tokgen/tokgen/runtime/internal/chars"
-	"github.com/tokgen/tokgen/runtime/internal/junction"
-	"github.com/tokgen/tokgen/runtime/internal/stage"
-	"github.com/tokgen/tokgen/runtime/internal/unigram"
-	"github.com/tokgen/tokgen/runtime/internal/vocab"
-	"github.com/tokgen/tokgen/runtime/internal/wordpiece"
+	"github.com/tokgen/tokgen/internal/engine/added"
+	"github.com/tokgen/tokgen/internal/engine/bpe"
+	"github.com/tokgen/tokgen/internal/engine/chars"
+	"github.com/tokgen/tokgen/internal/engine/junction"
+	"github.com/tokgen/tokgen/internal/engine/stage"
+	"github.com/tokgen/tokgen/internal/engine/unigram"
+	"github.com/tokgen/tokgen/internal/engine/vocab"
+	"github.com/tokgen/tokgen/internal/engine/wordpiece"
 )
 
 // The vocabulary and the tables that find things in it.

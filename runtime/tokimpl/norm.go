@@ -1,6 +1,6 @@
 package tokimpl
 
-import "github.com/tokgen/tokgen/runtime/internal/norm"
+import "github.com/tokgen/tokgen/internal/engine/norm"
 
 // The normalizers and their tables.
 type (

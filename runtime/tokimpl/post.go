@@ -1,6 +1,6 @@
 package tokimpl
 
-import "github.com/tokgen/tokgen/runtime/internal/post"
+import "github.com/tokgen/tokgen/internal/engine/post"
 
 // Post-processing.
 type (

@@ -1,6 +1,6 @@
 package tokimpl
 
-import "github.com/tokgen/tokgen/runtime/internal/pretok"
+import "github.com/tokgen/tokgen/internal/engine/pretok"
 
 // Pre-tokenizers.
 type (

@@ -3,7 +3,7 @@ package tokimpl
 import (
 	"time"
 
-	"github.com/tokgen/tokgen/runtime/internal/engine"
+	"github.com/tokgen/tokgen/internal/engine"
 )
 
 // StageTime is the time spent in one stage of encoding.

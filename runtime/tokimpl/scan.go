@@ -1,6 +1,6 @@
 package tokimpl
 
-import "github.com/tokgen/tokgen/runtime/internal/scan"
+import "github.com/tokgen/tokgen/internal/engine/scan"
 
 // Classifying.
 type (

@@ -2,7 +2,7 @@
 
 package tokimpl
 
-import "github.com/tokgen/tokgen/runtime/internal/simd"
+import "github.com/tokgen/tokgen/internal/engine/simd"
 
 // HasAVX2 reports whether a generated package may run its AVX2 kernels.
 func HasAVX2() bool { return simd.AVX2() }

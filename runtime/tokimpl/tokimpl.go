@@ -6,15 +6,15 @@
 package tokimpl
 
 import (
-	"github.com/tokgen/tokgen/runtime/internal/stage"
-	"github.com/tokgen/tokgen/runtime/internal/vocab"
-	"github.com/tokgen/tokgen/runtime/layout"
+	"github.com/tokgen/tokgen/internal/engine/stage"
+	"github.com/tokgen/tokgen/internal/engine/vocab"
+	"github.com/tokgen/tokgen/internal/format"
 )
 
 // The format versions that this runtime reads.
 const (
 	MinVersion = 1
-	MaxVersion = layout.Version
+	MaxVersion = format.Version
 )
 
 // EnforceVersion is the type of two constants in generated code, which overflow and so
@@ -23,7 +23,7 @@ type EnforceVersion uint
 
 // What passes between the steps of a pipeline.
 type (
-	Table        = layout.Table
+	Table        = format.Table
 	Strings      = vocab.Strings
 	Span         = stage.Span
 	Text         = stage.Text

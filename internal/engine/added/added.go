@@ -1,0 +1,88 @@
+// Package added finds added tokens in text.
+package added
+
+import (
+	"encoding/binary"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tokgen/tokgen/internal/engine/chars"
+	"github.com/tokgen/tokgen/internal/engine/trie"
+	"github.com/tokgen/tokgen/internal/format"
+	"github.com/tokgen/tokgen/internal/format/normfmt"
+)
+
+// An entry of AddedTokens.Entries is an id and these flags.
+const (
+	Special = 1 << (format.IDBits + iota)
+	SingleWord
+	LStrip
+	RStrip
+)
+
+// AddedTokens are the tokens of one matching pass. The zero value has none.
+type AddedTokens struct {
+	Trie    format.Table // leads to the number of an entry
+	Entries format.Table // uint32
+	// Starts rules out most places by their first two bytes; see candidate.
+	Starts format.Table
+	// First is the first byte of every token, if they all share it.
+	First string
+	// AnyOrdinary is set unless every token is special.
+	AnyOrdinary bool
+	WordChars   chars.CharTable // nonzero for \w; empty unless a token is SingleWord
+}
+
+// A Match is a token and the text that it takes, with any white space that it strips.
+// A white-space token can lie within the stripped text of the match before it.
+type Match struct {
+	Start, End int
+	ID         uint32
+}
+
+// AppendMatches appends the leftmost-longest matches in text. Without special, a special
+// token is matched and then passed over.
+func (a *AddedTokens) AppendMatches(dst []Match, text string, special bool) []Match {
+	if a.AnyOrdinary || special && a.Trie.Len != 0 {
+		return a.search(dst, text, special)
+	}
+	return dst
+}
+
+func (a *AddedTokens) search(dst []Match, text string, special bool) []Match {
+	starts, nodes, entries := (*[64]byte)(a.Starts.Bytes()), trie.Nodes(a.Trie.Bytes()), a.Entries.Bytes()
+	taken, blankEnd := 0, 0 // the end of the last match, and of the last run of white space
+	for pos := a.next(starts, text, 0); pos < len(text); pos = a.next(starts, text, pos) {
+		index, n := nodes.Longest(nodes.Root(), text[pos:])
+		start, end := pos, pos+n
+		if pos += max(n, 1); n == 0 {
+			continue
+		}
+		entry := binary.LittleEndian.Uint32(entries[4*index:])
+		if entry&Special != 0 && !special || entry&SingleWord != 0 && a.inWord(text, start, end) {
+			continue
+		}
+		if entry&LStrip != 0 {
+			start = taken + len(strings.TrimRightFunc(text[taken:max(start, taken)], normfmt.IsSpace))
+		}
+		if entry&RStrip != 0 {
+			if end > blankEnd {
+				blankEnd = len(text) - len(strings.TrimLeftFunc(text[end:], normfmt.IsSpace))
+			}
+			end = blankEnd
+		}
+		// An lstrip token inside the previous match has no text left, and is dropped.
+		if start < end {
+			dst, taken = append(dst, Match{start, end, entry & format.NoID}), end
+		}
+	}
+	return dst
+}
+
+// inWord reports whether a word character touches text[start:end].
+func (a *AddedTokens) inWord(text string, start, end int) bool {
+	before, _ := utf8.DecodeLastRuneInString(text[:start])
+	after, _ := utf8.DecodeRuneInString(text[end:])
+	word := a.WordChars.View()
+	return word.At(before)|word.At(after) != 0
+}

@@ -1,0 +1,147 @@
+// Package junction cuts pieces between characters that no token joins.
+//
+// The two sides of such a place encode as they would alone. Fragments are short and repeat
+// far more often than the long pieces of Chinese, Japanese or SentencePiece text do, so the
+// cache answers for most of them.
+package junction
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+
+	"github.com/tokgen/tokgen/internal/format"
+)
+
+// Margins are the readable bytes that Cut needs around a text.
+const (
+	MarginBefore = 4
+	MarginAfter  = 64 + 4
+)
+
+// Junctions is a filter of the places where a merge may join two symbols. It can err only
+// by calling a place joined.
+type Junctions struct {
+	// Chars has bit key*format.Mul1>>Shift set for the format.JunctionKey of each merge.
+	Chars format.Table
+	Shift uint8
+	// Bytes has bit before|after<<8 set for each merge whose sides are too short for a key.
+	// It is empty if there is none.
+	Bytes format.Table
+	// Lead is the least first byte of the characters before which a cut is worth a try.
+	Lead byte
+	// ASCII also tries around spaces and punctuation, for pieces that hold many words.
+	ASCII bool
+	// MaxPiece, unless zero, leaves a text uncut if it has a piece of more bytes.
+	MaxPiece int
+}
+
+// filter is Junctions resolved for look-ups. The kernel reads it too.
+type filter struct {
+	chars, bytes []byte
+	shift        uint64
+	lead, ascii  byte // ascii is 0 or 0xFF
+}
+
+func (j *Junctions) resolve() filter {
+	f := filter{chars: j.Chars.Bytes(), bytes: j.Bytes.Bytes(), shift: uint64(j.Shift), lead: j.Lead}
+	if j.ASCII {
+		f.ascii = 0xFF
+	}
+	return f
+}
+
+// Joins reports whether a merge may join the four bytes before a place with the four after.
+func (j *Junctions) Joins(before, after uint32) bool {
+	f := j.resolve()
+	return f.joins(before, after)
+}
+
+func (f *filter) joins(before, after uint32) bool {
+	key, _, _ := format.JunctionKey(before, after)
+	bit, pair := key*format.Mul1>>(f.shift&63), before>>24|after&0xFF<<8
+	return f.chars[bit>>3]>>(bit&7)&1 != 0 || f.bytes != nil && f.bytes[pair>>3]>>(pair&7)&1 != 0
+}
+
+// worthTrying picks the places to look up. It affects speed alone.
+func (f *filter) worthTrying(before, at byte) bool {
+	separates := func(b byte) bool { return b < 0x80 && (b|0x20)-'a' >= 26 }
+	return at >= f.lead || f.ascii != 0 && before != ' ' && at&0xC0 != 0x80 && (separates(at) || separates(before))
+}
+
+// A Cutter is one worker's memory.
+type Cutter struct {
+	owner  *Junctions
+	filter filter
+	starts []uint64
+	bounds []uint32
+}
+
+// Cut takes the starts of pieces that tile a text, and returns the starts of their fragments
+// followed by the text's length, or nil if cutting would not pay. The text is n bytes long
+// and lies in padded between its margins.
+func (c *Cutter) Cut(j *Junctions, padded []byte, n int, starts []uint32) []uint32 {
+	if c.owner != j {
+		c.owner, c.filter = j, j.resolve()
+	}
+	f := &c.filter
+	if !j.ASCII && countLeads(padded[MarginBefore:], n, f.lead) <= n/32 {
+		return nil
+	}
+	if j.MaxPiece != 0 && n > j.MaxPiece && longest(starts, n) > j.MaxPiece {
+		return nil
+	}
+	c.starts = slices.Grow(c.starts[:0], n/64+1)[:n/64+1]
+	clear(c.starts)
+	for _, at := range starts {
+		c.starts[at/64] |= 1 << (at % 64)
+	}
+	c.bounds = c.bounds[:0]
+	const blocks = 64 // bounds one call of the kernel
+	for first := 0; first < len(c.starts); first += blocks {
+		marks := c.starts[first:min(first+blocks, len(c.starts))]
+		c.bounds = f.cut(slices.Grow(c.bounds, 64*len(marks)+1), padded, 64*first, marks)
+	}
+	// The last block also looked at the margin.
+	for len(c.bounds) > 0 && int(c.bounds[len(c.bounds)-1]) >= n {
+		c.bounds = c.bounds[:len(c.bounds)-1]
+	}
+	return append(c.bounds, uint32(n))
+}
+
+func longest(starts []uint32, n int) int {
+	most := uint32(n) - starts[len(starts)-1]
+	for i, next := range starts[1:] {
+		most = max(most, next-starts[i])
+	}
+	return int(most)
+}
+
+// cutPortable is the kernel's twin. It appends the starts in 64 bytes for each of marks.
+func (f *filter) cutPortable(dst []uint32, padded []byte, at int, marks []uint64) []uint32 {
+	for _, mark := range marks {
+		block := (*[MarginBefore + MarginAfter]byte)(padded[at:])
+		for i := range 64 {
+			if f.worthTrying(block[i+3], block[i+4]) && !f.joins(binary.LittleEndian.Uint32(block[i:]), binary.LittleEndian.Uint32(block[i+4:])) {
+				mark |= 1 << i
+			}
+		}
+		for ; mark != 0; mark &= mark - 1 {
+			dst = append(dst, uint32(at+bits.TrailingZeros64(mark)))
+		}
+		at += 64
+	}
+	return dst
+}
+
+// countLeadsPortable estimates how many of the first n bytes are lead or more, which is
+// above 0x80. It may count up to 63 bytes past them.
+func countLeadsPortable(text []byte, n int, lead byte) int {
+	const ones = 0x0101010101010101
+	count := 0
+	for i := 0; i < n; i += 8 {
+		x := binary.LittleEndian.Uint64(text[i:])
+		count += bits.OnesCount64(x & (x&(0x7F*ones) + uint64(-lead)*ones) & (0x80 * ones))
+	}
+	return count
+}

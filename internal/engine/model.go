@@ -1,0 +1,107 @@
+// Package engine runs a tokenizer's steps over text.
+//
+// A long text is cut at proven boundaries into blocks that fit the processor's cache. A
+// block loses its added tokens, and each segment between them is normalized and split
+// (walk.go). The pieces queue up (queue.go) and are looked up together: first in the
+// worker's cache, then in the word table, and only then does the model run (lookup.go).
+package engine
+
+import (
+	"slices"
+
+	"github.com/tokgen/tokgen/internal/engine/added"
+	"github.com/tokgen/tokgen/internal/engine/chars"
+	"github.com/tokgen/tokgen/internal/engine/decode"
+	"github.com/tokgen/tokgen/internal/engine/junction"
+	"github.com/tokgen/tokgen/internal/engine/post"
+	"github.com/tokgen/tokgen/internal/engine/stage"
+	"github.com/tokgen/tokgen/internal/engine/vocab"
+)
+
+// Model is a whole tokenizer, as a generated package declares it.
+type Model struct {
+	Added           added.AddedTokens // matched in the original text
+	Normalizers     []stage.Normalizer
+	NormalizedAdded added.AddedTokens // matched after the normalizers
+	PreTokenizers   []stage.PreTokenizer
+	Junctions       *junction.Junctions // nil unless pieces may be cut further
+	Algorithm       stage.Model
+	Post            post.Processor
+	Decoder         decode.Decoder
+	Vocabulary      vocab.Vocabulary
+
+	// Boundaries has, for each character, a bit for each of format.SeamRights that makes a
+	// proven boundary by following it.
+	Boundaries chars.CharTable
+	// AlignFirst is set if ids depend on which pieces start at offset zero of the original
+	// text, and earlier steps may hide that.
+	AlignFirst bool
+	// Lossless is set if the stored texts of a piece's tokens add up to the piece, and
+	// spans are the same whether or not a text is cut at its boundaries.
+	Lossless bool
+	// Small trades speed for memory. The word table then leaves out every token that the
+	// algorithm makes from its own text.
+	Small bool
+
+	workers pool
+}
+
+// Mode says how to read a text.
+type Mode struct {
+	ParseSpecial bool // special-token spellings become their ids
+	Continued    bool // the text follows a proven boundary
+}
+
+// Append appends the ids of text, without the template.
+func (m *Model) Append(dst []uint32, text string, mode Mode) []uint32 {
+	w := m.workers.get(m)
+	for done := 0; done < len(text); mode.Continued = true {
+		n := w.encodeSome(text[done:], mode)
+		if done += n; cap(dst)-len(dst) < len(w.ids) {
+			// Expect the rest to be like this part, so that a long text is not copied again and again.
+			rest := float64(len(text)-done) * float64(len(w.ids)) / float64(n)
+			dst = grow(dst, len(w.ids)+int(rest*1.1)+len(m.Post.After))
+		}
+		dst = append(dst, w.ids...)
+	}
+	m.workers.put(w)
+	return dst
+}
+
+// grow is slices.Grow, except that a first allocation is no larger than asked.
+func grow[T any](s []T, n int) []T {
+	if cap(s) == 0 {
+		return make([]T, 0, n)
+	}
+	return slices.Grow(s, n)
+}
+
+// Count returns the number of ids that Append would add.
+func (m *Model) Count(text string, mode Mode) int {
+	w, n := m.workers.get(m), 0
+	for done := 0; done < len(text); mode.Continued = true {
+		done += w.encodeSome(text[done:], mode)
+		n += len(w.ids)
+	}
+	m.workers.put(w)
+	return n
+}
+
+// ID returns the id of a token, spelled as in the source file.
+func (m *Model) ID(token string) (uint32, bool) {
+	v := &m.Vocabulary
+	if id, ok := v.ID(token); ok || !m.Small {
+		return id, ok
+	}
+	stored, ok := v.Spelling.Store(token)
+	if !ok || stored == "" || len(stored) > v.Words.Longest {
+		return 0, false
+	}
+	w := m.workers.get(m)
+	defer m.workers.put(w)
+	w.words.IDs, w.within = m.Algorithm.AppendTokens(w.words.IDs[:0], w.within[:0], stored, &w.model)
+	if ids := w.words.IDs; len(ids) == 1 && v.Text.At(ids[0]) == stored && !v.IsVerbatim(ids[0]) {
+		return ids[0], true
+	}
+	return 0, false
+}

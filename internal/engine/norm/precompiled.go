@@ -1,0 +1,132 @@
+package norm
+
+import (
+	"encoding/binary"
+	"unicode/utf8"
+
+	"github.com/tokgen/tokgen/internal/engine/stage"
+	"github.com/tokgen/tokgen/internal/format"
+	"github.com/tokgen/tokgen/internal/format/normfmt"
+)
+
+// Precompiled is SentencePiece's character map, applied as the reference applies it.
+type Precompiled struct {
+	// Map has the rules for single characters. Those that can be in a short cluster with
+	// the one before or, like CR, with the one after, are Contextual.
+	Map       CharMap
+	Graphemes CharTrie
+	Rules     format.Table // the longer rules, sorted; no rule is a prefix of another
+}
+
+// Normalize implements stage.Normalizer.
+func (p *Precompiled) Normalize(in stage.Text, buf *stage.Buffer, _ bool) stage.Text {
+	if in.Align != nil {
+		return p.aligned(in, buf)
+	}
+	out := buf.Bytes[:0]
+	for s := in.S; s != ""; {
+		var n int
+		if out, n = p.Map.rewrite(out, s); n == len(s) {
+			break
+		}
+		out, n = p.rewriteCluster(out, s, n)
+		s = s[n:]
+	}
+	if buf.Bytes = out; string(out) == in.S {
+		return in
+	}
+	return buf.Text(false)
+}
+
+// rewriteCluster goes on from where Map.rewrite stopped, at s[i], to the end of that
+// character's cluster, which it returns. s starts a cluster.
+func (p *Precompiled) rewriteCluster(out []byte, s string, i int) ([]byte, int) {
+	chars, graphemes := p.Map.Chars.open(), p.Graphemes.open()
+	long := false
+	if joinedAt(&graphemes, s, i) {
+		// The previous character is in the cluster too, so take back its output. It is not
+		// Contextual: only as Hangul can it be joined to yet another.
+		entry, size := chars.before(s[:i])
+		out = out[:len(out)-p.Map.sizeOf(entry, s[i-size:i])]
+		i -= size
+		long = joinedAt(&graphemes, s, i)
+	}
+	end := clusterEnd(&graphemes, s, i)
+	if entry := p.wholeCluster(&chars, s[i:end]); entry != normfmt.Keep && !long {
+		return p.Map.appendChar(out, entry, ""), end
+	}
+	for i < end {
+		entry, size := chars.at(s, i)
+		out = p.Map.appendChar(out, entry, s[i:i+size])
+		i += size
+	}
+	return out, end
+}
+
+// wholeCluster returns the entry that replaces all of cluster, or Keep.
+func (p *Precompiled) wholeCluster(chars *trie, cluster string) uint32 {
+	if len(cluster) >= normfmt.ShortCluster {
+		return normfmt.Keep
+	}
+	entry, size := chars.at(cluster, 0)
+	if entry &^= normfmt.Contextual; entry != normfmt.Keep || size == len(cluster) {
+		return entry
+	}
+	key := normfmt.Key(cluster)
+	if record := floor(p.Rules.Bytes(), normfmt.RuleSize, key); record != nil {
+		if rule := binary.LittleEndian.Uint64(record); (rule^key)>>(64-8*uint8(rule)) == 0 {
+			return binary.LittleEndian.Uint32(record[8:])
+		}
+	}
+	return normfmt.Keep
+}
+
+func (p *Precompiled) aligned(in stage.Text, buf *stage.Buffer) stage.Text {
+	chars, graphemes := p.Map.Chars.open(), p.Graphemes.open()
+	out := buf.Bytes[:0]
+	a := ruleAligner{cursor: cursor{in: in, out: buf.Align[:0]}}
+	replace := func(entry uint32, old string) {
+		n := len(out)
+		out = p.Map.appendChar(out, entry, old)
+		a.replaced(utf8.RuneCountInString(old), out[n:])
+	}
+	for i := 0; i < len(in.S); {
+		end := clusterEnd(&graphemes, in.S, i)
+		if entry := p.wholeCluster(&chars, in.S[i:end]); entry != normfmt.Keep {
+			replace(entry, in.S[i:end])
+			i = end
+		}
+		for i < end {
+			entry, size := chars.at(in.S, i)
+			replace(entry, in.S[i:i+size])
+			i += size
+		}
+	}
+	a.flush()
+	buf.Bytes, buf.Align = out, a.out
+	return buf.Text(true)
+}
+
+// ruleAligner holds back the last output character, which uses up whatever is deleted
+// after it. Deletions before all output are lost, which shifts every later span.
+type ruleAligner struct {
+	cursor
+	size, uses int
+}
+
+// replaced aligns text, which stands for count input characters.
+func (a *ruleAligner) replaced(count int, text []byte) {
+	for len(text) > 0 {
+		a.flush()
+		_, a.size = utf8.DecodeRune(text)
+		a.uses = min(count, 1)
+		count, text = count-a.uses, text[a.size:]
+	}
+	a.uses += count
+}
+
+func (a *ruleAligner) flush() {
+	if a.size > 0 {
+		a.put(a.size, a.uses)
+	}
+}

@@ -1,0 +1,107 @@
+package pretok
+
+import (
+	"encoding/binary"
+	"unicode/utf8"
+
+	"github.com/tokgen/tokgen/internal/engine/stage"
+	"github.com/tokgen/tokgen/internal/format"
+)
+
+// FixedLength cuts each piece after every Length characters.
+type FixedLength struct{ Length int }
+
+// Split implements stage.PreTokenizer.
+func (f *FixedLength) Split(p *stage.Pieces, buf *stage.Buffer, _ bool) {
+	starts, ends := buf.Starts[:0], buf.Ends[:0]
+	for i, base := range p.Starts {
+		starts = append(starts, base)
+		count := 0
+		for at := range p.S[base:p.Ends[i]] {
+			if count == f.Length {
+				starts, ends = append(starts, base+uint32(at)), append(ends, base+uint32(at))
+				count = 0
+			}
+			count++
+		}
+		ends = append(ends, p.Ends[i])
+	}
+	setPieces(p, buf, starts, ends)
+}
+
+// ScriptRow is how many code points share an entry of UnicodeScripts.Index.
+const ScriptRow = 128
+
+// UnicodeScripts cuts where the script changes. Characters without a script stay with
+// the piece before them and, as in the reference, are dropped if there is none.
+type UnicodeScripts struct {
+	Index format.Table // for each row of Unicode, its uint16 number among Rows
+	Rows  format.Table // a script for each code point, zero for none
+}
+
+// Script returns a number that stands for r's script, or zero if it has none.
+func (u *UnicodeScripts) Script(r rune) byte { return scriptOf(u.Index.Bytes(), u.Rows.Bytes(), r) }
+
+func scriptOf(index, rows []byte, r rune) byte {
+	row := int(binary.LittleEndian.Uint16(index[r/ScriptRow*2:]))
+	return rows[row*ScriptRow+int(r%ScriptRow)]
+}
+
+// Split implements stage.PreTokenizer.
+func (u *UnicodeScripts) Split(p *stage.Pieces, buf *stage.Buffer, _ bool) {
+	index, rows := u.Index.Bytes(), u.Rows.Bytes()
+	starts, ends := buf.Starts[:0], buf.Ends[:0]
+	for i, base := range p.Starts {
+		var last byte
+		for at, r := range p.S[base:p.Ends[i]] {
+			script := scriptOf(index, rows, r)
+			if script == 0 || script == last {
+				continue
+			}
+			if last != 0 {
+				ends = append(ends, base+uint32(at))
+			}
+			starts, last = append(starts, base+uint32(at)), script
+		}
+		if last != 0 {
+			ends = append(ends, p.Ends[i])
+		}
+	}
+	setPieces(p, buf, starts, ends)
+	p.Tiled = false
+}
+
+// ByteAlphabet respells each byte as its character of the byte-level alphabet.
+type ByteAlphabet struct{}
+
+// Split implements stage.PreTokenizer.
+func (*ByteAlphabet) Split(p *stage.Pieces, buf *stage.Buffer, _ bool) {
+	w := rewrite(p, buf)
+	for i, start := range p.Starts {
+		for at := start; at < p.Ends[i]; at++ {
+			buf.Bytes = utf8.AppendRune(buf.Bytes, format.ByteChar(p.S[at]))
+			w.alignTo(at)
+		}
+		w.endPiece()
+	}
+	w.finish()
+}
+
+// PrefixSpace puts a space before each piece that does not start with one.
+type PrefixSpace struct{}
+
+// Split implements stage.PreTokenizer.
+func (*PrefixSpace) Split(p *stage.Pieces, buf *stage.Buffer, _ bool) {
+	if len(p.Starts) == 1 && p.S[p.Starts[0]] == ' ' {
+		return
+	}
+	w := rewrite(p, buf)
+	for i, start := range p.Starts {
+		if p.S[start] != ' ' {
+			w.insert(" ", start)
+		}
+		w.keep(start, p.Ends[i])
+		w.endPiece()
+	}
+	w.finish()
+}

@@ -1,0 +1,36 @@
+package scan_test
+
+import (
+	"testing"
+	"unicode"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/unicode/rangetable"
+
+	"github.com/tokgen/tokgen/internal/engine/scan"
+	"github.com/tokgen/tokgen/internal/engine/scan/scantest"
+	"github.com/tokgen/tokgen/tables"
+)
+
+// scatter gives neighbours different atoms, and has more rows than a byte can number.
+func scatter(r rune) byte { return byte((r + r/256%300*(r%3) + r/256%300/100) % scan.MaxAtoms) }
+
+func TestPortable(t *testing.T) {
+	var members [scan.MaxAtoms][]rune
+	for r := range unicode.MaxRune + 1 {
+		members[scatter(r)] = append(members[scatter(r)], r)
+	}
+	var atoms []*unicode.RangeTable
+	for _, runes := range members {
+		atoms = append(atoms, rangetable.New(runes...))
+	}
+	var blob tables.Blob
+	c := &scan.Classifier{Table: blob.Add("atoms", tables.AtomTable(atoms))}
+
+	for r := range unicode.MaxRune + 1 {
+		if c.Atom(r) != scatter(r) {
+			require.Equal(t, scatter(r), c.Atom(r), "%U", r)
+		}
+	}
+	scantest.Run(t, c)
+}

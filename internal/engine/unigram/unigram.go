@@ -1,0 +1,169 @@
+// Package unigram implements the Unigram model: the most probable segmentation of a word.
+package unigram
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/tokgen/tokgen/internal/engine/stage"
+	"github.com/tokgen/tokgen/internal/engine/trie"
+	"github.com/tokgen/tokgen/internal/format"
+)
+
+// Unigram is a vocabulary with scores.
+type Unigram struct {
+	Trie         format.Table
+	Scores       format.Table // float64: minus infinity, for what is no token, and then one for each id
+	Unknown      uint32       // format.NoID if only invalid UTF-8 can be unknown; it is dropped
+	UnknownScore uint64       // float64 bits
+	Fallback     format.Table // the uint32 id of each <0xNN>; empty without byte fallback
+}
+
+// A piece may be cut where no token spans, since every path passes there. But a path's score
+// is rounded as it grows, so what precedes a fragment can decide a near tie within it. With
+// these limits, all the rounding in a piece adds up to less than margin, and a fragment
+// whose every choice is clearer than that has the same best path wherever it stands.
+const (
+	MaxCutPiece = 4096 // bytes
+	MaxCutScore = 1000 // the magnitude of a token's score
+	margin      = 1e-5
+)
+
+// step is the last token of the best path to a position.
+type step struct {
+	score, second uint64 // float64 bits: the best path's, and the next best's
+	token         uint64 // length<<32 | id
+}
+
+func (s *step) id() uint32  { return uint32(s.token) }
+func (s *step) length() int { return int(s.token >> 32) }
+
+// isClear reports whether the best path beats all others by more than margin.
+func (s *step) isClear() bool {
+	return math.Float64frombits(s.score)-math.Float64frombits(s.second) > margin
+}
+
+type lattice struct{ best []step }
+
+// Encode implements stage.Model.
+func (m *Unigram) Encode(w *stage.Words, buf *stage.Buffer) {
+	l := stage.Scratch[lattice](buf)
+	for i := range w.List {
+		word := &w.List[i]
+		word.From = uint32(len(w.IDs))
+		w.IDs, word.Fragile = m.segment(w.IDs, nil, w.Text[word.Start:word.End], l)
+		word.To = uint32(len(w.IDs))
+	}
+}
+
+// AppendTokens implements stage.Model.
+func (m *Unigram) AppendTokens(ids []uint32, spans []stage.Span, word string, buf *stage.Buffer) ([]uint32, []stage.Span) {
+	ids, _ = m.segment(ids, &spans, word, stage.Scratch[lattice](buf))
+	return ids, spans
+}
+
+// KeepsText reports whether the reference names a token with this id by the text that it
+// stands for, rather than by its entry in the vocabulary.
+func (m *Unigram) KeepsText(id uint32) bool { return id == m.Unknown }
+
+// segment appends word's ids, and their spans unless spans is nil. It also reports
+// whether they rest on a near tie.
+func (m *Unigram) segment(ids []uint32, spans *[]stage.Span, word string, l *lattice) (_ []uint32, fragile bool) {
+	best := m.search(word, l)
+	first := len(ids)
+	for end := len(word); end > 0; {
+		id, start, from := best[end].id(), end-best[end].length(), len(ids)
+		if fragile = fragile || !best[end].isClear(); id == m.Unknown {
+			for start > 0 && best[start].id() == m.Unknown {
+				fragile, start = fragile || !best[start].isClear(), start-best[start].length()
+			}
+			ids = m.appendUnknown(ids, word[start:end])
+		} else {
+			ids = append(ids, id)
+		}
+		for ; spans != nil && from < len(ids); from++ {
+			*spans = append(*spans, stage.Span{Start: start, End: end})
+		}
+		end = start
+	}
+	slices.Reverse(ids[first:])
+	if spans != nil {
+		slices.Reverse((*spans)[len(*spans)-(len(ids)-first):])
+	}
+	return ids, fragile
+}
+
+// search finds the best path to every position. Sums are made in the reference's order
+// and only a strictly better one wins, because ties and rounding decide real ids.
+func (m *Unigram) search(word string, l *lattice) []step {
+	l.best = slices.Grow(l.best[:0], len(word)+1)[:len(word)+1]
+	best := l.best
+	never := math.Float64bits(math.Inf(-1))
+	for i := range best {
+		best[i].score, best[i].second = never, never
+	}
+	best[0].score = 0
+	nodes, scores := trie.Nodes(m.Trie.Bytes()), m.Scores.Bytes()
+	root := nodes.Root()
+	for start := 0; start < len(word); {
+		width := 1
+		if word[start] >= utf8.RuneSelf {
+			_, width = utf8.DecodeRuneInString(word[start:])
+		}
+		sofar, covered, node := math.Float64frombits(best[start].score), false, root
+		for end := start + 1; end <= len(word); end++ {
+			var ok bool
+			if node, ok = nodes.Next(node, word[end-1]); !ok {
+				break
+			}
+			score := math.Float64frombits(binary.LittleEndian.Uint64(scores[8*((node.ID()+1)&format.NoID):]))
+			best[end].offer(score+sofar, node.ID(), end-start)
+			if end-start == width {
+				covered = node.ID() != format.NoID
+			}
+		}
+		if !covered {
+			best[start+width].offer(math.Float64frombits(m.UnknownScore)+sofar, m.Unknown, width)
+		}
+		start += width
+	}
+	return best
+}
+
+// offer keeps the better of two paths, without a branch: which one wins is hard to guess.
+func (s *step) offer(score float64, id uint32, length int) {
+	best, second, token := s.score, s.second, s.token
+	bits, offered := math.Float64bits(score), uint64(length)<<32|uint64(id)
+	if score > math.Float64frombits(second) {
+		second = bits
+	}
+	if score > math.Float64frombits(best) {
+		best, second, token = bits, best, offered
+	}
+	s.score, s.second, s.token = best, second, token
+}
+
+// appendUnknown appends, last first, the ids of a fused run of unknown text.
+func (m *Unigram) appendUnknown(ids []uint32, run string) []uint32 {
+	nodes := trie.Nodes(m.Trie.Bytes())
+	if id, n := nodes.Longest(nodes.Root(), run); n == len(run) {
+		return append(ids, id)
+	}
+	if m.Unknown == format.NoID {
+		return ids
+	}
+	fallback, first := m.Fallback.Bytes(), len(ids)
+	if fallback == nil {
+		return append(ids, m.Unknown)
+	}
+	for i := len(run) - 1; i >= 0; i-- {
+		id := binary.LittleEndian.Uint32(fallback[4*int(run[i]):])
+		if id == format.NoID {
+			return append(ids[:first], m.Unknown)
+		}
+		ids = append(ids, id)
+	}
+	return ids
+}

@@ -1,0 +1,116 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tokgen/tokgen/internal/plan/normalizer"
+	"github.com/tokgen/tokgen/internal/plan/unit"
+	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/tables"
+	"github.com/tokgen/tokgen/tables/ucd"
+)
+
+// addedToken is an added token with its content normalized, if it asks for that.
+type addedToken struct {
+	spec.AddedToken
+	pattern string // what is searched for
+	name    string // what the reference calls its id
+}
+
+func normalizeAdded(t *spec.Tokenizer, chain *normalizer.Chain, f fold) ([]addedToken, error) {
+	added := make([]addedToken, len(t.Added))
+	buffers := make([]tokimpl.Buffer, len(chain.Stages))
+	for i, a := range t.Added {
+		added[i] = addedToken{a, a.Content, a.Content}
+		if !a.Normalized {
+			continue
+		}
+		text := tokimpl.Text{S: a.Content}
+		for j, n := range chain.Stages {
+			text = n.Normalize(text, &buffers[j], false)
+		}
+		if text.S == "" {
+			return nil, fmt.Errorf("%s: the normalizer leaves nothing of %q; set \"normalized\" to false", a.Path, a.Content)
+		}
+		added[i].pattern = strings.Clone(text.S)
+		if added[i].name = added[i].pattern; !f.inPreTokenizer {
+			added[i].name = f.spelling.Restore(added[i].pattern)
+		}
+	}
+	return added, nil
+}
+
+// addFinder stores the tokens of one matching pass. Of two with the same normalized
+// content, between which the reference chooses at random, the lower id wins.
+func addFinder(u *unit.Unit, added []addedToken, normalized bool) tokimpl.AddedTokens {
+	var finder tokimpl.AddedTokens
+	var words []tables.Word
+	var entries []uint32
+	var flags uint32
+	seen := map[string]bool{}
+	for _, a := range added {
+		if a.Normalized != normalized || seen[a.pattern] {
+			continue
+		}
+		seen[a.pattern] = true
+		words, entries = append(words, tables.Word{Text: a.pattern, Entry: uint32(len(entries))}), append(entries, a.ID|a.flags())
+		flags, finder.AnyOrdinary = flags|a.flags(), finder.AnyOrdinary || !a.Special
+	}
+	if len(words) == 0 {
+		return finder
+	}
+	finder.Trie, _ = u.Blob.AddTrie("added trie", words, "")
+	finder.Entries, finder.Starts = u.Blob.AddUint32("added entries", entries), u.Blob.Add("added starts", startGroups(words))
+	if first := words[0].Text[0]; !slices.ContainsFunc(words, func(w tables.Word) bool { return w.Text[0] != first }) {
+		finder.First = words[0].Text[:1]
+	}
+	if flags&tokimpl.AddedSingleWord != 0 {
+		members, set := map[rune]uint32{}, ucd.SetOf(ucd.RustWord())
+		for i := 0; i < len(set); i += 2 {
+			for r := set[i]; r < set[i+1]; r++ {
+				members[r] = 1
+			}
+		}
+		finder.WordChars = u.Blob.AddCharTable("word characters", members, 0)
+	}
+	return finder
+}
+
+func (a addedToken) flags() uint32 {
+	var flags uint32
+	for flag, set := range map[uint32]bool{
+		tokimpl.AddedSpecial: a.Special, tokimpl.AddedSingleWord: a.SingleWord,
+		tokimpl.AddedLStrip: a.LStrip, tokimpl.AddedRStrip: a.RStrip,
+	} {
+		if set {
+			flags |= flag
+		}
+	}
+	return flags
+}
+
+// startGroups builds AddedTokens.Starts, with a group for each first byte while they last.
+func startGroups(words []tables.Word) []byte {
+	starts, groups := make([]byte, 64), map[byte]int{}
+	for _, w := range words {
+		first := w.Text[0]
+		if _, ok := groups[first]; !ok {
+			groups[first] = len(groups)
+		}
+		bit := byte(1) << (groups[first] % 8)
+		starts[first&15] |= bit
+		starts[16+first>>4] |= bit
+		for nibble := range byte(16) {
+			if len(w.Text) == 1 || w.Text[1]&15 == nibble {
+				starts[32+nibble] |= bit
+			}
+			if len(w.Text) == 1 || w.Text[1]>>4 == nibble {
+				starts[48+nibble] |= bit
+			}
+		}
+	}
+	return starts
+}

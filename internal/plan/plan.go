@@ -1,0 +1,93 @@
+// Package plan makes every decision about a tokenizer: how its text is spelled, which steps
+// run, and which shortcuts its vocabulary allows. The result is a working model in memory.
+package plan
+
+import (
+	"github.com/tokgen/tokgen/internal/plan/decoder"
+	"github.com/tokgen/tokgen/internal/plan/family"
+	"github.com/tokgen/tokgen/internal/plan/model"
+	"github.com/tokgen/tokgen/internal/plan/normalizer"
+	"github.com/tokgen/tokgen/internal/plan/postprocessor"
+	"github.com/tokgen/tokgen/internal/plan/pretokenizer"
+	"github.com/tokgen/tokgen/internal/plan/unit"
+	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/runtime/tokimpl"
+)
+
+// Plan is all that the emitter needs.
+type Plan struct {
+	Unit  *unit.Unit
+	Spec  *spec.Tokenizer
+	Model *tokimpl.Model
+
+	Constants []Constant
+	// SpelledSpecials counts the special tokens that plain text can yield, because the
+	// model's own vocabulary spells them.
+	SpelledSpecials int
+}
+
+// Compile plans a tokenizer. small asks for least bytes rather than most speed.
+func Compile(t *spec.Tokenizer, small bool) (*Plan, error) {
+	u, m := &unit.Unit{Small: small}, &tokimpl.Model{Small: small}
+	f := chooseFold(u, t)
+
+	normalizers, err := normalizer.Build(u, f.normalizers)
+	if err != nil {
+		return nil, err
+	}
+	steps, err := pretokenizer.Build(u, f.preTokenizers, f.inPreTokenizer)
+	if err != nil {
+		return nil, err
+	}
+	m.Normalizers, m.PreTokenizers = normalizers.Stages, family.Accelerate(u, steps)
+	m.AlignFirst = needsAlignment(t)
+
+	_, atSpace := pretokenizer.Cut(steps, unit.Seam{Left: 'a', Right: ' '})
+	algorithm, err := model.Build(u, &t.Model, model.Input{
+		Spelling: f.spelling, ByteAlphabet: endsInByteLevel(t), ManyWords: atSpace != unit.Separated,
+	})
+	if err != nil {
+		return nil, err
+	}
+	m.Algorithm, m.Junctions = algorithm.Stage, algorithm.Junctions
+	m.Lossless = algorithm.Lossless && keepsSpansAtBoundaries(t)
+
+	added, err := normalizeAdded(t, normalizers, f)
+	if err != nil {
+		return nil, err
+	}
+	m.Added, m.NormalizedAdded = addFinder(u, added, false), addFinder(u, added, true)
+	m.Vocabulary = addVocabulary(u, t, added, f.spelling, algorithm)
+	m.Boundaries = addBoundaries(u, newProver(t, added, normalizers, steps, algorithm))
+
+	if m.Post, err = postprocessor.Build(u, t); err != nil {
+		return nil, err
+	}
+	if m.Decoder, err = decoder.Build(u, t, decoderTokens(t, &m.Vocabulary)); err != nil {
+		return nil, err
+	}
+	return &Plan{Unit: u, Spec: t, Model: m, Constants: nameConstants(t), SpelledSpecials: spelledSpecials(u, t, m)}, nil
+}
+
+// needsAlignment reports whether a Metaspace marks only what starts the original text, and
+// some step before it may move or cut that.
+func needsAlignment(t *spec.Tokenizer) bool {
+	for i, p := range t.PreTokenizers {
+		if p.Type == "Metaspace" && p.PrependScheme == "first" && i+len(t.Normalizers) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// keepsSpansAtBoundaries reports whether the normalizers change a span only where they
+// change the text. Precompiled can shift all the spans of a segment, and Replace can move
+// some while it leaves the text as it was.
+func keepsSpansAtBoundaries(t *spec.Tokenizer) bool {
+	for _, n := range t.Normalizers {
+		if n.Type == "Precompiled" || n.Type == "Replace" {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,70 @@
+// Package postprocessor reduces a file's post-processors to one template for a single
+// text, one for a pair, and a list of trimmers.
+package postprocessor
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tokgen/tokgen/internal/plan/unit"
+	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/runtime/tokimpl"
+)
+
+// Build plans t's post-processors, truncation and padding. A fault that only pairs of
+// texts would meet is no error here: EncodeTensors reports it when it is given a pair.
+func Build(u *unit.Unit, t *spec.Tokenizer) (tokimpl.Processor, error) {
+	single, err := trace(t.PostProcessors, 1)
+	if err != nil {
+		return tokimpl.Processor{}, err
+	}
+	p := tokimpl.Processor{Single: single.slots(), Trimmers: single.trimmers, Stored: stored(t)}
+	text := slices.IndexFunc(p.Single, isText)
+	p.Before, p.After = ids(p.Single[:text]), ids(p.Single[text+1:])
+	if len(p.Single) > 1 {
+		u.Note("template", fmt.Sprintf("ids %v before the text and %v after it", p.Before, p.After))
+	}
+
+	if pair, err := trace(t.PostProcessors, 2); err != nil {
+		p.NoPair = err.Error()
+		u.Note("template", "pairs of texts are refused: "+p.NoPair)
+	} else {
+		p.Pair = pair.slots()
+	}
+	return p, nil
+}
+
+func isText(s tokimpl.Slot) bool { return s.Sequence != 0 }
+
+func ids(slots []tokimpl.Slot) []uint32 {
+	var out []uint32
+	for _, s := range slots {
+		out = append(out, s.ID)
+	}
+	return out
+}
+
+func stored(t *spec.Tokenizer) tokimpl.StoredLayout {
+	l := tokimpl.StoredLayout{PadID: padID(t.Added)}
+	if c := t.Truncation; c != nil {
+		l.MaxLength, l.Stride, l.TruncateLeft = c.MaxLength, c.Stride, c.Left
+		l.OnlyFirst, l.OnlySecond = c.Strategy == "OnlyFirst", c.Strategy == "OnlySecond"
+	}
+	if p := t.Padding; p != nil {
+		l.PadMultiple, l.PadLeft, l.PadID, l.PadTypeID = p.MultipleOf, p.Left, p.ID, p.TypeID
+		if p.Fixed {
+			l.PadTo = p.Length
+		}
+	}
+	return l
+}
+
+// padID returns the id to pad with when the file stores no padding.
+func padID(added []spec.AddedToken) uint32 {
+	for _, a := range added {
+		if a.Special && slices.Contains([]string{"[PAD]", "<pad>", "<|pad|>"}, a.Content) {
+			return a.ID
+		}
+	}
+	return 0
+}

@@ -1,0 +1,70 @@
+package pretokenizer
+
+import (
+	"github.com/tokgen/tokgen/internal/plan/matcher"
+	"github.com/tokgen/tokgen/internal/plan/unit"
+	"github.com/tokgen/tokgen/runtime/tokimpl"
+)
+
+const (
+	removed  = "Removed"
+	isolated = "Isolated"
+)
+
+// The kinds of stretch that a pattern divides text into, as SplitStretches indexes them.
+const (
+	gap = iota
+	match
+)
+
+// rule says which stretches a behaviour drops, and which join the one before them.
+func rule(behavior string, invert bool) (drop [2]bool, join [2][2]bool) {
+	delimiter, content := match, gap
+	if invert {
+		delimiter, content = gap, match
+	}
+	switch behavior {
+	case removed:
+		drop[delimiter] = true
+	case "MergedWithPrevious":
+		join[content][delimiter] = true
+	case "MergedWithNext":
+		join[delimiter][content] = true
+	case "Contiguous":
+		join[match][match] = true
+	}
+	return drop, join
+}
+
+func split(m *matcher.Matcher, behavior string, invert bool) Step {
+	s := Step{Matcher: m, Automaton: m.Automaton, Behavior: behavior, Invert: invert}
+	drop, join := rule(behavior, invert)
+	switch tiles := m.Automaton != nil && m.Automaton.Tiles(); {
+	case tiles && s.Isolates(), drop[gap]:
+		s.Stage = &tokimpl.KeepMatches{Matcher: m.Stage, Tiles: tiles}
+	default:
+		s.Stage = &tokimpl.SplitStretches{Matcher: m.Stage, Drop: drop, Join: join}
+	}
+
+	// A seam between two gaps lies inside one stretch.
+	join[gap][gap] = !drop[gap]
+	s.cut = func(seam unit.Seam) (unit.Seam, unit.Verdict) { return seam, verdict(m.Seam(seam), &join) }
+	return s
+}
+
+// verdict tries each pair of stretches that can meet at a seam. A join depends on those
+// two alone, so the pieces elsewhere stay as they are.
+func verdict(c matcher.Cut, join *[2][2]bool) unit.Verdict {
+	if !c.Independent {
+		return unit.Unproven
+	}
+	impossible := [2]matcher.Often{gap: matcher.Always, match: matcher.Never}
+	for left := range join {
+		for right, joined := range join[left] {
+			if joined && c.Ends != impossible[left] && c.Starts != impossible[right] {
+				return unit.Joined
+			}
+		}
+	}
+	return unit.Separated
+}

@@ -1,0 +1,202 @@
+package spec
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/tokgen/tokgen/internal/format"
+)
+
+// maxRankWork bounds the sum of the squares of a rank file's token lengths, which is what
+// deriving the merges costs. o200k_base needs about a hundredth of it.
+const maxRankWork = 1 << 30
+
+// ParseRanks reads a tiktoken rank file as the byte-level BPE that gives tiktoken's ids.
+func ParseRanks(data []byte, e Encoding) (*Tokenizer, error) {
+	data, err := toText(data)
+	if err != nil {
+		return nil, err
+	}
+	tokens, err := readRanks(data)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.checkSize(len(tokens)); err != nil {
+		return nil, err
+	}
+	added, err := readSpecial(e.Special, tokens)
+	if err != nil {
+		return nil, err
+	}
+	merges, allMerge := deriveMerges(tokens)
+	pattern := e.Pattern
+	if pattern == cl100kPattern && allMerge && !slices.ContainsFunc(tokens, joinsIndent) {
+		pattern = cl100kClassic
+	}
+	if pattern, err = translate(pattern); err != nil {
+		return nil, fmt.Errorf("-pattern: %w", err)
+	}
+	for i := range tokens {
+		tokens[i].Text = format.ToAlphabet(tokens[i].Text)
+	}
+	return &Tokenizer{
+		Added: added,
+		PreTokenizers: []PreTokenizer{
+			{Path: "-pattern", Type: "Split", Pattern: Pattern{Text: pattern, Regex: true}, Behavior: "Removed", Invert: true},
+			{Path: "-pattern", Type: "ByteLevel"},
+		},
+		Model:      Model{Type: "BPE", Vocab: tokens, Merges: merges, IgnoreMerges: true},
+		Decoders:   []Decoder{{Path: "decoder", Type: "ByteLevel"}},
+		HasDecoder: true,
+	}, nil
+}
+
+// readRanks returns the tokens, as raw bytes, in order of rank.
+func readRanks(data []byte) ([]Token, error) {
+	if bytes.TrimSpace(data)[0] == '{' {
+		return nil, errors.New("this is JSON, not a tiktoken rank file; leave out -encoding, -pattern and -special")
+	}
+	if bytes.IndexByte(data, '\n') < 0 { // tiktoken takes a lone CR for a line end too
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
+	var tokens []Token
+	texts, ranks := map[string]int{}, map[uint32]int{} // to the line that holds each
+	var number int
+	var work int64
+	for line := range bytes.Lines(data) {
+		number++
+		if line = bytes.TrimSpace(line); len(line) == 0 {
+			continue
+		}
+		t, err := readRank(line)
+		work += int64(len(t.Text)) * int64(len(t.Text))
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("line %d: %w", number, err)
+		case texts[t.Text] != 0:
+			return nil, fmt.Errorf("line %d: the token %s is also on line %d", number, quote(t.Text), texts[t.Text])
+		case ranks[t.ID] != 0:
+			return nil, fmt.Errorf("line %d: rank %d is also on line %d", number, t.ID, ranks[t.ID])
+		case work > maxRankWork:
+			return nil, fmt.Errorf("line %d: the tokens are too long: their squared lengths sum past the limit of %d", number, maxRankWork)
+		}
+		texts[t.Text], ranks[t.ID] = number, number
+		tokens = append(tokens, t)
+	}
+	for b := range 256 {
+		if texts[string([]byte{byte(b)})] == 0 {
+			return nil, fmt.Errorf("the byte 0x%02X has no rank, so some texts could not be encoded; is the file cut off?", b)
+		}
+	}
+	slices.SortFunc(tokens, byID)
+	return tokens, nil
+}
+
+func readRank(line []byte) (Token, error) {
+	space := bytes.IndexAny(line, " \t")
+	encoded, number := string(line[:max(space, 0)]), string(bytes.TrimSpace(line[space+1:]))
+	if encoded == "=" { // Whisper's spelling of an empty token
+		encoded = ""
+	}
+	text, err := base64.StdEncoding.DecodeString(encoded)
+	if space < 0 || err != nil {
+		return Token{}, fmt.Errorf("want a base64 token and its rank, found %s", quote(string(line)))
+	}
+	rank, err := strconv.ParseUint(number, 10, 32)
+	if err != nil || rank > MaxID {
+		return Token{}, fmt.Errorf("want a rank from 0 to %d, found %s", MaxID, quote(number))
+	}
+	return Token{Text: string(text), ID: uint32(rank)}, nil
+}
+
+func readSpecial(special map[string]uint32, tokens []Token) ([]AddedToken, error) {
+	byID := map[uint32]AddedToken{}
+	for _, text := range slices.Sorted(maps.Keys(special)) {
+		id := special[text]
+		i, ranked := slices.BinarySearchFunc(tokens, id, func(t Token, id uint32) int { return cmp.Compare(t.ID, id) })
+		decoded, _ := format.FromAlphabet(text)
+		switch other, taken := byID[id]; {
+		case text == "" || len(text) > maxTokenBytes || !utf8.ValidString(text):
+			return nil, fmt.Errorf("special token %s: want 1 to %d bytes of UTF-8", quote(text), maxTokenBytes)
+		case id > MaxID:
+			return nil, fmt.Errorf("special token %s: id %d is past the limit of %d", quote(text), id, MaxID)
+		case ranked:
+			return nil, fmt.Errorf("special token %s: id %d is the rank of %s; is this the right file for the encoding?", quote(text), id, quote(tokens[i].Text))
+		case taken:
+			return nil, fmt.Errorf("special token %s: id %d already belongs to %s", quote(text), id, quote(other.Content))
+		case decoded != text:
+			return nil, fmt.Errorf("special token %s: its letters also spell bytes in the byte-level alphabet, so it would not decode to itself", quote(text))
+		}
+		byID[id] = AddedToken{Path: "-special", ID: id, Content: text, Special: true}
+	}
+	return sortedByID(byID), nil
+}
+
+// deriveMerges returns the merges that act as tiktoken's ranks do, and whether merging
+// reaches every token.
+//
+// tiktoken joins any two neighbours that spell a token. But while no merge crosses the ends
+// of a stretch of text, the stretch merges as it would alone. So a token only ever forms
+// from the two parts that its own bytes merge into, and one merge for each token is exact.
+func deriveMerges(tokens []Token) (merges []Merge, all bool) {
+	m := rankMerger{ranks: index(tokens)}
+	all = true
+	for _, t := range tokens {
+		if len(t.Text) < 2 {
+			continue
+		}
+		cut, ok := m.lastCut(t.Text)
+		if ok {
+			merges = append(merges, Merge{Left: m.ranks[t.Text[:cut]], Right: m.ranks[t.Text[cut:]], Result: t.ID})
+		}
+		all = all && ok
+	}
+	return merges, all
+}
+
+// rankMerger merges as tiktoken does: the join of lowest rank first, leftmost on ties.
+type rankMerger struct {
+	ranks vocabulary
+	cuts  []int    // where the parts start, and the end of the last
+	joins []uint32 // the rank of part i joined with part i+1
+}
+
+const noRank = math.MaxUint32
+
+// lastCut merges text down to two parts and returns where they meet.
+func (m *rankMerger) lastCut(text string) (int, bool) {
+	m.cuts, m.joins = m.cuts[:0], m.joins[:0]
+	for i := range len(text) + 1 {
+		m.cuts = append(m.cuts, i)
+	}
+	for i := range len(text) - 1 {
+		m.joins = append(m.joins, m.join(text, i))
+	}
+	for len(m.joins) > 1 {
+		lowest := slices.Min(m.joins)
+		if lowest == noRank {
+			return 0, false
+		}
+		i := slices.Index(m.joins, lowest)
+		m.cuts, m.joins = slices.Delete(m.cuts, i+1, i+2), slices.Delete(m.joins, i, i+1)
+		for j := max(i-1, 0); j <= i && j < len(m.joins); j++ {
+			m.joins[j] = m.join(text, j)
+		}
+	}
+	return m.cuts[1], true
+}
+
+func (m *rankMerger) join(text string, i int) uint32 {
+	if rank, ok := m.ranks[text[m.cuts[i]:m.cuts[i+2]]]; ok {
+		return rank
+	}
+	return noRank
+}
