@@ -68,8 +68,8 @@ linters:
     generated: strict
     presets: [std-error-handling]
     rules:
-      # Groups of aliases, each documented where its type is declared.
-      - path: runtime/tokimpl/
+      # Groups of frozen types, which mirror the engine's.
+      - path: format1
         linters: [revive]
         text: comment on exported type
 

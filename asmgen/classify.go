@@ -6,11 +6,11 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/internal/engine/scan"
 )
 
 // A Classifier describes the classify kernels of one partition, each a
-// tokimpl.ClassifyKernel. They are named Name plus AVX2, AVX512 or NEON.
+// scan.Kernel. They are named Name plus AVX2, AVX512 or NEON.
 //
 // A block of ASCII takes one table look-up. In any other, every byte is decoded as if it
 // began a character of two or three bytes, into a row (the code point's high byte) and a
@@ -20,13 +20,13 @@ import (
 // shifted onto its character's further bytes.
 type Classifier struct {
 	Name  string
-	Atoms *tokimpl.Classifier
+	Atoms *scan.Classifier
 }
 
 const (
-	blockSize = tokimpl.ClassifyBlock
-	lookahead = tokimpl.ClassifyLookahead
-	rowSize   = tokimpl.AtomRowSize
+	blockSize = scan.Block
+	lookahead = scan.Lookahead
+	rowSize   = scan.RowSize
 	maxRuns   = 2 // each costs every vector that is not ASCII a few instructions
 )
 

@@ -47,7 +47,7 @@ func (k *classifyAVX2) ascii(otherwise operand.LabelRef) {
 // stored XORed with the 16 before. Subtracting 16 at each step turns a byte negative,
 // which VPSHUFB maps to zero, right after the entries that add up to its own.
 func (k *classifyAVX2) lookUpASCII(texts ...reg.VecVirtual) []reg.VecVirtual {
-	table := k.Atoms.Table.Bytes()[:0x80]
+	table := k.Atoms.Table[:0x80]
 	deltas := append([]byte(nil), table...)
 	subtle.XORBytes(deltas[laneSize:], table[laneSize:], table)
 	stored := k.constant(k.Name+"ASCII", deltas)

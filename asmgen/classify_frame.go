@@ -4,7 +4,7 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/internal/engine/scan"
 )
 
 // ClassifyAMD64 returns an assembly file with each classifier's AVX2 and AVX-512 kernel.
@@ -37,10 +37,9 @@ type classifyFrame struct {
 
 func newClassifyFrame(f *amd64File, c Classifier, tier string) *classifyFrame {
 	f.function(c.Name+tier, "func(dst, src *byte, n int, table *byte) (done int, skipped uint64)")
-	param := func(name string) reg.Register { return f.Load(f.Param(name), f.GP64()) }
 	k := &classifyFrame{
 		amd64File: f, Classifier: c,
-		dst: param("dst"), src: param("src"), n: param("n"), table: param("table"),
+		dst: f.param("dst"), src: f.param("src"), n: f.param("n"), table: f.param("table"),
 		pos: f.GP64(), skipped: f.GP64(),
 	}
 	k.XORQ(k.pos, k.pos)
@@ -105,7 +104,7 @@ func (k *classifyFrame) skipUnlessZero() {
 func (k *classifyFrame) rowAtoms(m operand.Mem) reg.GPVirtual {
 	row := k.GP64()
 	k.MOVBQZX(m, row)
-	k.MOVWQZX(operand.Mem{Base: k.table, Index: row, Scale: 2, Disp: tokimpl.AtomIndexOffset}, row)
+	k.MOVWQZX(operand.Mem{Base: k.table, Index: row, Scale: 2, Disp: scan.IndexOffset}, row)
 	k.SHLQ(operand.U8(8), row)
 	k.ADDQ(k.table, row)
 	return row

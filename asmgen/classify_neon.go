@@ -3,7 +3,7 @@ package asmgen
 import (
 	_ "embed"
 
-	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/internal/engine/scan"
 )
 
 //go:embed classify_neon.tmpl
@@ -19,7 +19,7 @@ func ClassifyARM64(classifiers []Classifier) ([]byte, error) {
 	}
 	kernels := make([]kernel, len(classifiers))
 	for i, c := range classifiers {
-		kernels[i] = kernel{c.Name + "NEON", c.rowRuns(), c.invalidAtom(), tokimpl.AtomIndexOffset}
+		kernels[i] = kernel{c.Name + "NEON", c.rowRuns(), c.invalidAtom(), scan.IndexOffset}
 	}
 	return arm64Source(classifyNEON, kernels)
 }

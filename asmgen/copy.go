@@ -15,13 +15,12 @@ const (
 	copyWidth = 32 // bytes in a store
 )
 
-// CopyTokens returns the AVX2 kernel with which decoding joins the texts of ids.
+// copyKernel writes the AVX2 kernel with which decoding joins the texts of ids.
 //
 // Unaligned stores are what limits a loop that copies token by token. So each token of a
 // run is loaded from as far before its text as the tokens before it are long, which puts
 // it in its place in the vector, and the run is blended and stored once.
-func CopyTokens() ([]byte, error) {
-	f := newAMD64File()
+func copyKernel(f *amd64File) {
 	f.function("copyTokensAVX2",
 		"func(room []byte, ids []uint32, offsets, texts *byte, from, last uint32) (size, done int)")
 	c := tokenCopier{
@@ -36,7 +35,7 @@ func CopyTokens() ([]byte, error) {
 	f.LEAQ(f.constant("masks", masks).Offset(copyWidth), c.masks)
 	lastOut := c.lastPlace("room", c.out, 1, copyGroup*copyWidth)
 	lastIDs := c.lastPlace("ids", c.ids, 4, copyGroup)
-	from, last, group, clamped := c.broadcast("from"), c.broadcast("last"), f.YMM(), f.YMM()
+	from, last, group, clamped := c.spread("from"), c.spread("last"), f.YMM(), f.YMM()
 
 	f.Label("group")
 	f.VMOVDQU(operand.Mem{Base: c.ids}, group)
@@ -65,10 +64,9 @@ func CopyTokens() ([]byte, error) {
 	for first := 0; first < copyGroup; first += copyRun {
 		c.apart(first)
 	}
-	return f.source()
 }
 
-// A tokenCopier holds the registers of CopyTokens.
+// A tokenCopier holds the registers of copyKernel.
 type tokenCopier struct {
 	*amd64File
 	out, ids, offsets, texts reg.Register
@@ -85,7 +83,7 @@ func (c tokenCopier) lastPlace(param string, base reg.Register, elementSize uint
 	return local
 }
 
-func (c tokenCopier) broadcast(param string) reg.VecVirtual {
+func (c tokenCopier) spread(param string) reg.VecVirtual {
 	v := c.YMM()
 	c.VMOVD(c.Load(c.Param(param), c.GP32()), v.AsX())
 	c.VPBROADCASTD(v.AsX(), v)

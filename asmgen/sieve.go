@@ -10,20 +10,19 @@ import (
 	"github.com/tokgen/tokgen/internal/format/normfmt"
 )
 
-// Sieves returns the kernels that all normalizers share. Package norm declares them.
-func Sieves() ([]byte, error) {
-	k := sieveKernels{newAMD64File()}
+// sieveKernel writes the kernels that all normalizers share. Package norm declares them.
+func sieveKernel(f *amd64File) {
+	k := sieveKernels{f}
 	k.skip()
 	k.translate()
 	k.copySingles()
-	return k.source()
 }
 
 type sieveKernels struct{ *amd64File }
 
 func (k sieveKernels) skip() {
 	k.function("skipAVX2", fmt.Sprintf("func(s string, t *[%d]byte) int", normfmt.SieveSize))
-	table, nibble := k.Load(k.Param("t"), k.GP64()), k.vector(0x0F)
+	table, nibble := k.Load(k.Param("t"), k.GP64()), k.broadcast(0x0F)
 	k.search(func(text operand.Mem) reg.GPVirtual {
 		return k.nonZero(k.suspects(table, text, nibble))
 	})
@@ -32,7 +31,7 @@ func (k sieveKernels) skip() {
 func (k sieveKernels) translate() {
 	k.function("translateAVX2", fmt.Sprintf("func(dst *byte, s string, t *[%d]byte) int", normfmt.SieveSize))
 	dst := k.Load(k.Param("dst"), k.GP64())
-	table, nibble := k.Load(k.Param("t"), k.GP64()), k.vector(0x0F)
+	table, nibble := k.Load(k.Param("t"), k.GP64()), k.broadcast(0x0F)
 	k.search(func(text operand.Mem) reg.GPVirtual {
 		in, controls, capitals := k.YMM(), k.YMM(), k.YMM()
 		k.VMOVDQU(text, in)
@@ -56,7 +55,7 @@ func (k sieveKernels) translate() {
 
 func (k sieveKernels) copySingles() {
 	k.function("copySinglesAVX2", "func(dst *byte, s string) int")
-	dst, wanted := k.Load(k.Param("dst"), k.GP64()), k.vector(' ')
+	dst, wanted := k.Load(k.Param("dst"), k.GP64()), k.broadcast(' ')
 	k.search(func(text operand.Mem) reg.GPVirtual {
 		first, second, mask := k.YMM(), k.YMM(), k.GP64()
 		k.VMOVDQU(text, first)
@@ -130,12 +129,6 @@ func (k sieveKernels) lookUp(table reg.Register, offset int, index reg.VecVirtua
 	row := k.row(table, offset)
 	k.VPSHUFB(index, row, row)
 	return row
-}
-
-func (k sieveKernels) vector(b byte) reg.VecVirtual {
-	v := k.YMM()
-	k.VMOVDQU(k.splat(b, 32), v)
-	return v
 }
 
 // nonZero returns a bit for each byte of v that is not zero.

@@ -8,22 +8,16 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/tokgen/tokgen/asmgen/masks"
+	"github.com/tokgen/tokgen/internal/plan/family"
 )
 
-// A Splitter is a mask program and the name of its kernel, a tokimpl.SplitKernel.
-type Splitter struct {
-	Name    string
-	Program *masks.Program
-}
+const splitSignature = "(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)"
 
-// SplitAMD64 returns an assembly file with the splitters' AVX2 kernels.
-func SplitAMD64(splitters []Splitter) ([]byte, error) {
-	f := newAMD64File()
-	for _, s := range splitters {
-		f.function(s.Name, "func(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)")
-		newAVX2Splitter(f, s.Program).kernel()
+func splitKernels(f *amd64File) {
+	for _, k := range family.Kernels() {
+		f.function("Split"+k.Name, "func"+splitSignature)
+		newAVX2Splitter(f, k.Program).kernel()
 	}
-	return f.source()
 }
 
 // avx2Splitter compiles one program. It assigns registers itself, because avo cannot spill.

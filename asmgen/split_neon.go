@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tokgen/tokgen/asmgen/masks"
+	"github.com/tokgen/tokgen/internal/plan/family"
 )
 
 //go:embed split_neon.tmpl
@@ -23,15 +24,15 @@ type neonSplitter struct {
 	Starts, Ends, Resume string
 }
 
-// SplitARM64 returns an assembly file with the splitters' NEON kernels.
-func SplitARM64(splitters []Splitter) ([]byte, error) {
+// splitARM64 returns an assembly file with the splitters' NEON kernels.
+func splitARM64() ([]byte, error) {
 	var kernels []neonSplitter
-	for _, s := range splitters {
+	for _, s := range family.Kernels() {
 		p := s.Program
 		if p.Slots > len(neonSlots) {
 			return nil, fmt.Errorf("%s needs %d registers, but arm64 has %d to spare", s.Name, p.Slots, len(neonSlots))
 		}
-		k := neonSplitter{Name: s.Name, Starts: neonSlot(p.Starts), Ends: neonSlot(p.Ends), Resume: neonSlot(p.Resume)}
+		k := neonSplitter{Name: "Split" + s.Name, Starts: neonSlot(p.Starts), Ends: neonSlot(p.Ends), Resume: neonSlot(p.Resume)}
 		for _, in := range p.Code {
 			if in.Note != "" {
 				k.Code = append(k.Code, "", "\t// "+in.Note)

@@ -7,10 +7,9 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// FindSpaces returns the AVX2 kernel with which Metaspace finds its cuts.
-func FindSpaces() ([]byte, error) {
+// spacesKernel writes the AVX2 kernel with which Metaspace finds its cuts.
+func spacesKernel(f *amd64File) {
 	const group, eagerly = 64, 8
-	f := newAMD64File()
 	f.function("findSpacesAVX2", "func(dst *uint32, text string, base uint32) int")
 	out, text := f.Load(f.Param("dst"), f.GP64()), f.Load(f.Param("text").Base(), f.GP64())
 	end, base := f.Load(f.Param("text").Len(), f.GP64()), f.Load(f.Param("base"), f.GP32())
@@ -52,7 +51,6 @@ func FindSpaces() ([]byte, error) {
 	f.VZEROUPPER()
 	f.Store(count, f.ReturnIndex(0))
 	f.RET()
-	return f.source()
 }
 
 // A pairFault is a set of byte pairs that UTF-8 forbids, given as bit sets of the first
@@ -89,9 +87,8 @@ func faultTable(set func(pairFault) uint16) []byte {
 	return bytes.Repeat(table, 2)
 }
 
-// CheckUTF8 returns the AVX2 kernel with which decoding validates its result.
-func CheckUTF8() ([]byte, error) {
-	f := newAMD64File()
+// validKernel writes the AVX2 kernel with which decoding validates its result.
+func validKernel(f *amd64File) {
 	f.function("checkUTF8AVX2", "func(text string) bool")
 	text, end := f.Load(f.Param("text").Base(), f.GP64()), f.Load(f.Param("text").Len(), f.GP64())
 	f.ADDQ(text, end)
@@ -147,5 +144,4 @@ func CheckUTF8() ([]byte, error) {
 	f.VZEROUPPER()
 	f.Store(ok, f.ReturnIndex(0))
 	f.RET()
-	return f.source()
 }

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tokgen/tokgen/internal/emit"
+	"github.com/tokgen/tokgen/gen/internal/emit"
 	"github.com/tokgen/tokgen/internal/format"
 )
 

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 
-	"github.com/tokgen/tokgen/internal/emit"
+	"github.com/tokgen/tokgen/gen/internal/emit"
 )
 
 // Command returns a main package that encodes, decodes, counts and more with the

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tokgen/tokgen/internal/emit"
+	"github.com/tokgen/tokgen/gen/internal/emit"
 	"github.com/tokgen/tokgen/internal/plan"
 )
 

@@ -61,12 +61,12 @@ func Inspect(source Source, o Options) (*Report, error) {
 		SHA256:     source.SHA256(),
 		Pipeline:   describePipeline(p.Spec),
 		Vocabulary: describeVocabulary(p.Spec),
-		BlobBytes:  len(p.Unit.Blob.Bytes()),
+		BlobBytes:  len(p.Data),
 	}
 	for _, f := range p.Unit.Facts {
 		r.Facts = append(r.Facts, Fact(f))
 	}
-	for _, s := range p.Unit.Blob.Sections() {
+	for _, s := range p.Sections {
 		r.Tables = append(r.Tables, Table{Name: s.Name, Bytes: s.Len})
 	}
 	return r, nil

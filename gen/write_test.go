@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tokgen/tokgen/internal/emit"
+	"github.com/tokgen/tokgen/gen/internal/emit"
 	"github.com/tokgen/tokgen/internal/format"
 )
 

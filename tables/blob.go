@@ -1,90 +1,104 @@
-// Package tables builds the read-only data of a generated package.
-//
-// It serves package gen and makes no promise of a stable interface.
 package tables
 
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"slices"
-	"unsafe"
+	"reflect"
 
 	"github.com/tokgen/tokgen/internal/format"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
-// A Blob collects tables. Each is readable as soon as it is added, so the generator can
-// run the steps that it builds. The zero Blob is ready to use.
+// A Blob is the file that holds a model: see format.Open.
 type Blob struct {
-	data     []byte // ends with format.Padding zeros
-	view     string
-	sections []Section
-	known    map[[sha256.Size]byte]format.Table
+	Data     []byte
+	Stamp    uint64 // a hash of the rest
+	Sections []Section
 }
 
-// Section is one entry of the blob's directory.
+// Section is one table of a blob, named by the first field that holds it.
 type Section struct {
-	Name     string
-	Off, Len int
+	Name string
+	Len  int
 }
 
-// Add stores data under a short name such as "pair ranks". Equal tables are stored once.
-func (b *Blob) Add(name string, data []byte) format.Table {
-	if len(data) == 0 {
-		return format.Table{}
+// Pack writes a blob whose directory has the exported fields of root, by name, other than
+// functions and zeros. Equal tables are stored once. code gives the number of the generated
+// code that belongs to a pointer, counting from one, which its record gets as the field Code.
+func Pack(root any, code func(pointer any) int) Blob {
+	p := packer{code: code, offsets: map[string]int{}}
+	_, directory := p.value(reflect.ValueOf(root), "")
+
+	le, start := binary.LittleEndian, format.TablesStart(len(directory))
+	data := make([]byte, start+p.size+format.Padding)
+	copy(data[format.HeaderSize:], directory)
+	for table, offset := range p.offsets {
+		copy(data[start+offset:], table)
 	}
 	sum := sha256.Sum256(data)
-	if t, ok := b.known[sum]; ok {
-		return t
-	}
-	if b.known == nil {
-		b.known = map[[sha256.Size]byte]format.Table{}
-	}
-	off := max(len(b.data)-format.Padding, 1)
-	off += -off & (format.Align - 1)
-	b.data = append(b.data, make([]byte, off+len(data)+format.Padding-len(b.data))...)
-	copy(b.data[off:], data)
-	// Safe because a table's own bytes never change once it is added.
-	b.view = unsafe.String(&b.data[0], len(b.data))
-
-	t := format.Table{Blob: &b.view, Off: off, Len: len(data)}
-	b.known[sum] = t
-	b.sections = append(b.sections, Section{Name: name, Off: off, Len: len(data)})
-	return t
+	copy(data, append(le.AppendUint32(le.AppendUint32([]byte(format.Magic), format.Version), uint32(len(directory))), sum[:8]...))
+	return Blob{data, le.Uint64(sum[:]), p.sections}
 }
 
-// AddUint32 stores numbers as a table.
-func (b *Blob) AddUint32(name string, values []uint32) format.Table {
-	data := make([]byte, 0, 4*len(values))
-	for _, v := range values {
-		data = binary.LittleEndian.AppendUint32(data, v)
-	}
-	return b.Add(name, data)
+type packer struct {
+	code     func(any) int
+	offsets  map[string]int // by a table's contents
+	size     int
+	sections []Section
 }
 
-// AddStrings stores one string for each id.
-func (b *Blob) AddStrings(name string, values []string) tokimpl.Strings {
-	offsets := make([]uint32, 1, len(values)+1)
-	var data []byte
-	for _, s := range values {
-		data = append(data, s...)
-		offsets = append(offsets, uint32(len(data)))
-	}
-	return tokimpl.Strings{Offsets: b.AddUint32(name+" offsets", offsets), Bytes: b.Add(name+" bytes", data)}
+func (p *packer) field(dst []byte, name string, v reflect.Value, path string) []byte {
+	typ, value := p.value(v, path)
+	dst = append(append(append(dst, byte(len(name))), name...), typ)
+	return append(binary.LittleEndian.AppendUint32(dst, uint32(len(value))), value...)
 }
 
-// Sections lists the tables in the order they were added.
-func (b *Blob) Sections() []Section { return b.sections }
-
-// Bytes returns the finished file: header, tables and directory.
-func (b *Blob) Bytes() []byte {
-	le := binary.LittleEndian
-	out := append(slices.Clone(b.data), make([]byte, max(format.Align-len(b.data), 0))...)
-	copy(out, le.AppendUint32(le.AppendUint32([]byte(format.Magic), format.Version), uint32(len(out))))
-	out = le.AppendUint32(out, uint32(len(b.sections)))
-	for _, s := range b.sections {
-		out = le.AppendUint32(le.AppendUint32(out, uint32(s.Off)), uint32(s.Len))
-		out = append(append(out, byte(len(s.Name))), s.Name...)
+func (p *packer) value(v reflect.Value, path string) (typ byte, data []byte) {
+	if table, ok := reflect.TypeAssert[format.Table](v); ok {
+		return format.TypeTable, binary.LittleEndian.AppendUint64(nil, uint64(p.place(table, path))|uint64(len(table))<<32)
 	}
-	return out
+	switch v.Kind() {
+	case reflect.String:
+		return format.TypeText, []byte(v.String())
+	case reflect.Interface:
+		kind := v.Elem().Type().Elem().Name()
+		data = p.field(nil, kind, v.Elem(), "."+kind)
+	case reflect.Pointer:
+		_, data = p.value(v.Elem(), path)
+		if n := p.code(v.Interface()); n > 0 {
+			data = p.field(data, "Code", reflect.ValueOf(n), "")
+		}
+	case reflect.Slice, reflect.Array:
+		for _, element := range v.Seq2() {
+			data = p.field(data, "", element, path)
+		}
+	case reflect.Struct:
+		for f, value := range v.Fields() {
+			if f.IsExported() && f.Type.Kind() != reflect.Func && !value.IsZero() {
+				data = p.field(data, f.Name, value, path+"."+f.Name)
+			}
+		}
+	default:
+		return format.TypeNumber, binary.LittleEndian.AppendUint64(nil, number(v))
+	}
+	return format.TypeRecord, data
+}
+
+func number(v reflect.Value) uint64 {
+	switch {
+	case v.IsZero():
+		return 0
+	case v.Kind() == reflect.Bool:
+		return 1
+	}
+	return v.Convert(reflect.TypeFor[uint64]()).Uint()
+}
+
+func (p *packer) place(t format.Table, path string) int {
+	offset, known := p.offsets[t.String()]
+	if !known {
+		offset = p.size + -p.size&(format.Align-1)
+		p.offsets[t.String()], p.size = offset, offset+len(t)
+		p.sections = append(p.sections, Section{path[1:], len(t)})
+	}
+	return offset
 }

@@ -5,40 +5,40 @@ import (
 	"encoding/binary"
 	"math/bits"
 
+	"github.com/tokgen/tokgen/internal/engine/bpe"
 	"github.com/tokgen/tokgen/internal/format"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 // Merge joins two ids into a third.
 type Merge struct{ Left, Right, Result uint32 }
 
-// AddPairTable stores merges, which are in order of rank and whose ids are below ids. It
+// PairTable stores merges, which are in order of rank and whose ids are below ids. It
 // returns each one's stored rank. packed saves bytes at some cost in speed.
-func (b *Blob) AddPairTable(merges []Merge, ids int, packed bool) (tokimpl.PairTable, []uint32) {
+func PairTable(merges []Merge, ids int, packed bool) (bpe.PairTable, []uint32) {
 	ranks, results, ordered := make([]uint32, len(merges)), make([]uint32, len(merges)), true
 	for i, m := range merges {
 		ranks[i], results[i] = uint32(i), m.Result
 		ordered = ordered && (i == 0 || m.Result > merges[i-1].Result)
 	}
 	width := max(bits.Len(uint(max(ids, len(merges)))), 1)
-	t := tokimpl.PairTable{Bits: uint8(width), Stride: 8}
+	t := bpe.PairTable{Bits: uint8(width), Stride: 8}
 	if packed {
 		t.Stride = uint8((3*width + 7) / 8)
 	}
 	if ordered {
 		ranks = results
 	} else {
-		t.Results = b.AddUint32("merge results", results)
+		t.Results = Numbers(results)
 	}
 	key := func(i int) uint64 { return uint64(merges[i].Left)<<width | uint64(merges[i].Right) }
 	var slots []int
-	t.Hash, slots = b.addPerfectHash("pair buckets", len(merges), func(i int, seed uint64) uint64 {
+	t.Hash, slots = perfectHash(len(merges), func(i int, seed uint64) uint64 {
 		return format.PairHash(key(i), seed)
 	})
 	entries := bytes.Repeat([]byte{0xFF}, t.Hash.Slots*int(t.Stride))
 	for i, slot := range slots {
 		copy(entries[slot*int(t.Stride):], binary.LittleEndian.AppendUint64(nil, key(i)<<width|uint64(ranks[i]))[:t.Stride])
 	}
-	t.Entries = b.Add("pair ranks", entries)
+	t.Entries = format.NewTable(entries)
 	return t, ranks
 }

@@ -4,12 +4,12 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/tokgen/tokgen/internal/engine/vocab"
 	"github.com/tokgen/tokgen/internal/format"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
-// addPerfectHash stores a perfect hash of n distinct keys and returns each one's slot.
-func (b *Blob) addPerfectHash(name string, n int, hash func(key int, seed uint64) uint64) (tokimpl.PerfectHash, []int) {
+// perfectHash returns a perfect hash of n distinct keys, and each one's slot.
+func perfectHash(n int, hash func(key int, seed uint64) uint64) (vocab.PerfectHash, []int) {
 	// Two to four keys a bucket: fewer would push the buckets out of the processor's
 	// cache, and more would fill their filters.
 	bucketBits := max(bits.Len(uint(n/4)), 1)
@@ -18,16 +18,16 @@ func (b *Blob) addPerfectHash(name string, n int, hash func(key int, seed uint64
 		for i := range hashes {
 			hashes[i] = hash(i, seed)
 		}
-		ph := tokimpl.PerfectHash{Shift: uint8(64 - bucketBits), Slots: n + n/50 + 8, Seed: seed}
+		ph := vocab.PerfectHash{Shift: uint8(64 - bucketBits), Slots: n + n/50 + 8, Seed: seed}
 		if buckets, slots, ok := findPilots(hashes, ph); ok {
-			ph.Buckets = b.AddUint32(name, buckets)
+			ph.Buckets = Numbers(buckets)
 			return ph, slots
 		}
 	}
 }
 
 // findPilots places the fullest buckets first, while most slots are free.
-func findPilots(hashes []uint64, ph tokimpl.PerfectHash) (buckets []uint32, slots []int, ok bool) {
+func findPilots(hashes []uint64, ph vocab.PerfectHash) (buckets []uint32, slots []int, ok bool) {
 	buckets, slots = make([]uint32, 1<<(64-ph.Shift)), make([]int, len(hashes))
 	members := make([][]int, len(buckets))
 	for key, h := range hashes {

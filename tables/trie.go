@@ -1,7 +1,6 @@
 package tables
 
 import (
-	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -18,9 +17,9 @@ type trieBuilder struct {
 	firstFree int
 }
 
-// AddTrie stores a trie of words, whose texts are distinct. It also returns the node that
+// Trie stores a trie of words, whose texts are distinct. It also returns the node that
 // prefix leads to, which has no children if no word starts with prefix.
-func (b *Blob) AddTrie(name string, words []Word, prefix string) (format.Table, uint64) {
+func Trie(words []Word, prefix string) (format.Table, uint64) {
 	words = slices.SortedFunc(slices.Values(words), func(a, b Word) int { return strings.Compare(a.Text, b.Text) })
 	t := trieBuilder{firstFree: 1}
 	t.reserve(0)
@@ -29,17 +28,13 @@ func (b *Blob) AddTrie(name string, words []Word, prefix string) (format.Table, 
 	for len(stack) > 0 {
 		stack = t.place(stack[len(stack)-1], stack[:len(stack)-1])
 	}
-	data := make([]byte, 0, 8*len(t.nodes))
-	for _, n := range t.nodes {
-		data = binary.LittleEndian.AppendUint64(data, n)
-	}
 	node := t.nodes[0]
 	for _, c := range []byte(prefix) {
 		if node = t.nodes[int(node>>format.TrieBaseShift)+int(c)]; node&format.TrieLabelMask != uint64(c) {
 			node = freeNode
 		}
 	}
-	return b.Add(name, data), node
+	return Numbers(t.nodes), node
 }
 
 // A branch is a node and the words below it, which share their first depth bytes.

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// Run is the slow twin of the kernels made from p, and a tokimpl.SplitKernel.
+// Run is the slow twin of the kernels made from p, and a bitsplit.SplitKernel.
 func (p *Program) Run(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int) {
 	slots := make([]uint64, p.Slots)
 	for from < to {

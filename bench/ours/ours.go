@@ -3,8 +3,8 @@ package ours
 
 import (
 	"github.com/tokgen/tokgen/bench/worker"
+	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/runtime/tok"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 // Serve answers one request. Unlike the peers, t gets no call before the clock starts.
@@ -22,7 +22,7 @@ func Serve(t *tok.Tokenizer) {
 		Batch: func(texts []string) { t.EncodeBatch(texts) },
 		Stages: func(texts []string) []worker.Figure {
 			var figures []worker.Figure
-			for _, stage := range tokimpl.Profile(t.Impl, texts) {
+			for _, stage := range t.Impl.Engine().Profile(texts) {
 				figures = append(figures, worker.Figure{Name: stage.Name, Value: float64(stage.Time) / worker.Size(texts)})
 			}
 			return figures

@@ -1,7 +1,7 @@
 // Package gentest makes tokenizers for tests without generating and compiling a package.
 //
-// They have the tables and the runtime of a generated one, with an interpreter in place of
-// its state machines and SIMD splitters.
+// They have the blob and the runtime of a generated one, with an interpreter in place of
+// its state machines and classify kernels.
 package gentest
 
 import (
@@ -23,5 +23,5 @@ func Load(tb testing.TB, tokenizerJSON []byte) *tok.Tokenizer {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return &tok.Tokenizer{Impl: p.Model}
+	return &tok.Tokenizer{Impl: p.Pipeline()}
 }

@@ -14,9 +14,9 @@ import (
 
 // NextBoundary returns the first proven boundary at or after from, or len(text).
 func (m *Model) NextBoundary(text string, from int) int {
-	if table := m.Boundaries.View(); m.Boundaries.Index.Len != 0 {
+	if len(m.Boundaries.Index) != 0 {
 		for p := max(from, 1); p < len(text); p++ {
-			if mayFollowBoundary(text[p]) && isBoundary(&table, text, p) {
+			if mayFollowBoundary(text[p]) && isBoundary(&m.Boundaries, text, p) {
 				return p
 			}
 		}
@@ -26,9 +26,9 @@ func (m *Model) NextBoundary(text string, from int) int {
 
 // PrevBoundary returns the last proven boundary at or before upTo, or zero.
 func (m *Model) PrevBoundary(text string, upTo int) int {
-	if table := m.Boundaries.View(); m.Boundaries.Index.Len != 0 {
+	if len(m.Boundaries.Index) != 0 {
 		for p := min(upTo, len(text)-1); p > 0; p-- {
-			if mayFollowBoundary(text[p]) && isBoundary(&table, text, p) {
+			if mayFollowBoundary(text[p]) && isBoundary(&m.Boundaries, text, p) {
 				return p
 			}
 		}
@@ -41,10 +41,10 @@ func mayFollowBoundary(b byte) bool {
 	return b < '0' || b == ':' || b == ';' || b == 0xE0 || b == 0xE3 || b == 0xEF
 }
 
-func isBoundary(table *chars.View, text string, p int) bool {
+func isBoundary(table *chars.Table, text string, p int) bool {
 	const ascii = 11 // how many of format.SeamRights are; the others take three bytes
 	left, _ := utf8.DecodeLastRuneInString(text[:p])
-	rights := table.At(left)
+	rights := table.Get(left)
 	if rights == 0 {
 		return false
 	}

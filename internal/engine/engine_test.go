@@ -46,7 +46,7 @@ func TestEngine(t *testing.T) {
 			require.NoError(t, err)
 			cases, err := suite.Cases(name)
 			require.NoError(t, err)
-			s := subject{Model: gentest.Load(t, source).Impl, rng: rand.New(rand.NewPCG(1, 2))}
+			s := subject{Model: gentest.Load(t, source).Impl.Engine(), rng: rand.New(rand.NewPCG(1, 2))}
 			for _, c := range cases {
 				s.scraps = append(s.scraps, c.Text)
 			}
@@ -102,7 +102,7 @@ func TestWarmCallsDoNotAllocate(t *testing.T) {
 	for _, name := range []string{"cl100k", "deepseek", "qwen", "gemma", "mistral", "bert", "t5", "wordlevel"} {
 		source, err := suite.Tokenizer(name)
 		require.NoError(t, err)
-		m, mode := gentest.Load(t, source).Impl, engine.Mode{ParseSpecial: true}
+		m, mode := gentest.Load(t, source).Impl.Engine(), engine.Mode{ParseSpecial: true}
 		text := strings.Repeat("It's 12345 Ångström, said the 猫。\n\tПривет <s> <|endoftext|> ", 300)
 		dst := m.Append(m.Append(nil, text, mode)[:0], text, mode)
 		runtime.GC()

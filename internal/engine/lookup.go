@@ -37,7 +37,7 @@ func (w *worker) flush() {
 		if bounds := w.cutter.Cut(j, q.padded[:len(q.padded)+junction.MarginAfter], len(text), starts); bounds != nil {
 			starts, ends = bounds[:len(bounds)-1], bounds[1:]
 		}
-		w.mark(StageSplit)
+		w.mark(phaseSplit)
 	}
 	for len(starts) > 0 {
 		n := min(len(starts), batchPieces)
@@ -47,7 +47,7 @@ func (w *worker) flush() {
 		} else {
 			tokens = w.resolve(text, hits, misses, tokens)
 		}
-		w.mark(StageProbe)
+		w.mark(phaseProbe)
 		starts, ends = starts[n:], ends[n:]
 	}
 	q.clear()
@@ -78,6 +78,10 @@ func (w *worker) resolve(text string, hits []uint32, misses []cache.Miss, tokens
 		if a := &w.answers[u]; a.context == anywhere {
 			w.cache.Store(text, &misses[u], a.ids)
 		}
+	}
+	if w.cache.HasGrown() {
+		clear(w.answers[:cap(w.answers)]) // they may point into the memory that is given back
+		w.cache.FreeOutgrown()
 	}
 	if !w.preloaded && w.cache.IsLarge() {
 		w.preload()
@@ -149,10 +153,10 @@ func (w *worker) encodeUnknown(text string, misses []cache.Miss) {
 	if w.direct, words.List = direct, list[:n]; n == 0 {
 		return
 	}
-	w.mark(StageProbe)
+	w.mark(phaseProbe)
 	words.Text, words.IDs = text, words.IDs[:0]
 	w.m.Algorithm.Encode(words, &w.model)
-	w.mark(StageMerge)
+	w.mark(phaseMerge)
 	for _, word := range words.List {
 		a := &w.answers[word.Tag]
 		if a.ids = words.IDs[word.From:word.To]; word.Fragile && w.m.Junctions != nil {
@@ -166,10 +170,10 @@ func (w *worker) encodeUnknown(text string, misses []cache.Miss) {
 func (w *worker) preload() {
 	const mostBytes, line = 8 << 20, 64 // more would not stay in the processor's cache
 	w.preloaded = true
-	if blob := w.m.Vocabulary.Text.Offsets.Blob; blob != nil && len(*blob) <= mostBytes {
+	if blob := w.m.Blob; len(blob) <= mostBytes {
 		var sum byte
-		for i, s := 0, *blob; i < len(s); i += line {
-			sum += s[i]
+		for i := 0; i < len(blob); i += line {
+			sum += blob[i]
 		}
 		w.recent[0] = uint16(sum) // harmless, and it keeps the loads
 	}

@@ -18,7 +18,7 @@ import (
 	"github.com/tokgen/tokgen/internal/engine/vocab"
 )
 
-// Model is a whole tokenizer, as a generated package declares it.
+// Model is a whole tokenizer.
 type Model struct {
 	Added           added.AddedTokens // matched in the original text
 	Normalizers     []stage.Normalizer
@@ -32,7 +32,7 @@ type Model struct {
 
 	// Boundaries has, for each character, a bit for each of format.SeamRights that makes a
 	// proven boundary by following it.
-	Boundaries chars.CharTable
+	Boundaries chars.Table
 	// AlignFirst is set if ids depend on which pieces start at offset zero of the original
 	// text, and earlier steps may hide that.
 	AlignFirst bool
@@ -43,8 +43,14 @@ type Model struct {
 	// algorithm makes from its own text.
 	Small bool
 
+	// Blob holds the tables, if they lie in one.
+	Blob string
+
 	workers pool
 }
+
+// Engine returns m, so that it can be a tok.Tokenizer's Impl.
+func (m *Model) Engine() *Model { return m }
 
 // Mode says how to read a text.
 type Mode struct {

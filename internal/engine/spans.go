@@ -126,7 +126,7 @@ func (w *worker) emitByLength(p *stage.Pieces, offset int) bool {
 	w.flush()
 	e, room := w.out, len(w.ids)+len(w.m.Post.After)
 	all := grow(e.Spans, room)[:len(e.Spans)+len(w.ids)]
-	spans, offsets, text := all[len(e.Spans):], w.m.Vocabulary.Text.Offsets.Bytes(), p.S
+	spans, offsets, text := all[len(e.Spans):], w.m.Vocabulary.Text.Offsets, p.S
 	end, inside := 0, false // inside: end is within a character, or may be
 	for i, id := range w.ids {
 		bounds, start, wasInside := binary.LittleEndian.Uint64(offsets[4*id:]), end, inside

@@ -53,7 +53,7 @@ func (p place) skip(n int) place {
 // walk queues a block's added tokens and pieces in order, or appends their spans to w.out.
 func (w *worker) walk(block string, at place) {
 	w.raw = w.m.Added.AppendMatches(w.raw[:0], block, w.special)
-	w.mark(StageAdded)
+	w.mark(phaseAdded)
 	pos := 0
 	for _, match := range w.raw {
 		if pos < match.Start {
@@ -77,7 +77,7 @@ func (w *worker) segment(original string, at place) {
 		text, align = w.normalize(original, w.align(original, at.offset), at.continued)
 	}
 	w.normalized = w.m.NormalizedAdded.AppendMatches(w.normalized[:0], text, w.special)
-	w.mark(StageAdded)
+	w.mark(phaseAdded)
 	pos := 0
 	for _, match := range w.normalized {
 		w.split(text, align, pos, match.Start, at.offset)
@@ -92,7 +92,7 @@ func (w *worker) normalize(text string, align []stage.Span, continued bool) (str
 		out := n.Normalize(stage.Text{S: text, Align: align}, &w.steps[i], continued)
 		text, align = out.S, out.Align
 	}
-	w.mark(StageNormalize)
+	w.mark(phaseNormalize)
 	return text, align
 }
 
@@ -110,7 +110,7 @@ func (w *worker) split(text string, align []stage.Span, from, to, offset int) {
 	p.S, p.Align, p.Starts, p.Ends, p.Tiled = text, align, w.queue.whole[:1], w.queue.whole[1:], true
 	for i, step := range w.m.PreTokenizers {
 		step.Split(p, &steps[i], offset == 0)
-		w.mark(StageSplit)
+		w.mark(phaseSplit)
 	}
 	switch {
 	case len(p.Starts) == 0:

@@ -23,6 +23,7 @@ var (
 type worker struct {
 	m         *Model
 	lasting   bool
+	older     *worker // the lasting worker that was made before this one
 	preloaded bool
 	busy      atomic.Bool
 	cache     cache.Cache
@@ -60,7 +61,7 @@ type buffers struct {
 	source   string
 	within   []stage.Span
 
-	lap func(Stage) // nil unless profiling
+	lap func(phase) // nil unless profiling
 }
 
 func newWorker(m *Model, lasting bool) *worker {
@@ -82,16 +83,14 @@ func (w *worker) reset() {
 // A pool lends workers. One for each processor lasts for good, because a collection would
 // otherwise drop its warm cache. A sync.Pool keeps each on the processor that used it last.
 type pool struct {
-	first   atomic.Pointer[worker] // all that a program without concurrent calls needs
-	shared  atomic.Bool            // calls have overlapped
-	near    sync.Pool              // of lasting workers
-	spare   sync.Pool              // of the others
-	mu      sync.Mutex
-	lasting []*worker
+	newest atomic.Pointer[worker] // of the lasting workers; without concurrent calls, the only one
+	shared atomic.Bool            // calls have overlapped
+	near   sync.Pool              // of lasting workers
+	spare  sync.Pool              // of the others
 }
 
 func (p *pool) get(m *Model) *worker {
-	if w := p.first.Load(); w != nil && !p.shared.Load() && w.claim() {
+	if w := p.newest.Load(); w != nil && !p.shared.Load() && w.claim() {
 		return w
 	}
 	return p.getShared(m)
@@ -103,26 +102,24 @@ func (p *pool) getShared(m *Model) *worker {
 	if w, ok := p.near.Get().(*worker); ok && w.claim() {
 		return w
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if len(p.lasting) > 0 {
+	newest, count := p.newest.Load(), 0
+	if newest != nil && !p.shared.Load() {
 		p.shared.Store(true)
 	}
-	for _, w := range p.lasting {
-		if w.claim() {
+	for w := newest; w != nil; w, count = w.older, count+1 {
+		if !w.busy.Load() && w.claim() {
 			return w
 		}
 	}
 	// More calls than processors are in progress only when some were pre-empted.
-	if len(p.lasting) >= runtime.GOMAXPROCS(0) {
-		if w, ok := p.spare.Get().(*worker); ok {
-			return w
-		}
-		return newWorker(m, false)
+	if w, ok := p.spare.Get().(*worker); ok {
+		return w
 	}
-	p.lasting = append(p.lasting, newWorker(m, true))
-	p.first.Store(p.lasting[0])
-	return p.lasting[len(p.lasting)-1]
+	w := newWorker(m, count < runtime.GOMAXPROCS(0))
+	if w.older = newest; w.lasting && !p.newest.CompareAndSwap(newest, w) {
+		return p.getShared(m)
+	}
+	return w
 }
 
 func (p *pool) put(w *worker) {

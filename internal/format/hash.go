@@ -34,9 +34,9 @@ func Hash(s string, seed uint64) uint64 {
 	}
 	h, last := uint64(len(s))*Mul1, s[len(s)-16:]
 	for ; len(s) > 16; s = s[16:] {
-		h = fold(load64(s)^Mul1^seed, load64(s[8:])^Mul2^seed^h)
+		h = fold(Load64(s)^Mul1^seed, Load64(s[8:])^Mul2^seed^h)
 	}
-	return fold(fold(load64(last)^Mul1^seed, load64(last[8:])^Mul2^seed^h)^h, Mul1)
+	return fold(fold(Load64(last)^Mul1^seed, Load64(last[8:])^Mul2^seed^h)^h, Mul1)
 }
 
 func fold(a, b uint64) uint64 {
@@ -44,7 +44,8 @@ func fold(a, b uint64) uint64 {
 	return hi ^ lo
 }
 
-func load64(s string) uint64 {
+// Load64 returns the first eight bytes of s as a little-endian number.
+func Load64(s string) uint64 {
 	_ = s[7]
 	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
 		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56

@@ -1,39 +1,37 @@
-// Package format defines the blob format that the generator writes and the runtime reads.
-//
-// It serves generated code and the generator; programs have no use for it.
+// Package format defines the blob that the generator writes and the runtime reads: its
+// directory, the layout of its tables, and its hashes.
 package format
 
 import "unsafe"
 
-// Version is the format of the blob and of the values that generated code declares.
-const Version = 1
+// Padding is how many readable bytes surround every table, so that wide loads need no edge case.
+const Padding = 64
 
-// A Table is one section of a model's blob. It refers to the blob through a pointer, so
-// that a generated package can declare it as static data. The zero Table is empty.
-//
-// Numbers in a table are little-endian and may be unaligned.
-type Table struct {
-	Blob     *string
-	Off, Len int
+// A Table is one section of a model's blob, used in place. It must not be written. Its
+// numbers are little-endian and may be unaligned. An empty Table is nil.
+type Table []byte
+
+// NewTable returns a padded copy of data.
+func NewTable(data []byte) Table {
+	if len(data) == 0 {
+		return nil
+	}
+	t := make(Table, Padding+len(data)+Padding)[Padding:]
+	return t[:copy(t, data)]
+}
+
+// TableAt returns the n bytes of a blob from off on.
+func TableAt(blob string, off, n int) Table {
+	if n == 0 {
+		return nil
+	}
+	padded := blob[off : off+n+Padding]
+	// Safe because a Table is only read, and the slice has the string's bounds.
+	return unsafe.Slice(unsafe.StringData(padded), len(padded))[:n]
 }
 
 // String returns the table's bytes.
 func (t Table) String() string {
-	if t.Len == 0 {
-		return ""
-	}
-	return (*t.Blob)[t.Off : t.Off+t.Len]
-}
-
-// Padding is how many readable bytes follow every table, so that wide loads need no tail case.
-const Padding = 64
-
-// Bytes returns the table's bytes with Padding spare capacity. They must not be written.
-func (t Table) Bytes() []byte {
-	if t.Len == 0 {
-		return nil
-	}
-	s := (*t.Blob)[t.Off : t.Off+t.Len+Padding]
-	// Safe because callers only read: the slice has the string's bounds.
-	return unsafe.Slice(unsafe.StringData(s), len(s))[:t.Len]
+	// Safe because a Table is never written.
+	return unsafe.String(unsafe.SliceData(t), len(t))
 }

@@ -5,10 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tokgen/tokgen/internal/engine/added"
+	"github.com/tokgen/tokgen/internal/engine/stage"
+	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/plan/normalizer"
-	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 	"github.com/tokgen/tokgen/tables"
 	"github.com/tokgen/tokgen/tables/ucd"
 )
@@ -21,37 +22,37 @@ type addedToken struct {
 }
 
 func normalizeAdded(t *spec.Tokenizer, chain *normalizer.Chain, f fold) ([]addedToken, error) {
-	added := make([]addedToken, len(t.Added))
-	buffers := make([]tokimpl.Buffer, len(chain.Stages))
+	tokens := make([]addedToken, len(t.Added))
+	buffers := make([]stage.Buffer, len(chain.Stages))
 	for i, a := range t.Added {
-		added[i] = addedToken{a, a.Content, a.Content}
+		tokens[i] = addedToken{a, a.Content, a.Content}
 		if !a.Normalized {
 			continue
 		}
-		text := tokimpl.Text{S: a.Content}
+		text := stage.Text{S: a.Content}
 		for j, n := range chain.Stages {
 			text = n.Normalize(text, &buffers[j], false)
 		}
 		if text.S == "" {
 			return nil, fmt.Errorf("%s: the normalizer leaves nothing of %q; set \"normalized\" to false", a.Path, a.Content)
 		}
-		added[i].pattern = strings.Clone(text.S)
-		if added[i].name = added[i].pattern; !f.inPreTokenizer {
-			added[i].name = f.spelling.Restore(added[i].pattern)
+		tokens[i].pattern = strings.Clone(text.S)
+		if tokens[i].name = tokens[i].pattern; !f.inPreTokenizer {
+			tokens[i].name = f.spelling.Restore(tokens[i].pattern)
 		}
 	}
-	return added, nil
+	return tokens, nil
 }
 
 // addFinder stores the tokens of one matching pass. Of two with the same normalized
 // content, between which the reference chooses at random, the lower id wins.
-func addFinder(u *unit.Unit, added []addedToken, normalized bool) tokimpl.AddedTokens {
-	var finder tokimpl.AddedTokens
+func addFinder(tokens []addedToken, normalized bool) added.AddedTokens {
+	var finder added.AddedTokens
 	var words []tables.Word
 	var entries []uint32
 	var flags uint32
 	seen := map[string]bool{}
-	for _, a := range added {
+	for _, a := range tokens {
 		if a.Normalized != normalized || seen[a.pattern] {
 			continue
 		}
@@ -62,19 +63,19 @@ func addFinder(u *unit.Unit, added []addedToken, normalized bool) tokimpl.AddedT
 	if len(words) == 0 {
 		return finder
 	}
-	finder.Trie, _ = u.Blob.AddTrie("added trie", words, "")
-	finder.Entries, finder.Starts = u.Blob.AddUint32("added entries", entries), u.Blob.Add("added starts", startGroups(words))
+	finder.Trie, _ = tables.Trie(words, "")
+	finder.Entries, finder.Starts = tables.Numbers(entries), format.NewTable(startGroups(words))
 	if first := words[0].Text[0]; !slices.ContainsFunc(words, func(w tables.Word) bool { return w.Text[0] != first }) {
 		finder.First = words[0].Text[:1]
 	}
-	if flags&tokimpl.AddedSingleWord != 0 {
+	if flags&added.SingleWord != 0 {
 		members, set := map[rune]uint32{}, ucd.SetOf(ucd.RustWord())
 		for i := 0; i < len(set); i += 2 {
 			for r := set[i]; r < set[i+1]; r++ {
 				members[r] = 1
 			}
 		}
-		finder.WordChars = u.Blob.AddCharTable("word characters", members, 0)
+		finder.WordChars = tables.SparseChars(members, 0)
 	}
 	return finder
 }
@@ -82,8 +83,8 @@ func addFinder(u *unit.Unit, added []addedToken, normalized bool) tokimpl.AddedT
 func (a addedToken) flags() uint32 {
 	var flags uint32
 	for flag, set := range map[uint32]bool{
-		tokimpl.AddedSpecial: a.Special, tokimpl.AddedSingleWord: a.SingleWord,
-		tokimpl.AddedLStrip: a.LStrip, tokimpl.AddedRStrip: a.RStrip,
+		added.Special: a.Special, added.SingleWord: a.SingleWord,
+		added.LStrip: a.LStrip, added.RStrip: a.RStrip,
 	} {
 		if set {
 			flags |= flag

@@ -6,19 +6,20 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/tokgen/tokgen/internal/engine/chars"
 	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/plan/model"
 	"github.com/tokgen/tokgen/internal/plan/normalizer"
 	"github.com/tokgen/tokgen/internal/plan/pretokenizer"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/tables"
 	"github.com/tokgen/tokgen/tables/ucd"
 )
 
 // addBoundaries tries every character of the Basic Multilingual Plane before each of
 // format.SeamRights, and stores the pairs that are proven.
-func addBoundaries(u *unit.Unit, p *prover) tokimpl.CharTable {
+func addBoundaries(u *unit.Unit, p *prover) chars.Table {
 	rights := []rune(format.SeamRights)
 	table, count := map[rune]uint32{}, 0
 	for left := range rune(utf8.RuneError) {
@@ -41,7 +42,7 @@ func addBoundaries(u *unit.Unit, p *prover) tokimpl.CharTable {
 	} else {
 		u.Note("shortcut", fmt.Sprintf("%d pairs of characters are proven boundaries, for threads, readers, budgets and the prefix cache", count))
 	}
-	return u.Blob.AddCharTable("boundaries", table, 0)
+	return tables.SparseChars(table, 0)
 }
 
 // A prover follows a seam through the pipeline.

@@ -5,17 +5,17 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tokgen/tokgen/internal/engine/vocab"
 	"github.com/tokgen/tokgen/internal/plan/model"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 // A fold moves a rewriting of all text into the vocabulary. ByteLevel maps every byte to a
 // character; folded, tokens are stored as raw bytes. SentencePiece turns every space into a
 // marker; folded, tokens are stored with spaces, and only a marker in the text is rewritten.
 type fold struct {
-	spelling       tokimpl.Spelling
+	spelling       vocab.Spelling
 	normalizers    []spec.Normalizer
 	preTokenizers  []spec.PreTokenizer
 	inPreTokenizer bool // the last pre-tokenizer is the step that folds

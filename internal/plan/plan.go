@@ -3,6 +3,7 @@
 package plan
 
 import (
+	"github.com/tokgen/tokgen/internal/engine"
 	"github.com/tokgen/tokgen/internal/plan/decoder"
 	"github.com/tokgen/tokgen/internal/plan/family"
 	"github.com/tokgen/tokgen/internal/plan/model"
@@ -11,14 +12,14 @@ import (
 	"github.com/tokgen/tokgen/internal/plan/pretokenizer"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 // Plan is all that the emitter needs.
 type Plan struct {
+	*Package
 	Unit  *unit.Unit
 	Spec  *spec.Tokenizer
-	Model *tokimpl.Model
+	Model *engine.Model
 
 	Constants []Constant
 	// SpelledSpecials counts the special tokens that plain text can yield, because the
@@ -28,7 +29,7 @@ type Plan struct {
 
 // Compile plans a tokenizer. small asks for least bytes rather than most speed.
 func Compile(t *spec.Tokenizer, small bool) (*Plan, error) {
-	u, m := &unit.Unit{Small: small}, &tokimpl.Model{Small: small}
+	u, m := &unit.Unit{Small: small}, &engine.Model{Small: small}
 	f := chooseFold(u, t)
 
 	normalizers, err := normalizer.Build(u, f.normalizers)
@@ -52,13 +53,13 @@ func Compile(t *spec.Tokenizer, small bool) (*Plan, error) {
 	m.Algorithm, m.Junctions = algorithm.Stage, algorithm.Junctions
 	m.Lossless = algorithm.Lossless && keepsSpansAtBoundaries(t)
 
-	added, err := normalizeAdded(t, normalizers, f)
+	tokens, err := normalizeAdded(t, normalizers, f)
 	if err != nil {
 		return nil, err
 	}
-	m.Added, m.NormalizedAdded = addFinder(u, added, false), addFinder(u, added, true)
-	m.Vocabulary = addVocabulary(u, t, added, f.spelling, algorithm)
-	m.Boundaries = addBoundaries(u, newProver(t, added, normalizers, steps, algorithm))
+	m.Added, m.NormalizedAdded = addFinder(tokens, false), addFinder(tokens, true)
+	m.Vocabulary = addVocabulary(t, tokens, f.spelling, algorithm)
+	m.Boundaries = addBoundaries(u, newProver(t, tokens, normalizers, steps, algorithm))
 
 	if m.Post, err = postprocessor.Build(u, t); err != nil {
 		return nil, err
@@ -66,7 +67,7 @@ func Compile(t *spec.Tokenizer, small bool) (*Plan, error) {
 	if m.Decoder, err = decoder.Build(u, t, decoderTokens(t, &m.Vocabulary)); err != nil {
 		return nil, err
 	}
-	return &Plan{Unit: u, Spec: t, Model: m, Constants: nameConstants(t), SpelledSpecials: spelledSpecials(u, t, m)}, nil
+	return &Plan{Package: Pack(u, m), Unit: u, Spec: t, Model: m, Constants: nameConstants(t), SpelledSpecials: spelledSpecials(u, t, m)}, nil
 }
 
 // needsAlignment reports whether a Metaspace marks only what starts the original text, and

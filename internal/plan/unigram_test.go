@@ -7,10 +7,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/plan"
 	"github.com/tokgen/tokgen/internal/spec"
 	"github.com/tokgen/tokgen/runtime/tok"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 // Runs of one character tie, and then the rounding of all that precedes them decides.
@@ -31,7 +31,7 @@ func TestUnigramCutsKeepTheIDsOfWholePieces(t *testing.T) {
 			for range 1 + rng.IntN(30) + i/498*1500 {
 				text.WriteString(strings.Repeat(scraps[rng.IntN(len(scraps))], 1+rng.IntN(4)))
 			}
-			want, _ := p.Model.Algorithm.AppendTokens(nil, nil, text.String(), new(tokimpl.Buffer))
+			want, _ := p.Model.Algorithm.AppendTokens(nil, nil, text.String(), new(stage.Buffer))
 			require.Equal(t, want, (&tok.Tokenizer{Impl: p.Model}).Encode(text.String()), "%q", text.String())
 		}
 	}

@@ -5,16 +5,18 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tokgen/tokgen/internal/engine"
+	"github.com/tokgen/tokgen/internal/engine/vocab"
 	"github.com/tokgen/tokgen/internal/plan/decoder"
 	"github.com/tokgen/tokgen/internal/plan/model"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
 	"github.com/tokgen/tokgen/runtime/tok"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/tables"
 )
 
 // addVocabulary stores every token's text, and the tables that lead back to its id.
-func addVocabulary(u *unit.Unit, t *spec.Tokenizer, added []addedToken, spelling tokimpl.Spelling, m *model.Model) tokimpl.Vocabulary {
+func addVocabulary(t *spec.Tokenizer, added []addedToken, spelling vocab.Spelling, m *model.Model) vocab.Vocabulary {
 	names := make(map[uint32]string, len(t.Model.Vocab))
 	others := map[string]uint32{}
 	size := 0
@@ -48,26 +50,26 @@ func addVocabulary(u *unit.Unit, t *spec.Tokenizer, added []addedToken, spelling
 			}
 		}
 	}
-	v := tokimpl.Vocabulary{
-		Spelling: spelling, Text: u.Blob.AddStrings("token", text), Verbatim: u.Blob.AddUint32("verbatim ids", verbatim),
-		Words: u.Blob.AddWordTable(m.Words, m.Longest),
+	v := vocab.Vocabulary{
+		Spelling: spelling, Text: tables.Strings(text), Verbatim: tables.Numbers(verbatim),
+		Words: tables.WordTable(m.Words, m.Longest),
 	}
 	if len(renamed) > 0 {
-		v.Renamed, v.RenamedIDs = u.Blob.AddStrings("renamed token", renamed), u.Blob.AddUint32("renamed ids", renamedIDs)
+		v.Renamed, v.RenamedIDs = tables.Strings(renamed), tables.Numbers(renamedIDs)
 	}
 	if len(others) > 0 {
 		sorted, ids := slices.Sorted(maps.Keys(others)), make([]uint32, len(others))
 		for i, name := range sorted {
 			ids[i] = others[name]
 		}
-		v.Others, v.OtherIDs = u.Blob.AddStrings("other token", sorted), u.Blob.AddUint32("other ids", ids)
+		v.Others, v.OtherIDs = tables.Strings(sorted), tables.Numbers(ids)
 	}
 	return v
 }
 
 // decoderTokens lists the ids as decoding sees them. The reference skips a token by its
 // text, so a special one whose normalized text differs is not skipped.
-func decoderTokens(t *spec.Tokenizer, v *tokimpl.Vocabulary) []decoder.Token {
+func decoderTokens(t *spec.Tokenizer, v *vocab.Vocabulary) []decoder.Token {
 	special := map[string]bool{}
 	for _, a := range t.Added {
 		special[a.Content] = special[a.Content] || a.Special
@@ -81,7 +83,7 @@ func decoderTokens(t *spec.Tokenizer, v *tokimpl.Vocabulary) []decoder.Token {
 }
 
 // spelledSpecials counts the special tokens that their own spelling yields as plain text.
-func spelledSpecials(u *unit.Unit, t *spec.Tokenizer, m *tokimpl.Model) int {
+func spelledSpecials(u *unit.Unit, t *spec.Tokenizer, m *engine.Model) int {
 	tokenizer, n := &tok.Tokenizer{Impl: m}, 0
 	for _, a := range t.Added {
 		// Outside Unigram, the unknown token comes from its spelling only as any unknown text does.

@@ -76,7 +76,7 @@ func (b *batch) planParts(i, size int) {
 // encode runs a job in scratch, whose size need not be known, and allocates only once.
 func (b *batch) encode(j job, scratch []ID) []ID {
 	if p := j.part; p != nil {
-		scratch = b.t.Impl.Append(scratch, p.of.text[p.start:p.end], b.t.modeAt(p.start > 0))
+		scratch = b.t.Impl.Engine().Append(scratch, p.of.text[p.start:p.end], b.t.modeAt(p.start > 0))
 		p.deliver(scratch)
 		return scratch
 	}

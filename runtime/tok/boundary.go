@@ -16,7 +16,7 @@ func (t *Tokenizer) template() (before, after []ID) {
 	if !t.opts.AddSpecial {
 		return nil, nil
 	}
-	return t.Impl.Post.Before, t.Impl.Post.After
+	return t.Impl.Engine().Post.Before, t.Impl.Engine().Post.After
 }
 
 func (t *Tokenizer) templateSize() int {
@@ -30,8 +30,8 @@ func (t *Tokenizer) blockEnd(text string, size int) int {
 	if size >= len(text) {
 		return len(text)
 	}
-	if end := t.Impl.PrevBoundary(text, size); end > 0 {
+	if end := t.Impl.Engine().PrevBoundary(text, size); end > 0 {
 		return end
 	}
-	return t.Impl.NextBoundary(text, size)
+	return t.Impl.Engine().NextBoundary(text, size)
 }

@@ -17,7 +17,7 @@ func (e *UnknownIDError) Error() string {
 // not valid UTF-8, it has U+FFFD. An unknown id is skipped, and the text then comes with
 // an [*UnknownIDError].
 func (t *Tokenizer) Decode(ids []ID) (string, error) {
-	text, known := t.Impl.Decoder.Text(ids, t.opts.SkipSpecial)
+	text, known := t.Impl.Engine().Decoder.Text(ids, t.opts.SkipSpecial)
 	if !known {
 		return text, t.firstUnknown(ids)
 	}
@@ -27,7 +27,7 @@ func (t *Tokenizer) Decode(ids []ID) (string, error) {
 // AppendDecode is like [Tokenizer.Decode], but appends to dst, and gives the tokens' exact
 // bytes whether or not they are valid UTF-8.
 func (t *Tokenizer) AppendDecode(dst []byte, ids []ID) ([]byte, error) {
-	dst, known := t.Impl.Decoder.Append(dst, ids, t.opts.SkipSpecial)
+	dst, known := t.Impl.Engine().Decoder.Append(dst, ids, t.opts.SkipSpecial)
 	if !known {
 		return dst, t.firstUnknown(ids)
 	}
@@ -50,7 +50,7 @@ func (t *Tokenizer) DecodeBatch(ids [][]ID) ([]string, error) {
 
 func (t *Tokenizer) firstUnknown(ids []ID) error {
 	for _, id := range ids {
-		if !t.Impl.Decoder.Knows(id) {
+		if !t.Impl.Engine().Decoder.Knows(id) {
 			return &UnknownIDError{id}
 		}
 	}
@@ -76,7 +76,7 @@ type Decoder struct{ stream *decode.Stream }
 
 // NewDecoder returns a Decoder at the start of a text.
 func (t *Tokenizer) NewDecoder() *Decoder {
-	return &Decoder{t.Impl.Decoder.NewStream(t.opts.SkipSpecial)}
+	return &Decoder{t.Impl.Engine().Decoder.NewStream(t.opts.SkipSpecial)}
 }
 
 // Append appends the characters that id completes, which may be none. It skips an unknown

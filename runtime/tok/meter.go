@@ -39,7 +39,7 @@ func (m *meter) count(from, to, end int) int {
 	if m.backward {
 		continued = to < end
 	}
-	return m.t.Impl.Count(m.part(from, to), m.t.modeAt(continued))
+	return m.t.Impl.Engine().Count(m.part(from, to), m.t.modeAt(continued))
 }
 
 // lastBoundary returns the greatest boundary in (from, to], or from. The far edge is one.
@@ -49,17 +49,17 @@ func (m *meter) lastBoundary(from, to int) int {
 	case to >= size:
 		return size
 	case m.backward:
-		return size - m.t.Impl.NextBoundary(m.text[:size-from], size-to)
+		return size - m.t.Impl.Engine().NextBoundary(m.text[:size-from], size-to)
 	}
-	return from + m.t.Impl.PrevBoundary(m.text[from:], to-from)
+	return from + m.t.Impl.Engine().PrevBoundary(m.text[from:], to-from)
 }
 
 // nextBoundary returns the least boundary above from. The far edge is one.
 func (m *meter) nextBoundary(from int) int {
 	if m.backward {
-		return len(m.text) - m.t.Impl.PrevBoundary(m.text, len(m.text)-from-1)
+		return len(m.text) - m.t.Impl.Engine().PrevBoundary(m.text, len(m.text)-from-1)
 	}
-	return m.t.Impl.NextBoundary(m.text, from+1)
+	return m.t.Impl.Engine().NextBoundary(m.text, from+1)
 }
 
 // nextChar returns the least length above n that lies between characters.

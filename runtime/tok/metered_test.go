@@ -22,7 +22,7 @@ func (c *byteCounter) Normalize(in stage.Text, _ *stage.Buffer, _ bool) stage.Te
 func metered(t *testing.T, name string) (*tok.Tokenizer, *int) {
 	// Only the exported fields are copied: the rest is memory sized for the old steps.
 	model, counter := new(engine.Model), new(byteCounter)
-	for field, value := range reflect.ValueOf(loadSubject(t, name).Impl).Elem().Fields() {
+	for field, value := range reflect.ValueOf(loadSubject(t, name).Impl.Engine()).Elem().Fields() {
 		if field.IsExported() {
 			reflect.ValueOf(model).Elem().FieldByIndex(field.Index).Set(value)
 		}

@@ -20,7 +20,7 @@ type PrefixCache struct {
 // at four bytes each, and its own records. A start that texts share is held once.
 func (t *Tokenizer) NewPrefixCache(maxBytes int) *PrefixCache {
 	c := &PrefixCache{t: t}
-	c.tree.init(t.Impl, maxBytes)
+	c.tree.init(t.Impl.Engine(), maxBytes)
 	return c
 }
 
@@ -40,16 +40,16 @@ func (c *PrefixCache) AppendEncode(dst []ID, text string) (ids []ID, reused int)
 	}
 
 	// What follows the last boundary may change when the text grows, so it is not stored.
-	stable := m.length + c.t.Impl.PrevBoundary(text[m.length:], len(text)-m.length)
+	stable := m.length + c.t.Impl.Engine().PrevBoundary(text[m.length:], len(text)-m.length)
 	blocks := make([]prefixBlock, 0, 4)
 	for pos := m.length; pos < stable; {
 		end := pos + c.t.blockEnd(text[pos:stable], maxNodeText)
 		start := len(dst)
-		dst = c.t.Impl.Append(dst, text[pos:end], c.t.modeAt(pos > 0))
+		dst = c.t.Impl.Engine().Append(dst, text[pos:end], c.t.modeAt(pos > 0))
 		blocks = append(blocks, prefixBlock{Span{Start: pos, End: end}, Span{Start: start, End: len(dst)}})
 		pos = end
 	}
-	dst = c.t.Impl.Append(dst, text[stable:], c.t.modeAt(stable > 0))
+	dst = c.t.Impl.Engine().Append(dst, text[stable:], c.t.modeAt(stable > 0))
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -65,9 +65,9 @@ func (c *PrefixCache) match(text string, parts [][]ID) (prefixMatch, [][]ID) {
 	if shared := m.length - m.offset; shared < len(m.text) {
 		// Nodes keep no offsets, so count the tokens on the shorter side of the parting.
 		if shared < len(m.text)/2 {
-			m.tokens = c.t.Impl.Count(m.text[:shared], c.t.modeAt(m.offset > 0))
+			m.tokens = c.t.Impl.Engine().Count(m.text[:shared], c.t.modeAt(m.offset > 0))
 		} else {
-			m.tokens -= c.t.Impl.Count(m.text[shared:], c.t.modeAt(true))
+			m.tokens -= c.t.Impl.Engine().Count(m.text[shared:], c.t.modeAt(true))
 		}
 		parts[len(parts)-1] = parts[len(parts)-1][:m.tokens]
 	}

@@ -26,7 +26,7 @@ func sharedTokens(s subject, earlier []string, text string) int {
 	best := 0
 	for _, other := range earlier {
 		for n := 1; n < min(len(text), len(other)) && text[n-1] == other[n-1]; n++ {
-			if n > best && s.Impl.NextBoundary(text, n) == n && s.Impl.NextBoundary(other, n) == n {
+			if n > best && s.Impl.Engine().NextBoundary(text, n) == n && s.Impl.Engine().NextBoundary(other, n) == n {
 				best = n
 			}
 		}

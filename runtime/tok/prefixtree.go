@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/internal/engine"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 // prefixTree is a radix tree whose letters are the stretches between proven boundaries.
 // A look-up hashes one stretch for each node on its path and compares the rest.
 type prefixTree struct {
-	model *tokimpl.Model
+	model *engine.Model
 	root  prefixNode
 	edges map[prefixEdge]*prefixNode
 	// byUse has the most recently used node first. A node always comes before its
@@ -59,7 +59,7 @@ type prefixMatch struct {
 // prefixBlock is a range of a text and the range of its ids.
 type prefixBlock struct{ text, ids Span }
 
-func (p *prefixTree) init(model *tokimpl.Model, maxBytes int) {
+func (p *prefixTree) init(model *engine.Model, maxBytes int) {
 	p.model, p.edges = model, map[prefixEdge]*prefixNode{}
 	maxBytes = max(maxBytes, 0)
 	p.free = maxBytes - p.admission.init(maxBytes)

@@ -23,7 +23,7 @@ func (t *Tokenizer) EncodeReader(r io.Reader) iter.Seq2[[]ID, error] {
 		before, after := t.template()
 		ids := append([]ID(nil), before...)
 		err := t.readBlocks(r, func(text string, continued, last bool) bool {
-			ids = t.Impl.Append(ids, text, t.modeAt(continued))
+			ids = t.Impl.Engine().Append(ids, text, t.modeAt(continued))
 			if last {
 				ids = append(ids, after...)
 			}
@@ -41,7 +41,7 @@ func (t *Tokenizer) EncodeReader(r io.Reader) iter.Seq2[[]ID, error] {
 func (t *Tokenizer) CountReader(r io.Reader) (int64, error) {
 	n := int64(t.templateSize())
 	err := t.readBlocks(r, func(text string, continued, _ bool) bool {
-		n += int64(t.Impl.Count(text, t.modeAt(continued)))
+		n += int64(t.Impl.Engine().Count(text, t.modeAt(continued)))
 		return true
 	})
 	if err != nil {
@@ -52,7 +52,7 @@ func (t *Tokenizer) CountReader(r io.Reader) (int64, error) {
 
 // readBlocks passes r's text to use, cut at proven boundaries, until use returns false.
 func (t *Tokenizer) readBlocks(r io.Reader, use func(text string, continued, last bool) bool) error {
-	blocks := stream.Cutter{From: r, Cut: stream.AtBoundaries(t.Impl.PrevBoundary)}
+	blocks := stream.Cutter{From: r, Cut: stream.AtBoundaries(t.Impl.Engine().PrevBoundary)}
 	var buf []byte
 	for continued := false; ; continued = true {
 		block, last, err := blocks.Next(buf)

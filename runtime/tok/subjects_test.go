@@ -122,7 +122,7 @@ func betweenChars(text string, i int) bool {
 func TestSubjectsHaveBoundariesOrNone(t *testing.T) {
 	const text = "one two, three\nfour"
 	for _, name := range []string{"gpt2", "llama2", "bert", "t5"} {
-		require.Less(t, loadSubject(t, name).Impl.NextBoundary(text, 0), len(text), name)
-		require.Equal(t, len(text), loadSubject(t, "unbounded-"+name).Impl.NextBoundary(text, 0), name)
+		require.Less(t, loadSubject(t, name).Impl.Engine().NextBoundary(text, 0), len(text), name)
+		require.Equal(t, len(text), loadSubject(t, "unbounded-"+name).Impl.Engine().NextBoundary(text, 0), name)
 	}
 }

@@ -65,7 +65,7 @@ type tensorBatch struct {
 }
 
 func (b *tensorBatch) prepare() error {
-	p, first, second := &b.t.Impl.Post, b.texts[0], b.texts[1]
+	p, first, second := &b.t.Impl.Engine().Post, b.texts[0], b.texts[1]
 	switch {
 	case !b.pair:
 		b.template, b.fixed = p.Single, len(p.Single)-1
@@ -124,7 +124,7 @@ func (b *tensorBatch) cut(texts [2]string) (w [2]windows, err error) {
 	whole := lengths
 	if !b.Layout.Overflow && b.room%2 == 1 && min(lengths[0], lengths[1]) > b.room {
 		// The odd token goes to the longer text, and neither may have been read to its end.
-		whole = [2]int{b.t.Impl.Count(texts[0], b.mode(0)), b.t.Impl.Count(texts[1], b.mode(0))}
+		whole = [2]int{b.t.Impl.Engine().Count(texts[0], b.mode(0)), b.t.Impl.Engine().Count(texts[1], b.mode(0))}
 	}
 	sizes, err := b.Layout.share(whole, b.room, b.pair)
 	for i := 0; i < len(w) && err == nil; i++ {
@@ -142,9 +142,9 @@ func (b *tensorBatch) encodeEnough(text string) {
 	if !b.Layout.Overflow && b.room < len(text)/bytesPerToken {
 		for size := bytesPerToken * (b.room + 1); size < len(text)/2; size *= growth {
 			if b.Layout.TruncateLeft {
-				b.encode(text, b.t.Impl.PrevBoundary(text, len(text)-size), len(text))
+				b.encode(text, b.t.Impl.Engine().PrevBoundary(text, len(text)-size), len(text))
 			} else {
-				b.encode(text, 0, b.t.Impl.NextBoundary(text, size))
+				b.encode(text, 0, b.t.Impl.Engine().NextBoundary(text, size))
 			}
 			if len(e.IDs)-len(before.IDs) > b.room {
 				return
@@ -159,11 +159,11 @@ func (b *tensorBatch) encodeEnough(text string) {
 func (b *tensorBatch) encode(text string, start, end int) {
 	e := &b.tokens
 	if !b.Layout.Spans {
-		e.IDs = b.t.Impl.Append(e.IDs, text[start:end], b.mode(start))
+		e.IDs = b.t.Impl.Engine().Append(e.IDs, text[start:end], b.mode(start))
 		return
 	}
 	n := len(e.Spans)
-	b.t.Impl.AppendSpans(e, text[start:end], b.mode(start))
+	b.t.Impl.Engine().AppendSpans(e, text[start:end], b.mode(start))
 	for i := n; i < len(e.Spans) && start > 0; i++ {
 		e.Spans[i].Start += start
 		e.Spans[i].End += start

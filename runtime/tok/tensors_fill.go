@@ -88,7 +88,7 @@ func (b *tensorBatch) copyTokens(text string, slot post.Slot, cell, start, end i
 	// Each window is trimmed on its own, since its first token is a special case.
 	spans := b.Spans[cell:][:end-start]
 	copy(spans, b.tokens.Spans[start:end])
-	if p := &b.t.Impl.Post; p.Trims() {
+	if p := &b.t.Impl.Engine().Post; p.Trims() {
 		p.Trim(text, slot, spans, b.tokens.Blanks[start:end])
 	}
 }

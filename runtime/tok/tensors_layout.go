@@ -43,7 +43,7 @@ type Layout struct {
 // them nothing is cut, and rows are padded to the longest with the special token [PAD],
 // <pad> or <|pad|>, or else with id 0.
 func (t *Tokenizer) Layout() Layout {
-	s := &t.Impl.Post.Stored
+	s := &t.Impl.Engine().Post.Stored
 	l := Layout{
 		MaxLength: s.MaxLength, TruncateLeft: s.TruncateLeft, Stride: s.Stride,
 		PadTo: s.PadTo, PadMultiple: s.PadMultiple, PadLeft: s.PadLeft, PadID: s.PadID, PadTypeID: s.PadTypeID,

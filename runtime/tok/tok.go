@@ -38,7 +38,7 @@ type Options struct {
 // or id makes it panic.
 type Tokenizer struct {
 	// Impl is for generated code to set. Programs have no use for it.
-	Impl *engine.Model
+	Impl interface{ Engine() *engine.Model }
 	opts Options
 }
 
@@ -50,32 +50,28 @@ func (t *Tokenizer) Encode(text string) []ID { return t.AppendEncode(nil, text) 
 
 // AppendEncode appends the ids of text to dst. Once warm, it allocates only if dst is full.
 func (t *Tokenizer) AppendEncode(dst []ID, text string) []ID {
-	mode := engine.Mode{ParseSpecial: t.opts.ParseSpecial}
+	m, mode := t.Impl.Engine(), engine.Mode{ParseSpecial: t.opts.ParseSpecial}
 	if !t.opts.AddSpecial {
-		return t.Impl.Append(dst, text, mode)
+		return m.Append(dst, text, mode)
 	}
-	return append(t.Impl.Append(append(dst, t.Impl.Post.Before...), text, mode), t.Impl.Post.After...)
+	return append(m.Append(append(dst, m.Post.Before...), text, mode), m.Post.After...)
 }
 
 // Count returns len(t.Encode(text)) without allocating.
 func (t *Tokenizer) Count(text string) int {
-	n := t.Impl.Count(text, engine.Mode{ParseSpecial: t.opts.ParseSpecial})
-	if t.opts.AddSpecial {
-		n += len(t.Impl.Post.Before) + len(t.Impl.Post.After)
-	}
-	return n
+	return t.Impl.Engine().Count(text, t.modeAt(false)) + t.templateSize()
 }
 
 // EncodeSpans returns the ids of text and the bytes of text that each came from. A token
 // that holds part of a character covers all of it. The template's tokens have a zero Span.
 func (t *Tokenizer) EncodeSpans(text string) ([]ID, []Span) {
 	var e post.Encoding
-	template := &t.Impl.Post
+	template := &t.Impl.Engine().Post
 	if t.opts.AddSpecial {
 		e.IDs, e.Spans = slices.Clone(template.Before), make([]Span, len(template.Before))
 	}
 	first := len(e.IDs)
-	t.Impl.AppendSpans(&e, text, engine.Mode{ParseSpecial: t.opts.ParseSpecial})
+	t.Impl.Engine().AppendSpans(&e, text, engine.Mode{ParseSpecial: t.opts.ParseSpecial})
 	if template.Trims() {
 		var slot post.Slot
 		if t.opts.AddSpecial {
@@ -90,14 +86,14 @@ func (t *Tokenizer) EncodeSpans(text string) ([]ID, []Span) {
 }
 
 // ID returns the id of a token, spelled as in tokenizer.json: "Ġworld", not " world".
-func (t *Tokenizer) ID(token string) (ID, bool) { return t.Impl.ID(token) }
+func (t *Tokenizer) ID(token string) (ID, bool) { return t.Impl.Engine().ID(token) }
 
 // Token returns the token with this id, spelled as in tokenizer.json. For the bytes that it
 // stands for, use [Tokenizer.AppendDecode].
-func (t *Tokenizer) Token(id ID) (string, bool) { return t.Impl.Vocabulary.Token(id) }
+func (t *Tokenizer) Token(id ID) (string, bool) { return t.Impl.Engine().Vocabulary.Token(id) }
 
 // VocabSize returns one more than the largest id. Some ids below it may be unused.
-func (t *Tokenizer) VocabSize() int { return t.Impl.Vocabulary.Text.Len() }
+func (t *Tokenizer) VocabSize() int { return t.Impl.Engine().Vocabulary.Text.Len() }
 
 // Vocabulary yields every id in order, with its [Tokenizer.Token].
 func (t *Tokenizer) Vocabulary() iter.Seq2[ID, string] {

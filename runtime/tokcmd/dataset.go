@@ -60,7 +60,7 @@ func (p *program) dataset(flags *flag.FlagSet) func([]string) error {
 // frame settles what surrounds each document and how wide an id is. The width depends on
 // the tokenizer alone, so that all shards of a corpus agree.
 func (d *dataset) frame(separator string) error {
-	template := &d.base.Impl.Post
+	template := &d.base.Impl.Engine().Post
 	if d.options.AddSpecial {
 		d.before, d.after = template.Before, template.After
 	}

@@ -61,7 +61,7 @@ func (d *dataset) read(ctx context.Context, in input, q queue) error {
 	}
 	blocks := stream.Cutter{From: in, Cut: afterLastLine}
 	if kind == formatText {
-		blocks.Cut = stream.AtBoundaries(d.base.Impl.PrevBoundary)
+		blocks.Cut = stream.AtBoundaries(d.base.Impl.Engine().PrevBoundary)
 	}
 	for line, first, last := int64(1), true, false; !last; first = false {
 		b, err := q.take(ctx)

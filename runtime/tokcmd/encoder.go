@@ -80,7 +80,7 @@ func (e *encoder) add(b *block, text []byte, first, last bool) {
 		e.tokens = append(e.tokens, e.before...)
 	}
 	mode := engine.Mode{ParseSpecial: e.options.ParseSpecial, Continued: !first}
-	e.tokens = e.base.Impl.Append(e.tokens, stream.String(text), mode)
+	e.tokens = e.base.Impl.Engine().Append(e.tokens, stream.String(text), mode)
 	if last {
 		e.tokens = append(e.tokens, e.after...)
 		b.ends = append(b.ends, len(e.tokens))

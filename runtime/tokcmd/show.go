@@ -73,7 +73,7 @@ func (s *shown) list() {
 func (s *shown) inline(mark func(n int, text string) string) {
 	var before, after []tok.ID
 	if template := s.tokenizer.Encode(""); len(template) > 0 {
-		before, after = s.tokenizer.Impl.Post.Before, s.tokenizer.Impl.Post.After
+		before, after = s.tokenizer.Impl.Engine().Post.Before, s.tokenizer.Impl.Engine().Post.After
 	}
 	marks := 0
 	put := func(text string) {

@@ -30,7 +30,7 @@ type AddedTokens struct {
 	First string
 	// AnyOrdinary is set unless every token is special.
 	AnyOrdinary bool
-	WordChars   chars.CharTable // nonzero for \w; empty unless a token is SingleWord
+	WordChars   chars.Table // nonzero for \w; empty unless a token is SingleWord
 }
 
 // A Match is a token and the text that it takes, with any white space that it strips.
@@ -43,14 +43,14 @@ type Match struct {
 // AppendMatches appends the leftmost-longest matches in text. Without special, a special
 // token is matched and then passed over.
 func (a *AddedTokens) AppendMatches(dst []Match, text string, special bool) []Match {
-	if a.AnyOrdinary || special && a.Trie.Len != 0 {
+	if a.AnyOrdinary || special && len(a.Trie) != 0 {
 		return a.search(dst, text, special)
 	}
 	return dst
 }
 
 func (a *AddedTokens) search(dst []Match, text string, special bool) []Match {
-	starts, nodes, entries := (*[64]byte)(a.Starts.Bytes()), trie.Nodes(a.Trie.Bytes()), a.Entries.Bytes()
+	starts, nodes, entries := (*[64]byte)(a.Starts), trie.Nodes(a.Trie), a.Entries
 	taken, blankEnd := 0, 0 // the end of the last match, and of the last run of white space
 	for pos := a.next(starts, text, 0); pos < len(text); pos = a.next(starts, text, pos) {
 		index, n := nodes.Longest(nodes.Root(), text[pos:])
@@ -83,6 +83,5 @@ func (a *AddedTokens) search(dst []Match, text string, special bool) []Match {
 func (a *AddedTokens) inWord(text string, start, end int) bool {
 	before, _ := utf8.DecodeLastRuneInString(text[:start])
 	after, _ := utf8.DecodeRuneInString(text[end:])
-	word := a.WordChars.View()
-	return word.At(before)|word.At(after) != 0
+	return a.WordChars.Get(before)|a.WordChars.Get(after) != 0
 }

@@ -1,5 +1,5 @@
-// Package bitsplit runs the bit-parallel splitters that are generated for the common
-// families of pre-tokenizers.
+// Package bitsplit runs the bit-parallel splitters of the common families
+// of pre-tokenizers.
 //
 // A kernel splits a window of 64 atoms as if the text began there, keeps what is certain,
 // and starts the next window at a place where no earlier text matters. The rare window
@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/tokgen/tokgen/internal/engine/scan"
+	"github.com/tokgen/tokgen/internal/engine/simd"
 	"github.com/tokgen/tokgen/internal/engine/stage"
 )
 
@@ -29,6 +30,7 @@ const (
 // A BitSplitter stands for one or more general steps that only cut, and gives their pieces.
 type BitSplitter struct {
 	Classifier *scan.Classifier
+	Family     string      // names Kernel
 	Kernel     SplitKernel // nil inside the generator
 	// Gaps says that whitespace is dropped. Such a kernel decides every window.
 	Gaps    bool
@@ -37,7 +39,7 @@ type BitSplitter struct {
 
 // Split implements stage.PreTokenizer.
 func (s *BitSplitter) Split(p *stage.Pieces, buf *stage.Buffer, _ bool) {
-	if s.Kernel != nil && Supported() {
+	if s.Kernel != nil && simd.Vectors() {
 		s.SplitWithKernel(p, buf)
 	} else {
 		s.splitGeneral(p, workOf(buf, s))

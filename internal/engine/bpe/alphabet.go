@@ -14,7 +14,7 @@ type Alphabet struct {
 	Bytewise bool
 	// Letters gives a letter's id, or format.NoID: at the start of a word, after it, and
 	// the same two for a word's last letter, when it takes Prefix and Suffix.
-	Letters        [4]chars.CharTable
+	Letters        [4]chars.Table
 	Prefix, Suffix string
 	Fallback       format.Table // the uint32 id of each <0xNN>; empty without byte fallback
 	Unknown        uint32       // format.NoID drops unknown letters
@@ -23,33 +23,24 @@ type Alphabet struct {
 	// Wholes lets a Bytewise word start from whole characters. An entry is the id that a
 	// character's bytes merge into and, above it, the number of a pair of 256-bit sets in
 	// Threats: the bytes before and after it that might take part of it first.
-	Wholes  chars.CharTable
+	Wholes  chars.Table
 	Threats format.Table
 }
 
 // alphabet is an Alphabet resolved for look-ups.
 type alphabet struct {
 	*Alphabet
-	letters           [4]chars.View
-	wholes            chars.View
-	fallback, threats []byte
-	bytes             [256]uint32 // the one symbol of a one-byte letter
-	uniform           bool        // a letter's id does not depend on its place
+	bytes   [256]uint32 // the one symbol of a one-byte letter
+	uniform bool        // a letter's id does not depend on its place
 }
 
 func (a *Alphabet) resolve() alphabet {
-	r := alphabet{
-		Alphabet: a, wholes: a.Wholes.View(), fallback: a.Fallback.Bytes(), threats: a.Threats.Bytes(),
-		uniform: a.Prefix == "" && a.Suffix == "",
-	}
-	for i := range r.letters {
-		r.letters[i] = a.Letters[i].View()
-	}
+	r := alphabet{Alphabet: a, uniform: a.Prefix == "" && a.Suffix == ""}
 	for b := range r.bytes {
 		if r.bytes[b] = format.NoID; a.Bytewise || b < utf8.RuneSelf {
-			r.bytes[b] = r.letters[0].At(rune(b))
+			r.bytes[b] = r.Letters[0].Get(rune(b))
 		}
-		if r.bytes[b] == format.NoID && b < utf8.RuneSelf && r.fallback != nil {
+		if r.bytes[b] == format.NoID && b < utf8.RuneSelf && r.Fallback != nil {
 			r.bytes[b] = r.fallbackID(byte(b))
 		}
 	}
@@ -68,9 +59,9 @@ func (a *alphabet) appendSymbols(dst []uint32, word string) []uint32 {
 			switch r, size := decode(word[i:]); {
 			case size == 1:
 			case !a.Bytewise:
-				id, n = a.letters[0].At(r), size
+				id, n = a.Letters[0].Get(r), size
 			default:
-				if whole := a.wholes.At(r); whole != format.NoID && !a.threatened(whole>>format.IDBits, word, i, i+size) {
+				if whole := a.Wholes.Get(r); whole != format.NoID && !a.threatened(whole>>format.IDBits, word, i, i+size) {
 					id, n = whole&format.NoID, size
 				}
 			}
@@ -94,7 +85,7 @@ func decode(s string) (rune, int) {
 
 // threatened reports whether a neighbour might merge with part of word[start:end].
 func (a *alphabet) threatened(set uint32, word string, start, end int) bool {
-	sets := (*[64]byte)(a.threats[64*set:])
+	sets := (*[64]byte)(a.Threats[64*set:])
 	var hit byte
 	if start > 0 {
 		b := word[start-1]
@@ -162,11 +153,11 @@ func (a *alphabet) letter(word string, i int) (id uint32, parts [3]string) {
 	if r == utf8.RuneError && n == 1 {
 		return format.NoID, parts
 	}
-	return a.letters[place].At(r), parts
+	return a.Letters[place].Get(r), parts
 }
 
 func (a *alphabet) canFallBack(parts [3]string) bool {
-	if a.fallback == nil {
+	if a.Fallback == nil {
 		return false
 	}
 	for _, part := range parts {
@@ -180,5 +171,5 @@ func (a *alphabet) canFallBack(parts [3]string) bool {
 }
 
 func (a *alphabet) fallbackID(b byte) uint32 {
-	return binary.LittleEndian.Uint32(a.fallback[4*int(b):])
+	return binary.LittleEndian.Uint32(a.Fallback[4*int(b):])
 }

@@ -35,7 +35,7 @@ type scratch struct {
 func (m *BPE) scratch(buf *stage.Buffer) *scratch {
 	s := stage.Scratch[scratch](buf)
 	if s.owner != m {
-		s.owner, s.alphabet, s.pairs, s.grid = m, m.Alphabet.resolve(), m.Pairs.resolve(), m.Grid.Bytes()
+		s.owner, s.alphabet, s.pairs, s.grid = m, m.Alphabet.resolve(), m.Pairs.resolve(), m.Grid
 		s.wave = new(wave)
 	}
 	return s

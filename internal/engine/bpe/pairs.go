@@ -30,7 +30,7 @@ type pairs struct {
 
 func (t *PairTable) resolve() pairs {
 	return pairs{
-		buckets: t.Hash.Buckets.Bytes(), entries: t.Entries.Bytes(), results: t.Results.Bytes(),
+		buckets: t.Hash.Buckets, entries: t.Entries, results: t.Results,
 		multiplier: format.PairHash(1, t.Hash.Seed), shift: uint64(t.Hash.Shift), slots: uint64(t.Hash.Slots),
 		bits: uint64(t.Bits), stride: uint64(t.Stride), none: 1<<t.Bits - 1, mask: 1<<(3*t.Bits) - 1,
 	}

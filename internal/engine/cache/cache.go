@@ -45,6 +45,8 @@ type Cache struct {
 	sizes  Sizes
 	memory memory
 
+	outgrown []memory
+
 	batch batch
 }
 
@@ -66,7 +68,7 @@ func (c *Cache) grow() {
 			*c.place(old[i].key) = old[i]
 		}
 	}
-	oldMemory.free()
+	c.outgrown = append(c.outgrown, oldMemory)
 }
 
 func (k key) hash() uint64 { return k.lo*format.Mul1 + k.hi&^tagSpilled*format.Mul2 }

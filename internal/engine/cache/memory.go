@@ -32,5 +32,16 @@ func (m *memory) free() {
 	}
 }
 
+// HasGrown reports whether the cache holds memory that it has outgrown.
+func (c *Cache) HasGrown() bool { return len(c.outgrown) > 0 }
+
+// FreeOutgrown gives that memory back. No result of IDs may be left in any variable.
+func (c *Cache) FreeOutgrown() {
+	for _, m := range c.outgrown {
+		m.free()
+	}
+	c.outgrown = nil
+}
+
 // Close gives back a lasting cache's memory. The cache must not be used again.
 func (c *Cache) Close() { c.memory.free() }

@@ -5,8 +5,6 @@ import (
 	"unsafe"
 )
 
-//go:generate go run github.com/tokgen/tokgen/asmgen/textkernels copy_amd64.s
-
 // wide is how many bytes copyShort moves for every token, whatever its length.
 const wide = 16
 
@@ -16,8 +14,8 @@ const wide = 16
 func (d *Decoder) copyShort(dst []byte, ids []uint32, from, count uint32) (size, done int) {
 	// Safe because an id is checked against the offsets, tables are followed by padding,
 	// and size is checked against the capacity.
-	offsets := unsafe.Pointer(unsafe.SliceData(d.Tokens.Offsets.Bytes()))
-	texts := unsafe.Pointer(unsafe.SliceData(d.Tokens.Bytes.Bytes()))
+	offsets := unsafe.Pointer(unsafe.SliceData(d.Tokens.Offsets))
+	texts := unsafe.Pointer(unsafe.SliceData(d.Tokens.Bytes))
 	out := unsafe.Pointer(unsafe.SliceData(dst))
 	size, limit := len(dst), cap(dst)-wide
 	for i, id := range ids {

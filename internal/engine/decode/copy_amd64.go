@@ -24,7 +24,7 @@ func (d *Decoder) copyTokens(dst []byte, ids []uint32, from, count uint32) (size
 		// Safe because the kernel only reads them: offsets of the ids that it has checked,
 		// and less than a vector on either side of a text, where the blob has at least its
 		// header and its padding.
-		offsets, texts := unsafe.SliceData(d.Tokens.Offsets.Bytes()), unsafe.SliceData(d.Tokens.Bytes.Bytes())
+		offsets, texts := unsafe.SliceData(d.Tokens.Offsets), unsafe.SliceData(d.Tokens.Bytes)
 		part := ids[done:min(done+maxCallIDs, len(ids))]
 		added, n := copyTokensAVX2(dst[len(dst):cap(dst)], part, offsets, texts, from, from+count-1)
 		dst, done = dst[:len(dst)+added], done+n

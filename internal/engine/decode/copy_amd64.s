@@ -2,6 +2,7 @@
 
 //go:build !purego
 
+#include "go_asm.h"
 #include "textflag.h"
 
 // func copyTokensAVX2(room []byte, ids []uint32, offsets *byte, texts *byte, from uint32, last uint32) (size int, done int)

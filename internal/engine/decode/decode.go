@@ -34,10 +34,10 @@ type Decoder struct {
 }
 
 // An IDSet has a bit for each id. It may stop after its last member.
-type IDSet struct{ Bits format.Table }
+type IDSet = format.Table
 
-func (s *IDSet) has(id uint32) bool {
-	return id/8 < uint32(s.Bits.Len) && s.Bits.String()[id/8]>>(id%8)&1 != 0
+func has(s IDSet, id uint32) bool {
+	return id/8 < uint32(len(s)) && s[id/8]>>(id%8)&1 != 0
 }
 
 // EndTexts gives the text of a token at one end of a sequence. That is its text in the
@@ -48,7 +48,7 @@ type EndTexts struct {
 }
 
 func (e *EndTexts) listed(id uint32) (string, bool) {
-	ids := e.IDs.Bytes()
+	ids := e.IDs
 	for lo, hi := 0, len(ids)/4; lo < hi; {
 		mid := (lo + hi) / 2
 		switch at := binary.LittleEndian.Uint32(ids[4*mid:]); {
@@ -78,11 +78,11 @@ func (d *Decoder) lastText(id uint32) string {
 }
 
 // Knows reports whether id is a token.
-func (d *Decoder) Knows(id uint32) bool { return id < uint32(d.Tokens.Len()) && !d.Gaps.has(id) }
+func (d *Decoder) Knows(id uint32) bool { return id < uint32(d.Tokens.Len()) && !has(d.Gaps, id) }
 
 // keeps reports whether id takes part in decoding.
 func (d *Decoder) keeps(id uint32, skipSpecial bool) bool {
-	return d.Knows(id) && (!skipSpecial || !d.Special.has(id))
+	return d.Knows(id) && (!skipSpecial || !has(d.Special, id))
 }
 
 // streams lends working memory to calls that decode a whole sequence.
@@ -137,7 +137,7 @@ func (s *Stream) text(ids []uint32) (out []byte, known bool) {
 	d := s.d
 	if !d.Apart {
 		s.joined, known = d.join(s.joined[:0], ids, s.skipSpecial, true)
-		sound := !d.Lossy && d.Bytes.Bits.Len == 0 || valid(view(s.joined))
+		sound := !d.Lossy && len(d.Bytes) == 0 || valid(view(s.joined))
 		if sound && len(d.Steps) == 0 {
 			return s.joined, known
 		}

@@ -82,7 +82,7 @@ func (j *joiner) plain() (from, count uint32) {
 // measure adds up the lengths of ids from the last one back, and stops before the sum
 // would reach limit. It returns the sum and how many ids are left.
 func (j *joiner) measure(ids []uint32, limit int) (size, left int) {
-	offsets := j.d.Tokens.Offsets.Bytes()
+	offsets := j.d.Tokens.Offsets
 	from, count := j.plain()
 	for i, id := range slices.Backward(ids) {
 		var n int

@@ -34,7 +34,7 @@ func guardedTable(t *testing.T, data []byte, atEnd bool) format.Table {
 	if atEnd {
 		blob = region.AtEnd(padded)
 	}
-	return format.Table{Blob: &blob, Off: format.Align, Len: len(data)}
+	return format.TableAt(blob, format.Align, len(data))
 }
 
 func testDecoder(t *testing.T, rng *rand.Rand, atEnd bool) *Decoder {
@@ -56,7 +56,7 @@ func testDecoder(t *testing.T, rng *rand.Rand, atEnd bool) *Decoder {
 		offsets = binary.LittleEndian.AppendUint32(offsets, uint32(len(texts)))
 	}
 	only := func(id int) IDSet {
-		return IDSet{guardedTable(t, append(make([]byte, id/8), 1<<(id%8)), atEnd)}
+		return guardedTable(t, append(make([]byte, id/8), 1<<(id%8)), atEnd)
 	}
 	d := &Decoder{Gaps: only(gapID), Special: only(specialID), PlainFrom: 2, PlainTo: specialID}
 	if !atEnd {

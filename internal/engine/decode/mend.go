@@ -2,8 +2,6 @@ package decode
 
 import "unicode/utf8"
 
-//go:generate go run github.com/tokgen/tokgen/asmgen/textkernels valid_amd64.s
-
 const replacement = "\uFFFD"
 
 // A mender makes a stream of bytes valid UTF-8. Each longest stretch that begins a

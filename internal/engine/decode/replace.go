@@ -121,7 +121,7 @@ type SubstituteMatches struct {
 func (s *SubstituteMatches) write(l *link, text string) {
 	seen := len(l.held)
 	text = l.hold(text)
-	if !l.eager || s.Seams.Len == 0 {
+	if !l.eager || len(s.Seams) == 0 {
 		return
 	}
 	if n := s.lastSeam(text, seen); n > 0 {

@@ -100,7 +100,7 @@ func (s *Stream) release(dst []byte, rest string) []byte {
 }
 
 func (s *Stream) token(dst []byte, id uint32, text string) []byte {
-	if s.d.Bytes.has(id) {
+	if has(s.d.Bytes, id) {
 		s.run.add(text)
 		if s.eager {
 			dst = s.sendRun(dst, false)

@@ -44,7 +44,7 @@ type filter struct {
 }
 
 func (j *Junctions) resolve() filter {
-	f := filter{chars: j.Chars.Bytes(), bytes: j.Bytes.Bytes(), shift: uint64(j.Shift), lead: j.Lead}
+	f := filter{chars: j.Chars, bytes: j.Bytes, shift: uint64(j.Shift), lead: j.Lead}
 	if j.ASCII {
 		f.ascii = 0xFF
 	}

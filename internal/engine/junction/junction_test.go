@@ -28,7 +28,7 @@ func TestCutEqualsAskingAtEachPlace(t *testing.T) {
 	for _, n := range append(rng.Perm(200), 4095, 4096, 9000) {
 		n++
 		j := &Junctions{
-			Chars: format.Table{Blob: &blob, Len: 8192}, Shift: 48, Bytes: format.Table{Blob: &blob, Off: 8192, Len: 8192 * rng.IntN(2)},
+			Chars: format.TableAt(blob, 0, 8192), Shift: 48, Bytes: format.TableAt(blob, 8192, 8192*rng.IntN(2)),
 			Lead: 0xC2 + byte(rng.IntN(32)), ASCII: n%2 == 0,
 		}
 		f, padded := j.resolve(), region.Last(MarginBefore+n+MarginAfter)

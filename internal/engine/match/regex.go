@@ -51,7 +51,7 @@ func (m *RegexMatcher) AppendMatches(dst []uint32, text string, buf *stage.Buffe
 // is left out.
 func (m *RegexMatcher) interpret(dst []uint32, start, size int, buf *stage.Buffer) []uint32 {
 	s := m.newSearch(buf)
-	starts, retries := m.Starts.Bytes(), m.Retries.Bytes()
+	starts, retries := m.Starts, m.Retries
 	for lastEnd, first := -1, starts; start <= size; {
 		previous := s.width - 1
 		if start > 0 {
@@ -67,7 +67,7 @@ func (m *RegexMatcher) interpret(dst []uint32, start, size int, buf *stage.Buffe
 		if end > start {
 			start, first = end, starts
 		} else {
-			start, first = NextChar(s.symbols, start), retries
+			start, first = scan.NextChar(s.symbols, start), retries
 		}
 	}
 	return dst
@@ -85,14 +85,14 @@ type search struct {
 
 func (m *RegexMatcher) newSearch(buf *stage.Buffer) search {
 	stride := 16
-	for stride*8 < m.Edges.Len/2/m.Width {
+	for stride*8 < len(m.Edges)/2/m.Width {
 		stride *= 2
 	}
 	n := len(buf.Atoms)
 	buf.Atoms = slices.Grow(buf.Atoms, n+stride)
 	visited := buf.Atoms[n : 2*n+stride]
 	clear(visited)
-	return search{buf.Atoms, m.Edges.Bytes(), m.Width, stride, visited}
+	return search{buf.Atoms, m.Edges, m.Width, stride, visited}
 }
 
 // run returns the end of the match that starts at start, or -1.
@@ -132,7 +132,7 @@ type Lookahead struct {
 
 // refine replaces each atom with its symbol.
 func (l *Lookahead) refine(atoms []byte) {
-	edges, symbols := l.Edges.Bytes(), l.Symbols.Bytes()
+	edges, symbols := l.Edges, l.Symbols
 	state := 0
 	for i, atom := range slices.Backward(atoms) {
 		next := entry(edges, state*l.Width+int(atom&^scan.Tail))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/tokgen/tokgen/internal/engine/chars"
 	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/format/normfmt"
@@ -14,7 +15,7 @@ import (
 // CharMap does the work of several consecutive normalizers.
 type CharMap struct {
 	Sieve   Sieve
-	Chars   CharTrie
+	Chars   chars.Table
 	Pool    format.Table
 	Narrow  format.Table // see normfmt.NarrowEntries
 	DropBad bool         // bad bytes are deleted rather than kept
@@ -41,7 +42,7 @@ func (m *CharMap) Normalize(in stage.Text, buf *stage.Buffer, continued bool) st
 // rewrite appends what s becomes, up to its first Contextual character, and returns how
 // much of s that is.
 func (m *CharMap) rewrite(out []byte, s string) ([]byte, int) {
-	sieve := m.Sieve.open()
+	sieve := (*sieveTable)(m.Sieve)
 	for i, ahead := 0, 0; ; {
 		out = slices.Grow(out, len(s)-i)
 		n := translate(out[len(out):cap(out)], s[i:], sieve)
@@ -63,8 +64,8 @@ func (m *CharMap) rewrite(out []byte, s string) ([]byte, int) {
 			i = next
 			continue
 		}
-		chars := m.Chars.open()
-		entry, size := chars.at(s, i)
+		table := &m.Chars
+		entry, size := table.At(s, i)
 		if entry&normfmt.Contextual != 0 {
 			return out, i
 		}
@@ -82,9 +83,9 @@ func (m *CharMap) rewriteCommon(out []byte, s string, i, until int) ([]byte, int
 		return out, i
 	}
 	out = slices.Grow(out, normfmt.MaxInline*(until-i)+word)
-	narrow, chars := (*[4 * normfmt.NarrowEntries]byte)(m.Narrow.Bytes()), m.Chars.open()
+	narrow, table := (*[4 * normfmt.NarrowEntries]byte)(m.Narrow), &m.Chars
 	dst, o := out[:cap(out)], len(out)
-	for w := load64(s, i); ; {
+	for w := format.Load64(s[i : i+8]); ; {
 		var text uint64
 		var n, size int
 		if w&0xC0C0F0 == 0x8080E0 {
@@ -92,7 +93,7 @@ func (m *CharMap) rewriteCommon(out []byte, s string, i, until int) ([]byte, int
 			if r < 0x800 || r>>11 == 0xD800>>11 {
 				break
 			}
-			if entry := chars.get(r); entry == normfmt.Keep {
+			if entry := table.Get(r); entry == normfmt.Keep {
 				text, n = w, 3
 			} else if entry == normfmt.Padded {
 				text, n = ' '|w&0xFFFFFF<<8|' '<<32, 5
@@ -114,7 +115,7 @@ func (m *CharMap) rewriteCommon(out []byte, s string, i, until int) ([]byte, int
 		if o, i = o+n, i+size; i >= until {
 			break
 		}
-		if w = load64(s, i); w&highBits == 0 {
+		if w = format.Load64(s[i : i+8]); w&highBits == 0 {
 			break
 		}
 	}
@@ -166,14 +167,14 @@ func (m *CharMap) sizeOf(entry uint32, char string) int {
 }
 
 func (m *CharMap) align(out []stage.Span, in stage.Text) []stage.Span {
-	sieve, chars := m.Sieve.open(), m.Chars.open()
+	sieve, table := (*sieveTable)(m.Sieve), &m.Chars
 	done := 0
 	for i := 0; i < len(in.S); {
 		if c := in.S[i]; c < normfmt.Stop && sieve[c] < normfmt.Stop {
 			i++
 			continue
 		}
-		entry, size := chars.at(in.S, i)
+		entry, size := table.At(in.S, i)
 		if entry != normfmt.Keep || size == 1 {
 			out = append(out, in.Align[done:i]...)
 			out = appendCopies(out, in.Align[i], m.sizeOf(entry, in.S[i:i+size]))

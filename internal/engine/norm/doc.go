@@ -3,5 +3,3 @@
 // Most text needs little or no change, so each step first lets a [Sieve] pass over what
 // is proven plain, and looks at single characters only where the sieve stops.
 package norm
-
-//go:generate go run github.com/tokgen/tokgen/asmgen/textkernels sieve_amd64.s

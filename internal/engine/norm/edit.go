@@ -133,7 +133,7 @@ func (r *SpaceRuns) Normalize(in stage.Text, buf *stage.Buffer, _ bool) stage.Te
 // skipSpaces returns the end of the run of spaces at s[i].
 func skipSpaces(s string, i int) int {
 	for ; i+8 <= len(s); i += 8 {
-		if others := load64(s, i) ^ 0x2020202020202020; others != 0 {
+		if others := format.Load64(s[i:i+8]) ^ 0x2020202020202020; others != 0 {
 			return i + bits.TrailingZeros64(others)/8
 		}
 	}

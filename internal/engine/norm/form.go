@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/tokgen/tokgen/internal/engine/chars"
 	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/format/normfmt"
@@ -13,7 +14,7 @@ import (
 // UnicodeForm is NFC, NFD, NFKC or NFKD.
 type UnicodeForm struct {
 	Sieve Sieve
-	Chars CharTrie
+	Chars chars.Table
 	Parts format.Table // a uint32 for each character of each full decomposition
 	Pairs format.Table // sorted uint64s; empty if the form does not compose
 }
@@ -59,19 +60,19 @@ func (f *UnicodeForm) Normalize(in stage.Text, buf *stage.Buffer, _ bool) stage.
 func (f *UnicodeForm) nextSuspect(s string, i int) (start, end int) {
 	from, ahead := i, 0
 	for class := uint8(0); i < len(s); {
-		n := skip(s[i:], &f.Sieve)
+		n := skip(s[i:], f.Sieve)
 		if n > 0 {
 			class = 0
 		}
 		if i += n; i+lookahead >= len(s) && skipASCII(s[i:]) == len(s)-i {
 			break
 		}
-		chars := f.Chars.open()
+		table := &f.Chars
 		ahead = stretch(ahead, n)
 		for until := min(i+ahead, len(s)); i < until; {
-			entry, size := chars.at(s, i)
+			entry, size := table.At(s, i)
 			if entry&normfmt.Unstable != 0 || uint8(entry) != 0 && uint8(entry) < class {
-				return clusterAround(&chars, s, from, i)
+				return clusterAround(table, s, from, i)
 			}
 			class, i = uint8(entry), i+size
 		}
@@ -81,17 +82,17 @@ func (f *UnicodeForm) nextSuspect(s string, i int) (start, end int) {
 
 // clusterAround returns the cluster of the character at s[i]. It starts at from at the
 // earliest, and holds no bad byte.
-func clusterAround(chars *trie, s string, from, i int) (start, end int) {
-	entry, size := chars.at(s, i)
+func clusterAround(table *chars.Table, s string, from, i int) (start, end int) {
+	entry, size := table.At(s, i)
 	start, end = i, i+size
 	for entry&normfmt.Attached != 0 && start > from {
-		if entry, size = chars.before(s[:start]); size == 1 && s[start-1] >= utf8.RuneSelf {
+		if entry, size = table.Before(s[:start]); size == 1 && s[start-1] >= utf8.RuneSelf {
 			break
 		}
 		start -= size
 	}
 	for ; end < len(s); end += size {
-		if entry, size = chars.at(s, end); entry&normfmt.Attached == 0 {
+		if entry, size = table.At(s, end); entry&normfmt.Attached == 0 {
 			break
 		}
 	}
@@ -109,20 +110,20 @@ func (f *UnicodeForm) cluster(scratch *formScratch, s string) []part {
 		}
 		scratch.sortMarks(parts[start:i])
 	}
-	if f.Pairs.Len == 0 {
+	if len(f.Pairs) == 0 {
 		return parts
 	}
 	return f.compose(parts)
 }
 
 func (f *UnicodeForm) decompose(parts []part, s string) []part {
-	chars := f.Chars.open()
+	table := &f.Chars
 	add := func(r rune, uses uint8) {
-		entry := chars.get(r)
+		entry := table.Get(r)
 		parts = append(parts, part{r: r, class: uint8(entry), second: entry&normfmt.Second != 0, uses: uses})
 	}
 	for _, r := range s {
-		switch entry := chars.get(r); {
+		switch entry := table.Get(r); {
 		case entry&normfmt.Decomposes == 0:
 			add(r, 1)
 		case normfmt.IsSyllable(r):
@@ -133,7 +134,7 @@ func (f *UnicodeForm) decompose(parts []part, s string) []part {
 				add(t, 0)
 			}
 		default:
-			rest := f.Parts.Bytes()[4*(entry>>normfmt.PartsShift):]
+			rest := f.Parts[4*(entry>>normfmt.PartsShift):]
 			for p, uses := uint32(0), uint8(1); p&normfmt.LastPart == 0; rest, uses = rest[4:], 0 {
 				p = binary.LittleEndian.Uint32(rest)
 				add(rune(p&^normfmt.LastPart), uses)
@@ -196,7 +197,7 @@ func (f *UnicodeForm) composite(a, b rune) rune {
 	}
 	const mask = 1<<normfmt.PairShift - 1
 	pair := uint64(a)<<normfmt.PairShift | uint64(b)
-	if record := floor(f.Pairs.Bytes(), 8, pair<<normfmt.PairShift|mask); record != nil {
+	if record := floor(f.Pairs, 8, pair<<normfmt.PairShift|mask); record != nil {
 		if found := binary.LittleEndian.Uint64(record); found>>normfmt.PairShift == pair {
 			return rune(found & mask)
 		}
@@ -227,4 +228,21 @@ func appendParts(buf *stage.Buffer, parts []part, cluster stage.Text) {
 		}
 		buf.Align = c.out
 	}
+}
+
+// floor returns the greatest of a table's sorted records whose leading uint64 is at most
+// key, or nil.
+func floor(table []byte, recordSize int, key uint64) []byte {
+	lo, hi := 0, len(table)/recordSize
+	for lo < hi {
+		if mid := int(uint(lo+hi) / 2); binary.LittleEndian.Uint64(table[mid*recordSize:]) <= key {
+			lo = mid + 1
+		} else {
+			hi = mid
+		}
+	}
+	if lo == 0 {
+		return nil
+	}
+	return table[(lo-1)*recordSize:]
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"unicode/utf8"
 
+	"github.com/tokgen/tokgen/internal/engine/chars"
 	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/format/normfmt"
@@ -14,7 +15,7 @@ type Precompiled struct {
 	// Map has the rules for single characters. Those that can be in a short cluster with
 	// the one before or, like CR, with the one after, are Contextual.
 	Map       CharMap
-	Graphemes CharTrie
+	Graphemes chars.Table
 	Rules     format.Table // the longer rules, sorted; no rule is a prefix of another
 }
 
@@ -41,22 +42,22 @@ func (p *Precompiled) Normalize(in stage.Text, buf *stage.Buffer, _ bool) stage.
 // rewriteCluster goes on from where Map.rewrite stopped, at s[i], to the end of that
 // character's cluster, which it returns. s starts a cluster.
 func (p *Precompiled) rewriteCluster(out []byte, s string, i int) ([]byte, int) {
-	chars, graphemes := p.Map.Chars.open(), p.Graphemes.open()
+	table, graphemes := &p.Map.Chars, &p.Graphemes
 	long := false
-	if joinedAt(&graphemes, s, i) {
+	if joinedAt(graphemes, s, i) {
 		// The previous character is in the cluster too, so take back its output. It is not
 		// Contextual: only as Hangul can it be joined to yet another.
-		entry, size := chars.before(s[:i])
+		entry, size := table.Before(s[:i])
 		out = out[:len(out)-p.Map.sizeOf(entry, s[i-size:i])]
 		i -= size
-		long = joinedAt(&graphemes, s, i)
+		long = joinedAt(graphemes, s, i)
 	}
-	end := clusterEnd(&graphemes, s, i)
-	if entry := p.wholeCluster(&chars, s[i:end]); entry != normfmt.Keep && !long {
+	end := clusterEnd(graphemes, s, i)
+	if entry := p.wholeCluster(table, s[i:end]); entry != normfmt.Keep && !long {
 		return p.Map.appendChar(out, entry, ""), end
 	}
 	for i < end {
-		entry, size := chars.at(s, i)
+		entry, size := table.At(s, i)
 		out = p.Map.appendChar(out, entry, s[i:i+size])
 		i += size
 	}
@@ -64,16 +65,16 @@ func (p *Precompiled) rewriteCluster(out []byte, s string, i int) ([]byte, int) 
 }
 
 // wholeCluster returns the entry that replaces all of cluster, or Keep.
-func (p *Precompiled) wholeCluster(chars *trie, cluster string) uint32 {
+func (p *Precompiled) wholeCluster(table *chars.Table, cluster string) uint32 {
 	if len(cluster) >= normfmt.ShortCluster {
 		return normfmt.Keep
 	}
-	entry, size := chars.at(cluster, 0)
+	entry, size := table.At(cluster, 0)
 	if entry &^= normfmt.Contextual; entry != normfmt.Keep || size == len(cluster) {
 		return entry
 	}
 	key := normfmt.Key(cluster)
-	if record := floor(p.Rules.Bytes(), normfmt.RuleSize, key); record != nil {
+	if record := floor(p.Rules, normfmt.RuleSize, key); record != nil {
 		if rule := binary.LittleEndian.Uint64(record); (rule^key)>>(64-8*uint8(rule)) == 0 {
 			return binary.LittleEndian.Uint32(record[8:])
 		}
@@ -82,7 +83,7 @@ func (p *Precompiled) wholeCluster(chars *trie, cluster string) uint32 {
 }
 
 func (p *Precompiled) aligned(in stage.Text, buf *stage.Buffer) stage.Text {
-	chars, graphemes := p.Map.Chars.open(), p.Graphemes.open()
+	table, graphemes := &p.Map.Chars, &p.Graphemes
 	out := buf.Bytes[:0]
 	a := ruleAligner{cursor: cursor{in: in, out: buf.Align[:0]}}
 	replace := func(entry uint32, old string) {
@@ -91,13 +92,13 @@ func (p *Precompiled) aligned(in stage.Text, buf *stage.Buffer) stage.Text {
 		a.replaced(utf8.RuneCountInString(old), out[n:])
 	}
 	for i := 0; i < len(in.S); {
-		end := clusterEnd(&graphemes, in.S, i)
-		if entry := p.wholeCluster(&chars, in.S[i:end]); entry != normfmt.Keep {
+		end := clusterEnd(graphemes, in.S, i)
+		if entry := p.wholeCluster(table, in.S[i:end]); entry != normfmt.Keep {
 			replace(entry, in.S[i:end])
 			i = end
 		}
 		for i < end {
-			entry, size := chars.at(in.S, i)
+			entry, size := table.At(in.S, i)
 			replace(entry, in.S[i:i+size])
 			i += size
 		}

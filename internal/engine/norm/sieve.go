@@ -9,11 +9,9 @@ import (
 
 // A Sieve finds the next byte that may start a character that needs attention. It can
 // stop too early, even inside a character, but never too late.
-type Sieve struct{ Table format.Table }
+type Sieve = format.Table
 
 type sieveTable = [normfmt.SieveSize]byte
-
-func (s *Sieve) open() *sieveTable { return (*sieveTable)(s.Table.Bytes()) }
 
 // lookahead is how far a kernel reads beyond the last position that it judges.
 const lookahead = 2
@@ -31,16 +29,10 @@ const maxStretch = 512
 
 const highBits = 0x8080808080808080
 
-func load64(s string, i int) uint64 {
-	w := s[i : i+8]
-	return uint64(w[0]) | uint64(w[1])<<8 | uint64(w[2])<<16 | uint64(w[3])<<24 |
-		uint64(w[4])<<32 | uint64(w[5])<<40 | uint64(w[6])<<48 | uint64(w[7])<<56
-}
-
 // skipASCII is the portable twin of skip.
 func skipASCII(s string) int {
 	i := 0
-	for i+8 <= len(s) && load64(s, i)&highBits == 0 {
+	for i+8 <= len(s) && format.Load64(s[i:i+8])&highBits == 0 {
 		i += 8
 	}
 	for i < len(s) && s[i] < utf8.RuneSelf {

@@ -13,11 +13,11 @@ const (
 )
 
 // skip returns how many bytes of s pass a sieve that has no ASCII stops.
-func skip(s string, sieve *Sieve) int {
+func skip(s string, sieve Sieve) int {
 	if len(s) < vectorSize+lookahead || !simd.AVX2() {
 		return skipASCII(s)
 	}
-	return skipAVX2(s[:min(len(s), maxCall)], sieve.open())
+	return skipAVX2(s[:min(len(s), maxCall)], (*sieveTable)(sieve))
 }
 
 // translate returns how many bytes of s pass the sieve, and writes what they become to

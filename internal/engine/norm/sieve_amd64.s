@@ -2,17 +2,20 @@
 
 //go:build !purego
 
+#include "go_asm.h"
 #include "textflag.h"
 
 // func skipAVX2(s string, t *[272]byte) int
 // Requires: AVX, AVX2, BMI
 TEXT ·skipAVX2(SB), NOSPLIT, $0-32
-	MOVQ    t+16(FP), AX
-	VMOVDQU splat0Fx32<>+0(SB), Y0
-	MOVQ    s_base+0(FP), CX
-	MOVQ    s_len+8(FP), DX
-	SUBQ    $0x22, DX
-	XORQ    BX, BX
+	MOVQ         t+16(FP), AX
+	MOVL         $0x0000000f, CX
+	VMOVD        CX, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         s_base+0(FP), CX
+	MOVQ         s_len+8(FP), DX
+	SUBQ         $0x22, DX
+	XORQ         BX, BX
 
 vector:
 	VMOVDQU        (CX)(BX*1), Y1
@@ -63,12 +66,6 @@ done:
 	MOVQ   BX, ret+24(FP)
 	RET
 
-DATA splat0Fx32<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA splat0Fx32<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA splat0Fx32<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA splat0Fx32<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
-GLOBL splat0Fx32<>(SB), RODATA|NOPTR, $32
-
 DATA splat7Fx32<>+0(SB)/8, $0x7f7f7f7f7f7f7f7f
 DATA splat7Fx32<>+8(SB)/8, $0x7f7f7f7f7f7f7f7f
 DATA splat7Fx32<>+16(SB)/8, $0x7f7f7f7f7f7f7f7f
@@ -78,13 +75,15 @@ GLOBL splat7Fx32<>(SB), RODATA|NOPTR, $32
 // func translateAVX2(dst *byte, s string, t *[272]byte) int
 // Requires: AVX, AVX2, BMI
 TEXT ·translateAVX2(SB), NOSPLIT, $0-40
-	MOVQ    dst+0(FP), AX
-	MOVQ    t+24(FP), CX
-	VMOVDQU splat0Fx32<>+0(SB), Y0
-	MOVQ    s_base+8(FP), DX
-	MOVQ    s_len+16(FP), BX
-	SUBQ    $0x22, BX
-	XORQ    SI, SI
+	MOVQ         dst+0(FP), AX
+	MOVQ         t+24(FP), CX
+	MOVL         $0x0000000f, DX
+	VMOVD        DX, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         s_base+8(FP), DX
+	MOVQ         s_len+16(FP), BX
+	SUBQ         $0x22, BX
+	XORQ         SI, SI
 
 vector:
 	VMOVDQU        (DX)(SI*1), Y1
@@ -181,12 +180,14 @@ GLOBL nibbleBits<>(SB), RODATA|NOPTR, $32
 // func copySinglesAVX2(dst *byte, s string) int
 // Requires: AVX, AVX2, BMI
 TEXT ·copySinglesAVX2(SB), NOSPLIT, $0-32
-	MOVQ    dst+0(FP), AX
-	VMOVDQU splat20x32<>+0(SB), Y0
-	MOVQ    s_base+8(FP), CX
-	MOVQ    s_len+16(FP), DX
-	SUBQ    $0x22, DX
-	XORQ    BX, BX
+	MOVQ         dst+0(FP), AX
+	MOVL         $0x00000020, CX
+	VMOVD        CX, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         s_base+8(FP), CX
+	MOVQ         s_len+16(FP), DX
+	SUBQ         $0x22, DX
+	XORQ         BX, BX
 
 vector:
 	VMOVDQU   (CX)(BX*1), Y1
@@ -211,9 +212,3 @@ done:
 	VZEROUPPER
 	MOVQ   BX, ret+24(FP)
 	RET
-
-DATA splat20x32<>+0(SB)/8, $0x2020202020202020
-DATA splat20x32<>+8(SB)/8, $0x2020202020202020
-DATA splat20x32<>+16(SB)/8, $0x2020202020202020
-DATA splat20x32<>+24(SB)/8, $0x2020202020202020
-GLOBL splat20x32<>(SB), RODATA|NOPTR, $32

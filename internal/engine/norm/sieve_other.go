@@ -2,7 +2,7 @@
 
 package norm
 
-func skip(s string, _ *Sieve) int { return skipASCII(s) }
+func skip(s string, _ Sieve) int { return skipASCII(s) }
 
 func translate(dst []byte, s string, t *sieveTable) int { return translateASCII(dst, s, t) }
 

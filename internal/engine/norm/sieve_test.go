@@ -14,7 +14,7 @@ import (
 
 // testSieve lowers capitals, turns tabs into spaces, and stops at U+0301 and, if
 // asciiStops, at DEL.
-func testSieve(asciiStops bool) *Sieve {
+func testSieve(asciiStops bool) Sieve {
 	t := make([]byte, normfmt.SieveSize+format.Padding)
 	for b := range 128 {
 		t[b] = strings.ToLower(string(rune(b)))[0]
@@ -30,8 +30,7 @@ func testSieve(asciiStops bool) *Sieve {
 	for row, nibble := range []int{0xC, 0xC, 0x8, 0x1} {
 		t[normfmt.SieveNibbles+16*row+nibble] = 0x80
 	}
-	blob := string(t)
-	return &Sieve{Table: format.Table{Blob: &blob, Len: normfmt.SieveSize}}
+	return t[:normfmt.SieveSize]
 }
 
 // eachText calls check with texts of every short length, next to guard pages.
@@ -67,7 +66,7 @@ func TestSkipStopsInTime(t *testing.T) {
 }
 
 func TestTranslateStopsInTime(t *testing.T) {
-	table, out := testSieve(true).open(), guard.New(t, 4096)
+	table, out := (*sieveTable)(testSieve(true)), guard.New(t, 4096)
 	eachText(t, func(s string) {
 		want := []byte(s)
 		for i, b := range want {

@@ -1,9 +1,9 @@
 package pretok
 
 import (
-	"encoding/binary"
 	"unicode/utf8"
 
+	"github.com/tokgen/tokgen/internal/engine/chars"
 	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/format"
 )
@@ -29,32 +29,19 @@ func (f *FixedLength) Split(p *stage.Pieces, buf *stage.Buffer, _ bool) {
 	setPieces(p, buf, starts, ends)
 }
 
-// ScriptRow is how many code points share an entry of UnicodeScripts.Index.
-const ScriptRow = 128
-
 // UnicodeScripts cuts where the script changes. Characters without a script stay with
 // the piece before them and, as in the reference, are dropped if there is none.
 type UnicodeScripts struct {
-	Index format.Table // for each row of Unicode, its uint16 number among Rows
-	Rows  format.Table // a script for each code point, zero for none
-}
-
-// Script returns a number that stands for r's script, or zero if it has none.
-func (u *UnicodeScripts) Script(r rune) byte { return scriptOf(u.Index.Bytes(), u.Rows.Bytes(), r) }
-
-func scriptOf(index, rows []byte, r rune) byte {
-	row := int(binary.LittleEndian.Uint16(index[r/ScriptRow*2:]))
-	return rows[row*ScriptRow+int(r%ScriptRow)]
+	Scripts chars.Table // zero for none
 }
 
 // Split implements stage.PreTokenizer.
 func (u *UnicodeScripts) Split(p *stage.Pieces, buf *stage.Buffer, _ bool) {
-	index, rows := u.Index.Bytes(), u.Rows.Bytes()
 	starts, ends := buf.Starts[:0], buf.Ends[:0]
 	for i, base := range p.Starts {
-		var last byte
+		var last uint32
 		for at, r := range p.S[base:p.Ends[i]] {
-			script := scriptOf(index, rows, r)
+			script := u.Scripts.Get(r)
 			if script == 0 || script == last {
 				continue
 			}

@@ -3,9 +3,9 @@ package pretok
 import (
 	"math/bits"
 	"slices"
-)
 
-//go:generate go run github.com/tokgen/tokgen/asmgen/textkernels spaces_amd64.s
+	"github.com/tokgen/tokgen/internal/format"
+)
 
 const (
 	// group is how many bytes a kernel looks at in one step.
@@ -15,18 +15,12 @@ const (
 	highBits = 0x8080808080808080
 )
 
-func load64(s string) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
-		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-}
-
 // appendSpacesPortable appends base plus the offset of each space in text.
 func appendSpacesPortable(dst []uint32, text string, base uint32) []uint32 {
 	for ; len(text) >= group; text, base = text[group:], base+group {
 		var mask uint64
 		for i := 0; i < group; i += 8 {
-			x := load64(text[i:]) ^ ' '*lowBits
+			x := format.Load64(text[i:]) ^ ' '*lowBits
 			zero := ^(x&^highBits + 0x7F*lowBits | x) & highBits
 			mask |= zero * 0x02040810204081 >> 56 << i // gathers the eight high bits
 		}
@@ -48,7 +42,7 @@ func appendSpacesPortable(dst []uint32, text string, base uint32) []uint32 {
 func indexSpaceLead(text string) int {
 	for i := 0; i < len(text); {
 		if i+8 <= len(text) {
-			if x := load64(text[i:]); (x|(x-' '*lowBits))&highBits == 0 {
+			if x := format.Load64(text[i:]); (x|(x-' '*lowBits))&highBits == 0 {
 				i += 8
 				continue
 			}

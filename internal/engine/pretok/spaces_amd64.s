@@ -2,6 +2,7 @@
 
 //go:build !purego
 
+#include "go_asm.h"
 #include "textflag.h"
 
 // func findSpacesAVX2(dst *uint32, text string, base uint32) int

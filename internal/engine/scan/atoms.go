@@ -12,3 +12,11 @@ const (
 	// Slack is how many End bytes follow the text, so that readers need no tail case.
 	Slack = 128
 )
+
+// NextChar returns the offset of the character after the one at i.
+func NextChar(atoms []byte, i int) int {
+	for i++; atoms[i] >= Tail; {
+		i++
+	}
+	return i
+}

@@ -22,16 +22,16 @@ func (c *Classifier) Classify(buf []byte, text string) []byte {
 	// Safe because the bytes are only read.
 	src := unsafe.Slice(unsafe.StringData(text), len(text))
 	if kernel := c.Kernels.best(); kernel != nil {
-		kernel.classify(buf[:size], src, c.Table.Bytes())
+		kernel.classify(buf[:size], src, c.Table)
 	} else {
-		classifyPortable(buf[:size], src, c.Table.Bytes())
+		classifyPortable(buf[:size], src, c.Table)
 	}
 	copy(buf[len(text):size], ends)
 	return buf[:len(text)+Slack]
 }
 
 // Atom returns the atom of a code point.
-func (c *Classifier) Atom(r rune) byte { return atomOf(c.Table.Bytes(), uint32(r)) }
+func (c *Classifier) Atom(r rune) byte { return atomOf(c.Table, uint32(r)) }
 
 // maxHeadroom bounds what a buffer gets beyond its need, to spare the next text a new one.
 const maxHeadroom = 1 << 20

@@ -24,8 +24,7 @@ func TestPortable(t *testing.T) {
 	for _, runes := range members {
 		atoms = append(atoms, rangetable.New(runes...))
 	}
-	var blob tables.Blob
-	c := &scan.Classifier{Table: blob.Add("atoms", tables.AtomTable(atoms))}
+	c := tables.Classifier(atoms)
 
 	for r := range unicode.MaxRune + 1 {
 		if c.Atom(r) != scatter(r) {

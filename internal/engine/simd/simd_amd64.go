@@ -2,15 +2,48 @@
 
 package simd
 
-import "golang.org/x/sys/cpu"
+import (
+	"sync/atomic"
 
-// AVX2 reports whether kernels may use AVX2, BMI1, BMI2, POPCNT and SSE4.2.
-func AVX2() bool {
-	return cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
+	"golang.org/x/sys/cpu"
+)
+
+const (
+	unknown = iota
+	scalar
+	avx2
+	avx512
+)
+
+var known atomic.Uint32
+
+func tier() uint32 {
+	if t := known.Load(); t != unknown {
+		return t
+	}
+	return detect()
 }
+
+func detect() uint32 {
+	x, t := &cpu.X86, uint32(scalar)
+	if x.HasAVX2 && x.HasBMI1 && x.HasBMI2 && x.HasPOPCNT && hasLZCNT() {
+		if t = avx2; x.HasAVX512F && x.HasAVX512BW && x.HasAVX512VL && x.HasAVX512VBMI && x.HasAVX512VBMI2 {
+			t = avx512
+		}
+	}
+	known.Store(t)
+	return t
+}
+
+// hasLZCNT tries the instruction, which package cpu does not know. A CPU that lacks it runs
+// it as BSR.
+func hasLZCNT() bool
+
+// AVX2 reports whether kernels may use AVX2, BMI1, BMI2, POPCNT and LZCNT.
+func AVX2() bool { return tier() >= avx2 }
 
 // AVX512 reports whether kernels may also use AVX-512 F, BW, VL, VBMI and VBMI2.
-func AVX512() bool {
-	x := &cpu.X86
-	return x.HasAVX512F && x.HasAVX512BW && x.HasAVX512VL && x.HasAVX512VBMI && x.HasAVX512VBMI2 && AVX2()
-}
+func AVX512() bool { return tier() == avx512 }
+
+// Vectors reports whether the kernels that both amd64 and arm64 have can run.
+func Vectors() bool { return AVX2() }

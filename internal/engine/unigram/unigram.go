@@ -105,7 +105,7 @@ func (m *Unigram) search(word string, l *lattice) []step {
 		best[i].score, best[i].second = never, never
 	}
 	best[0].score = 0
-	nodes, scores := trie.Nodes(m.Trie.Bytes()), m.Scores.Bytes()
+	nodes, scores := trie.Nodes(m.Trie), m.Scores
 	root := nodes.Root()
 	for start := 0; start < len(word); {
 		width := 1
@@ -147,14 +147,14 @@ func (s *step) offer(score float64, id uint32, length int) {
 
 // appendUnknown appends, last first, the ids of a fused run of unknown text.
 func (m *Unigram) appendUnknown(ids []uint32, run string) []uint32 {
-	nodes := trie.Nodes(m.Trie.Bytes())
+	nodes := trie.Nodes(m.Trie)
 	if id, n := nodes.Longest(nodes.Root(), run); n == len(run) {
 		return append(ids, id)
 	}
 	if m.Unknown == format.NoID {
 		return ids
 	}
-	fallback, first := m.Fallback.Bytes(), len(ids)
+	fallback, first := m.Fallback, len(ids)
 	if fallback == nil {
 		return append(ids, m.Unknown)
 	}

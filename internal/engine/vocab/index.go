@@ -42,13 +42,13 @@ func NewQuery(text string) Query { return Query{Text: text, Key: format.KeyOf(te
 // About half are tokens, so no loop branches on that.
 func (v *Vocabulary) Find(queries []Query) {
 	t, le := &v.Words, binary.LittleEndian
-	if t.Entries.Len == 0 {
+	if len(t.Entries) == 0 {
 		for i := range queries {
 			queries[i].Entry = Absent
 		}
 		return
 	}
-	buckets, entries := t.Hash.Buckets.Bytes(), t.Entries.Bytes()
+	buckets, entries := t.Hash.Buckets, t.Entries
 	for i := range queries {
 		q := &queries[i]
 		if q.hash = q.Key.Hash(t.Hash.Seed); len(q.Text) > format.ShortBytes {

@@ -14,10 +14,10 @@ type Strings struct {
 }
 
 // Len returns the number of strings.
-func (s *Strings) Len() int { return s.Offsets.Len/4 - 1 }
+func (s *Strings) Len() int { return len(s.Offsets)/4 - 1 }
 
 // At returns the string for id, which must be below Len.
 func (s *Strings) At(id uint32) string {
-	bounds := binary.LittleEndian.Uint64(s.Offsets.Bytes()[4*int(id):])
+	bounds := binary.LittleEndian.Uint64(s.Offsets[4*int(id):])
 	return s.Bytes.String()[uint32(bounds) : bounds>>32]
 }

@@ -79,16 +79,15 @@ func (v *Vocabulary) IsVerbatim(id uint32) bool {
 }
 
 // search finds id in a table of sorted uint32.
-func search(t format.Table, id uint32) (int, bool) {
-	ids := t.Bytes()
+func search(ids format.Table, id uint32) (int, bool) {
 	return sort.Find(len(ids)/4, func(i int) int { return int(id) - int(binary.LittleEndian.Uint32(ids[4*i:])) })
 }
 
 // ID finds a token in Others or Words.
 func (v *Vocabulary) ID(token string) (uint32, bool) {
-	i, found := sort.Find(v.OtherIDs.Len/4, func(i int) int { return strings.Compare(token, v.Others.At(uint32(i))) })
+	i, found := sort.Find(len(v.OtherIDs)/4, func(i int) int { return strings.Compare(token, v.Others.At(uint32(i))) })
 	if found {
-		return binary.LittleEndian.Uint32(v.OtherIDs.Bytes()[4*i:]), true
+		return binary.LittleEndian.Uint32(v.OtherIDs[4*i:]), true
 	}
 	stored, ok := v.Spelling.Store(token)
 	query := [1]Query{NewQuery(stored)}

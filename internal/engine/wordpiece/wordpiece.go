@@ -36,7 +36,7 @@ func (m *WordPiece) AppendTokens(ids []uint32, spans []stage.Span, word string, 
 
 // split appends word's ids, and their spans unless spans is nil.
 func (m *WordPiece) split(ids []uint32, spans *[]stage.Span, word string) []uint32 {
-	nodes := trie.Nodes(m.Trie.Bytes())
+	nodes := trie.Nodes(m.Trie)
 	first, pos := len(ids), 0
 	if len(word) <= m.MaxChars || utf8.RuneCountInString(word) <= m.MaxChars {
 		for node := nodes.Root(); pos < len(word); node = trie.Node(m.Continuation) {

@@ -3,9 +3,6 @@ package normfmt
 
 import "unicode/utf8"
 
-// BlockSize is how many characters share one entry of a CharTrie's index.
-const BlockSize = 64
-
 // The parts of a Sieve's table. It starts with what each ASCII byte becomes, or Stop.
 const (
 	// SieveStops has, for each low nibble, a bit for each high nibble that makes an ASCII stop.

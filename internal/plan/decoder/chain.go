@@ -5,14 +5,15 @@ import (
 	"slices"
 	"unicode"
 
+	"github.com/tokgen/tokgen/internal/engine/decode"
+	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/plan/matcher"
 	"github.com/tokgen/tokgen/internal/plan/unit"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 // chain returns the steps of actions, and adds the matchers among them to u.
-func chain(u *unit.Unit, actions []action) (tokimpl.DecodeChain, error) {
-	var steps tokimpl.DecodeChain
+func chain(u *unit.Unit, actions []action) (decode.DecodeChain, error) {
+	var steps decode.DecodeChain
 	for _, a := range actions {
 		if d := a.replace; d != nil {
 			m, err := matcher.Build(u, d.Pattern)
@@ -26,8 +27,8 @@ func chain(u *unit.Unit, actions []action) (tokimpl.DecodeChain, error) {
 	return steps, nil
 }
 
-func substituteMatches(u *unit.Unit, m *matcher.Matcher, with string) *tokimpl.SubstituteMatches {
-	s := &tokimpl.SubstituteMatches{Matcher: m.Stage, New: with}
+func substituteMatches(u *unit.Unit, m *matcher.Matcher, with string) *decode.SubstituteMatches {
+	s := &decode.SubstituteMatches{Matcher: m.Stage, New: with}
 	if m.Automaton == nil {
 		return s
 	}
@@ -39,7 +40,7 @@ func substituteMatches(u *unit.Unit, m *matcher.Matcher, with string) *tokimpl.S
 		}
 		seams = append(append(seams, row...), slices.Min(row))
 	}
-	s.Seams, s.Atoms, s.Classifier = u.Blob.Add("decoder seams", seams), len(m.Automaton.Atoms), m.Classifier
+	s.Seams, s.Atoms, s.Classifier = format.NewTable(seams), len(m.Automaton.Atoms), m.Classifier
 	return s
 }
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tokgen/tokgen/internal/engine/decode"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 // Token is what the reference knows about one id.
@@ -30,26 +30,26 @@ type planner struct {
 }
 
 // Build plans t's decoders for tokens, which are indexed by id.
-func Build(u *unit.Unit, t *spec.Tokenizer, tokens []Token) (tokimpl.Decoder, error) {
+func Build(u *unit.Unit, t *spec.Tokenizer, tokens []Token) (decode.Decoder, error) {
 	actions, err := lower(t)
 	if err != nil {
-		return tokimpl.Decoder{}, err
+		return decode.Decoder{}, err
 	}
 	p := planner{tokens: tokens, rest: actions}
 	if err := p.precompute(); err != nil {
-		return tokimpl.Decoder{}, err
+		return decode.Decoder{}, err
 	}
 	p.foldFallback()
-	var d tokimpl.Decoder
-	d.Apart = len(p.rest) > 0 && !take[*tokimpl.FuseTokens](&p)
+	var d decode.Decoder
+	d.Apart = len(p.rest) > 0 && !take[*decode.FuseTokens](&p)
 	if !d.Apart {
-		d.Lossy = take[*tokimpl.MendText](&p)
+		d.Lossy = take[*decode.MendText](&p)
 		p.foldStrip()
 	}
 	if d.Steps, err = chain(u, p.rest); err != nil {
-		return tokimpl.Decoder{}, err
+		return decode.Decoder{}, err
 	}
-	p.store(u, &d)
+	p.store(&d)
 	if len(d.Steps) == 0 {
 		u.Note("decoder", "every token's text is precomputed")
 	} else {
@@ -59,7 +59,7 @@ func Build(u *unit.Unit, t *spec.Tokenizer, tokens []Token) (tokimpl.Decoder, er
 }
 
 // peek returns action i's step, if there is one and it is a T.
-func peek[T tokimpl.DecodeStep](p *planner, i int) (step T, ok bool) {
+func peek[T decode.DecodeStep](p *planner, i int) (step T, ok bool) {
 	if i < len(p.rest) {
 		step, ok = p.rest[i].step.(T)
 	}
@@ -67,7 +67,7 @@ func peek[T tokimpl.DecodeStep](p *planner, i int) (step T, ok bool) {
 }
 
 // take removes the next action if it is a T.
-func take[T tokimpl.DecodeStep](p *planner) bool {
+func take[T decode.DecodeStep](p *planner) bool {
 	_, ok := peek[T](p, 0)
 	if ok {
 		p.rest = p.rest[1:]
@@ -89,7 +89,7 @@ func (p *planner) precompute() error {
 		}
 		n, sees = n+1, both
 	}
-	// These steps are not emitted, so their tables and code go to a unit of their own.
+	// These steps are not stored, so their facts go to a unit of their own.
 	steps, err := chain(new(unit.Unit), p.rest[:n])
 	if err != nil {
 		return err
@@ -122,8 +122,8 @@ func (p *planner) someEmpty() bool {
 // foldFallback stores byte tokens as their bytes, if the tokens are joined next. The
 // whole is then valid UTF-8 only if each run is, unless an empty token can hide a run's end.
 func (p *planner) foldFallback() {
-	fallback, ok := peek[*tokimpl.FallbackBytes](p, 0)
-	_, fused := peek[*tokimpl.FuseTokens](p, 1)
+	fallback, ok := peek[*decode.FallbackBytes](p, 0)
+	_, fused := peek[*decode.FuseTokens](p, 1)
 	if !ok || !fused && len(p.rest) > 1 || p.last != nil || p.someEmpty() {
 		return
 	}
@@ -149,7 +149,7 @@ func (p *planner) foldFallback() {
 // foldStrip turns stripping one ASCII character from the start of the whole text into a
 // property of the first token.
 func (p *planner) foldStrip() {
-	s, ok := peek[*tokimpl.StripEnds](p, 0)
+	s, ok := peek[*decode.StripEnds](p, 0)
 	if !ok || s.Start != 1 || s.Stop != 0 || len(s.Char) != 1 || p.first != nil || p.last != nil || p.someEmpty() {
 		return
 	}

@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/internal/engine/decode"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 var answersPath = flag.String("answers", "testdata/answers.jsonl.gz", "a file that conformance/record_steps.py wrote")
@@ -28,7 +28,7 @@ type answer struct {
 
 // A subject is a planned decoder with the reference's answers for it.
 type subject struct {
-	*tokimpl.Decoder
+	*decode.Decoder
 	spec   *spec.Tokenizer
 	tokens []Token
 	cases  []answer
@@ -67,13 +67,13 @@ func (s subject) allKnown(ids []uint32) bool {
 }
 
 // unplanned returns the same decoder with nothing precomputed.
-func (s subject) unplanned(t *testing.T) *tokimpl.Decoder {
+func (s subject) unplanned(t *testing.T) *decode.Decoder {
 	t.Helper()
 	actions, err := lower(s.spec)
 	require.NoError(t, err)
-	u, p, d := new(unit.Unit), planner{tokens: s.tokens}, &tokimpl.Decoder{Apart: len(actions) > 0}
+	u, p, d := new(unit.Unit), planner{tokens: s.tokens}, &decode.Decoder{Apart: len(actions) > 0}
 	require.NoError(t, p.precompute())
-	p.store(u, d)
+	p.store(d)
 	d.Steps, err = chain(u, actions)
 	require.NoError(t, err)
 	return d
@@ -81,7 +81,7 @@ func (s subject) unplanned(t *testing.T) *tokimpl.Decoder {
 
 func TestTextEqualsTheReference(t *testing.T) {
 	for _, s := range subjects(t) {
-		for _, d := range []*tokimpl.Decoder{s.Decoder, s.unplanned(t)} {
+		for _, d := range []*decode.Decoder{s.Decoder, s.unplanned(t)} {
 			for _, c := range s.cases {
 				text, known := d.Text(c.IDs, c.Skip)
 				require.Equal(t, c.Text, text, "%v with %+v", c.IDs, s.spec.Decoders)
@@ -114,7 +114,7 @@ func TestAppendWritesExactBytesAndNoMore(t *testing.T) {
 }
 
 // streamed returns what each id adds to a stream, and last what Flush adds.
-func streamed(d *tokimpl.Decoder, ids []uint32, skip bool) []string {
+func streamed(d *decode.Decoder, ids []uint32, skip bool) []string {
 	stream := d.NewStream(skip)
 	var parts []string
 	for range 2 { // Flush must leave no trace
@@ -131,7 +131,7 @@ func streamed(d *tokimpl.Decoder, ids []uint32, skip bool) []string {
 func TestStreamEqualsTheReference(t *testing.T) {
 	for _, s := range subjects(t) {
 		fallback := slices.ContainsFunc(s.spec.Decoders, func(d spec.Decoder) bool { return d.Type == "ByteFallback" })
-		for _, d := range []*tokimpl.Decoder{s.Decoder, s.unplanned(t)} {
+		for _, d := range []*decode.Decoder{s.Decoder, s.unplanned(t)} {
 			for _, c := range s.cases {
 				parts := streamed(d, c.IDs, c.Skip)
 				require.False(t, slices.ContainsFunc(parts, func(p string) bool { return !utf8.ValidString(p) }))
@@ -156,7 +156,7 @@ func TestLongSequencesEqualTheSlowPath(t *testing.T) {
 	}
 }
 
-func plan(t *testing.T, decoders []spec.Decoder, texts []string) (*tokimpl.Decoder, []uint32) {
+func plan(t *testing.T, decoders []spec.Decoder, texts []string) (*decode.Decoder, []uint32) {
 	t.Helper()
 	var tokens []Token
 	var ids []uint32

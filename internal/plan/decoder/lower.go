@@ -3,8 +3,8 @@ package decoder
 import (
 	"fmt"
 
+	"github.com/tokgen/tokgen/internal/engine/decode"
 	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 // Limits on a chain of decoders. Real files have at most four, and shorten their tokens.
@@ -25,7 +25,7 @@ const (
 
 // An action is one run-time step, or a Replace that needs a Matcher to become one.
 type action struct {
-	step    tokimpl.DecodeStep
+	step    decode.DecodeStep
 	replace *spec.Decoder
 	sees    sight
 	growth  float64 // bound for this action and those before it
@@ -41,7 +41,7 @@ type lowering struct {
 func lower(t *spec.Tokenizer) ([]action, error) {
 	l := lowering{growth: 1}
 	if !t.HasDecoder {
-		l.add(&tokimpl.SpaceWords{}, isFirst)
+		l.add(&decode.SpaceWords{}, isFirst)
 	}
 	for i, d := range t.Decoders {
 		if i == maxDecoders {
@@ -60,26 +60,26 @@ func lower(t *spec.Tokenizer) ([]action, error) {
 func (l *lowering) decoder(d spec.Decoder) error {
 	switch d.Type {
 	case "ByteLevel":
-		l.add(&tokimpl.AlphabetBytes{}, token)
+		l.add(&decode.AlphabetBytes{}, token)
 		l.fuse()
-		l.add(&tokimpl.MendText{}, others)
+		l.add(&decode.MendText{}, others)
 	case "ByteFallback":
-		l.add(&tokimpl.FallbackBytes{}, others)
+		l.add(&decode.FallbackBytes{}, others)
 	case "Fuse":
 		l.fuse()
 	case "Strip":
-		l.add(&tokimpl.StripEnds{Char: d.Content, Start: d.Start, Stop: d.Stop}, token)
+		l.add(&decode.StripEnds{Char: d.Content, Start: d.Start, Stop: d.Stop}, token)
 	case "Replace":
 		l.replace(d)
 	case "Metaspace":
 		if d.PrependScheme == "never" {
 			l.substitute(string(d.Char), " ")
 		} else {
-			l.add(&tokimpl.Substitute{Old: string(d.Char), New: " "}, isFirst)
+			l.add(&decode.Substitute{Old: string(d.Char), New: " "}, isFirst)
 		}
 	case "WordPiece":
 		if !l.fused && d.Affix != "" {
-			l.add(&tokimpl.SpaceWords{Prefix: d.Affix}, isFirst)
+			l.add(&decode.SpaceWords{Prefix: d.Affix}, isFirst)
 		}
 		if d.Cleanup {
 			l.cleanUp()
@@ -89,7 +89,7 @@ func (l *lowering) decoder(d spec.Decoder) error {
 			l.substitute(d.Affix, "")
 		} else {
 			l.grow(d.Affix, " ")
-			l.add(&tokimpl.WordEnds{Suffix: d.Affix}, isLast)
+			l.add(&decode.WordEnds{Suffix: d.Affix}, isLast)
 		}
 	case "CTC":
 		l.ctc(d)
@@ -99,7 +99,7 @@ func (l *lowering) decoder(d spec.Decoder) error {
 	return nil
 }
 
-func (l *lowering) add(step tokimpl.DecodeStep, sees sight) {
+func (l *lowering) add(step decode.DecodeStep, sees sight) {
 	l.actions = append(l.actions, action{step: step, sees: sees, growth: l.growth})
 }
 
@@ -113,14 +113,14 @@ func (l *lowering) grow(old, with string) {
 
 func (l *lowering) fuse() {
 	if !l.fused {
-		l.add(&tokimpl.FuseTokens{}, others)
+		l.add(&decode.FuseTokens{}, others)
 	}
 	l.fused = true
 }
 
 func (l *lowering) substitute(old, with string) {
 	l.grow(old, with)
-	l.add(&tokimpl.Substitute{Old: old, New: with, NewInFirst: with}, token)
+	l.add(&decode.Substitute{Old: old, New: with, NewInFirst: with}, token)
 }
 
 func (l *lowering) replace(d spec.Decoder) {
@@ -149,13 +149,13 @@ func (l *lowering) cleanUp() {
 
 func (l *lowering) ctc(d spec.Decoder) {
 	if !l.fused {
-		l.add(&tokimpl.DropRepeats{}, others)
+		l.add(&decode.DropRepeats{}, others)
 	}
 	l.substitute(d.PadToken, "")
 	if d.Cleanup {
 		l.cleanUp()
 		l.substitute(d.WordDelimiter, " ")
 	}
-	l.add(&tokimpl.DropEmpty{}, others)
+	l.add(&decode.DropEmpty{}, others)
 	l.fused = false // a later Fuse makes one token even of none
 }

@@ -3,28 +3,29 @@ package decoder
 import (
 	"strings"
 
-	"github.com/tokgen/tokgen/internal/plan/unit"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/internal/engine/decode"
+	"github.com/tokgen/tokgen/internal/format"
+	"github.com/tokgen/tokgen/tables"
 )
 
 // store puts the tokens' texts and properties into d.
-func (p *planner) store(u *unit.Unit, d *tokimpl.Decoder) {
+func (p *planner) store(d *decode.Decoder) {
 	for id, t := range p.tokens {
 		if !t.Known {
 			p.middle[id] = ""
 		}
 	}
-	d.Tokens = u.Blob.AddStrings("decoded", p.middle)
-	d.First = p.endTexts(u, "decoded first", p.first, strings.TrimPrefix)
-	d.Last = p.endTexts(u, "decoded last", p.last, strings.TrimSuffix)
-	d.Gaps = p.idSet(u, "unknown ids", func(id int) bool { return !p.tokens[id].Known })
-	d.Special = p.idSet(u, "special ids", func(id int) bool { return p.tokens[id].Special })
-	d.Bytes = p.idSet(u, "byte ids", func(id int) bool { return p.isByte != nil && p.isByte[id] })
+	d.Tokens = tables.Strings(p.middle)
+	d.First = p.endTexts(p.first, strings.TrimPrefix)
+	d.Last = p.endTexts(p.last, strings.TrimSuffix)
+	d.Gaps = p.idSet(func(id int) bool { return !p.tokens[id].Known })
+	d.Special = p.idSet(func(id int) bool { return p.tokens[id].Special })
+	d.Bytes = p.idSet(func(id int) bool { return p.isByte != nil && p.isByte[id] })
 	d.PlainFrom, d.PlainTo = p.longestPlainRange()
 }
 
 // endTexts lists the texts that are not the middle one with a space trimmed.
-func (p *planner) endTexts(u *unit.Unit, name string, texts []string, trim func(s, cut string) string) *tokimpl.EndTexts {
+func (p *planner) endTexts(texts []string, trim func(s, cut string) string) *decode.EndTexts {
 	if texts == nil {
 		return nil
 	}
@@ -36,12 +37,12 @@ func (p *planner) endTexts(u *unit.Unit, name string, texts []string, trim func(
 		}
 	}
 	if ids == nil {
-		return &tokimpl.EndTexts{}
+		return &decode.EndTexts{}
 	}
-	return &tokimpl.EndTexts{IDs: u.Blob.AddUint32(name+" ids", ids), Texts: u.Blob.AddStrings(name, listed)}
+	return &decode.EndTexts{IDs: tables.Numbers(ids), Texts: tables.Strings(listed)}
 }
 
-func (p *planner) idSet(u *unit.Unit, name string, has func(id int) bool) tokimpl.IDSet {
+func (p *planner) idSet(has func(id int) bool) decode.IDSet {
 	var bits []byte
 	for id := range p.tokens {
 		if has(id) {
@@ -49,7 +50,7 @@ func (p *planner) idSet(u *unit.Unit, name string, has func(id int) bool) tokimp
 			bits[id/8] |= 1 << (id % 8)
 		}
 	}
-	return tokimpl.IDSet{Bits: u.Blob.Add(name, bits)}
+	return format.NewTable(bits)
 }
 
 func (p *planner) longestPlainRange() (from, to uint32) {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tokgen/tokgen/asmgen/masks"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/internal/engine/bitsplit"
 	"github.com/tokgen/tokgen/tables/ucd"
 )
 
@@ -20,23 +20,23 @@ const (
 
 // cl100k is also the family of Llama 3 and GLM.
 func cl100k() family {
-	return cl100kVariant{letters: property("L"), numbers: (*window).digitTriples}.family("cl100k", "splitCL100K",
+	return cl100kVariant{letters: property("L"), numbers: (*window).digitTriples}.family("cl100k", "CL100K",
 		cl100kWords+`|\p{N}{1,3}|`+punctPattern+`[\r\n]*|`+whitePattern)
 }
 
 func tiktokenCL100K() family {
 	return cl100kVariant{letters: property("L"), numbers: (*window).digitTriples, wholeEnd: true}.family(
-		"cl100k as tiktoken spells it", "splitCL100K",
+		"cl100k as tiktoken spells it", "Tiktoken",
 		cl100kWords+`|\p{N}{1,3}|`+punctPattern+`[\r\n]*|\s+\z|`+whitePattern)
 }
 
 func qwen2() family {
-	return cl100kVariant{letters: property("L"), numbers: (*window).digits}.family("Qwen 2", "splitQwen",
+	return cl100kVariant{letters: property("L"), numbers: (*window).digits}.family("Qwen 2", "Qwen",
 		cl100kWords+`|\p{N}|`+punctPattern+`[\r\n]*|`+whitePattern)
 }
 
 func qwen35() family {
-	return cl100kVariant{letters: property("L", "M"), numbers: (*window).digits}.family("Qwen 3.5", "splitQwen",
+	return cl100kVariant{letters: property("L", "M"), numbers: (*window).digits}.family("Qwen 3.5", "Qwen",
 		contractionPattern+`|`+prefixPattern+`[\p{L}\p{M}]+|\p{N}| ?[^\s\p{L}\p{M}\p{N}]+[\r\n]*|`+whitePattern)
 }
 
@@ -49,7 +49,7 @@ type cl100kVariant struct {
 func (v cl100kVariant) family(name, kernel, pattern string) family {
 	return family{
 		name: name, kernel: kernel, patterns: []string{pattern}, logic: v.logic,
-		classes: slices.Concat(commonClasses(), caselessContractions(0), []class{{v.letters, tokimpl.KindLetter}}),
+		classes: slices.Concat(commonClasses(), caselessContractions(0), []class{{v.letters, bitsplit.Letter}}),
 	}
 }
 

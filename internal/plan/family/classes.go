@@ -1,14 +1,16 @@
 package family
 
 import (
+	"cmp"
+	"slices"
 	"unicode"
 
-	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/internal/engine/bitsplit"
 	"github.com/tokgen/tokgen/tables/ucd"
 )
 
 // A class gives an atom to those characters of a set that no earlier class has. The atom is
-// a kind, such as tokimpl.KindLetter, plus bits that mean something to one family.
+// a kind, such as bitsplit.Letter, plus bits that mean something to one family.
 type class struct {
 	set  ucd.Set
 	atom byte
@@ -16,13 +18,13 @@ type class struct {
 
 // partition returns the characters of each atom. Those in no class are punctuation.
 func partition(classes []class) []*unicode.RangeTable {
-	sets := make([]ucd.Set, tokimpl.MaxAtoms)
+	sets := make([]ucd.Set, 1+slices.MaxFunc(classes, func(a, b class) int { return cmp.Compare(a.atom, b.atom) }).atom)
 	rest := ucd.Range(0, unicode.MaxRune)
 	for _, c := range classes {
 		sets[c.atom] = sets[c.atom].Union(c.set.Intersect(rest))
 		rest = rest.Intersect(c.set.Complement())
 	}
-	sets[tokimpl.KindPunct] = sets[tokimpl.KindPunct].Union(rest)
+	sets[bitsplit.Punct] = sets[bitsplit.Punct].Union(rest)
 	atoms := make([]*unicode.RangeTable, len(sets))
 	for atom, set := range sets {
 		atoms[atom] = set.Table()
@@ -43,9 +45,9 @@ func chars(members string) ucd.Set { return ucd.Of([]rune(members)...) }
 // commonClasses are those of whitespace and numbers in every GPT family.
 func commonClasses() []class {
 	return []class{
-		{chars(" "), tokimpl.KindSpace},
-		{chars("\r\n"), tokimpl.KindNewline},
-		{property("White_Space"), tokimpl.KindBlank},
-		{property("N"), tokimpl.KindNumber},
+		{chars(" "), bitsplit.Space},
+		{chars("\r\n"), bitsplit.Newline},
+		{property("White_Space"), bitsplit.Blank},
+		{property("N"), bitsplit.Number},
 	}
 }

@@ -1,8 +1,6 @@
 package family
 
-import (
-	"github.com/tokgen/tokgen/runtime/tokimpl"
-)
+import "github.com/tokgen/tokgen/internal/engine/bitsplit"
 
 // The atom bits that say what part a letter can play in 's, 't, 'm, 'd, 're, 've and 'll.
 const (
@@ -16,22 +14,22 @@ const (
 // lowerContractions are the classes of the apostrophe and of GPT-2's contractions.
 func lowerContractions() []class {
 	return []class{
-		{chars("'"), tokimpl.KindJoiner},
-		{chars("stmd"), tokimpl.KindLetter | roleAlone},
-		{chars("rv"), tokimpl.KindLetter | roleRV},
-		{chars("e"), tokimpl.KindLetter | roleE},
-		{chars("l"), tokimpl.KindLetter | roleL},
+		{chars("'"), bitsplit.Joiner},
+		{chars("stmd"), bitsplit.Letter | roleAlone},
+		{chars("rv"), bitsplit.Letter | roleRV},
+		{chars("e"), bitsplit.Letter | roleE},
+		{chars("l"), bitsplit.Letter | roleL},
 	}
 }
 
 // caselessContractions adds what (?i:) matches as well. upper is a further bit for capitals.
 func caselessContractions(upper byte) []class {
 	return append(lowerContractions(),
-		class{chars("ſ"), tokimpl.KindLetter | roleAlone},
-		class{chars("STMD"), tokimpl.KindLetter | roleAlone | upper},
-		class{chars("RV"), tokimpl.KindLetter | roleRV | upper},
-		class{chars("E"), tokimpl.KindLetter | roleE | upper},
-		class{chars("L"), tokimpl.KindLetter | roleL | upper},
+		class{chars("ſ"), bitsplit.Letter | roleAlone},
+		class{chars("STMD"), bitsplit.Letter | roleAlone | upper},
+		class{chars("RV"), bitsplit.Letter | roleRV | upper},
+		class{chars("E"), bitsplit.Letter | roleE | upper},
+		class{chars("L"), bitsplit.Letter | roleL | upper},
 	)
 }
 

@@ -2,7 +2,7 @@ package family
 
 import (
 	"github.com/tokgen/tokgen/asmgen/masks"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/internal/engine/bitsplit"
 	"github.com/tokgen/tokgen/tables/ucd"
 )
 
@@ -17,9 +17,9 @@ func deepSeek() family {
 	cjk := ucd.Range(0x3040, 0x30FF).Union(ucd.Range(0x4E00, 0x9FA5))
 	classes := commonClasses()
 	for _, c := range []class{
-		{property("L", "M"), tokimpl.KindLetter},
-		{property("P", "S"), tokimpl.KindPunct},
-		{ucd.Set(nil).Complement(), tokimpl.KindJoiner},
+		{property("L", "M"), bitsplit.Letter},
+		{property("P", "S"), bitsplit.Punct},
+		{ucd.Set(nil).Complement(), bitsplit.Joiner},
 	} {
 		classes = append(classes,
 			class{c.set.Intersect(cjk), c.atom | cjkBit},
@@ -27,7 +27,7 @@ func deepSeek() family {
 			c)
 	}
 	return family{
-		name: "DeepSeek", kernel: "splitDeepSeek", classes: classes, logic: deepSeekLogic,
+		name: "DeepSeek", kernel: "DeepSeek", classes: classes, logic: deepSeekLogic,
 		patterns: []string{
 			`\p{N}{1,3}`,
 			`[\x{4E00}-\x{9FA5}\x{3040}-\x{30FF}]+`,

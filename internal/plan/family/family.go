@@ -7,19 +7,31 @@ import (
 	"unicode"
 
 	"github.com/tokgen/tokgen/asmgen/masks"
-	"github.com/tokgen/tokgen/internal/plan/classifier"
+	"github.com/tokgen/tokgen/internal/engine/bitsplit"
+	"github.com/tokgen/tokgen/internal/engine/stage"
+	"github.com/tokgen/tokgen/internal/plan/matcher"
 	"github.com/tokgen/tokgen/internal/plan/pretokenizer"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/regex"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/tables"
 )
 
-// Code asks the emitter for the kernels of one splitter.
-type Code struct {
-	Name     string   // of the kernel
-	Family   string   // as inspect shows it
-	Patterns []string // that the kernel applies, one after the other
+// A Kernel is the mask program of one or more families.
+type Kernel struct {
+	Name     string
+	Patterns []string // that it applies, one after the other, for its first family
 	Program  *masks.Program
+}
+
+// Kernels returns the programs that the runtime has as assembly.
+func Kernels() (kernels []Kernel) {
+	for _, f := range families() {
+		if !slices.ContainsFunc(kernels, func(k Kernel) bool { return k.Name == f.kernel }) {
+			kernels = append(kernels, Kernel{f.kernel, f.patterns, masks.Build(f.logic)})
+		}
+	}
+	return kernels
 }
 
 // A family is a chain of splits that one mask program performs.
@@ -50,16 +62,16 @@ func families() []family {
 
 // Accelerate returns the stages that perform steps, with a bit-parallel splitter in place of
 // each run of steps that belongs to a known family.
-func Accelerate(u *unit.Unit, steps []pretokenizer.Step) []tokimpl.PreTokenizer {
-	var stages []tokimpl.PreTokenizer
+func Accelerate(u *unit.Unit, steps []pretokenizer.Step) []stage.PreTokenizer {
+	var stages []stage.PreTokenizer
 	r := recognizer{families: families(), automata: map[string]*regex.Automaton{}}
 	for len(steps) > 0 {
-		stage, n := steps[0].Stage, 1
+		next, n := steps[0].Stage, 1
 		if i := slices.IndexFunc(r.families, func(f family) bool { return r.begins(steps, f) }); i >= 0 {
 			n = len(r.families[i].patterns)
-			stage = r.families[i].splitter(u, steps[:n])
+			next = r.families[i].splitter(u, steps[:n])
 		}
-		stages, steps = append(stages, stage), steps[n:]
+		stages, steps = append(stages, next), steps[n:]
 	}
 	return stages
 }
@@ -99,14 +111,30 @@ func (r recognizer) automaton(pattern string, sets map[string]*unicode.RangeTabl
 	return r.automata[pattern]
 }
 
-func (f family) splitter(u *unit.Unit, steps []pretokenizer.Step) *tokimpl.BitSplitter {
-	s := &tokimpl.BitSplitter{Classifier: classifier.Build(u, partition(f.classes)), Gaps: f.gaps}
+// splitter moves the general steps to the family's atoms, so that one table serves both.
+func (f family) splitter(u *unit.Unit, steps []pretokenizer.Step) *bitsplit.BitSplitter {
+	atoms := partition(f.classes)
+	s := &bitsplit.BitSplitter{Family: f.kernel, Classifier: tables.Classifier(atoms), Gaps: f.gaps}
 	for _, step := range steps {
-		s.General = append(s.General, step.Stage)
+		s.General = append(s.General, step.With(matcher.Stage(u, step.Automaton.Over(atoms), s.Classifier)))
 	}
-	code := Code{Name: u.Name(f.kernel), Family: f.name, Patterns: f.patterns, Program: masks.Build(f.logic)}
-	u.Bind(&s.Kernel, code.Name)
-	u.Code = append(u.Code, code)
 	u.Note("family", f.name+", with a bit-parallel splitter for AVX2 and NEON")
 	return s
+}
+
+// Examples returns pre-tokenizers that belong to each family, by its name.
+func Examples() map[string][]spec.PreTokenizer {
+	all := map[string][]spec.PreTokenizer{"BERT": {{Type: "BertPreTokenizer"}}, "Whitespace": {{Type: "Whitespace"}}, "WhitespaceSplit": {{Type: "WhitespaceSplit"}}}
+	for _, f := range families() {
+		for _, pattern := range f.patterns {
+			if !f.gaps {
+				all[f.name] = append(all[f.name], isolated(pattern))
+			}
+		}
+	}
+	return all
+}
+
+func isolated(pattern string) spec.PreTokenizer {
+	return spec.PreTokenizer{Type: "Split", Pattern: spec.Pattern{Text: pattern, Regex: true}, Behavior: "Isolated"}
 }

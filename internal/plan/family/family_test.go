@@ -11,67 +11,49 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/unicode/rangetable"
 
+	"github.com/tokgen/tokgen/internal/engine/bitsplit"
+	"github.com/tokgen/tokgen/internal/engine/scan"
+	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/plan/pretokenizer"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 var sampled = flag.Int("texts", 3000, "random texts for each family")
 
-func isolated(pattern string) spec.PreTokenizer {
-	return spec.PreTokenizer{Type: "Split", Pattern: spec.Pattern{Text: pattern, Regex: true}, Behavior: "Isolated"}
-}
-
-// Components returns pre-tokenizers that belong to each family, by its name.
-func Components() map[string][]spec.PreTokenizer {
-	all := map[string][]spec.PreTokenizer{
-		"BERT":            {{Type: "BertPreTokenizer"}},
-		"Whitespace":      {{Type: "Whitespace"}},
-		"WhitespaceSplit": {{Type: "WhitespaceSplit"}},
-	}
-	for _, f := range families() {
-		for _, pattern := range f.patterns {
-			if !f.gaps {
-				all[f.name] = append(all[f.name], isolated(pattern))
-			}
-		}
-	}
-	return all
-}
-
-func accelerate(t *testing.T, components ...spec.PreTokenizer) (*unit.Unit, []pretokenizer.Step, []tokimpl.PreTokenizer) {
+func accelerate(t *testing.T, components ...spec.PreTokenizer) (*unit.Unit, []pretokenizer.Step, []stage.PreTokenizer) {
 	u := &unit.Unit{}
 	steps, err := pretokenizer.Build(u, components, true)
 	require.NoError(t, err)
 	return u, steps, Accelerate(u, steps)
 }
 
-func codes(u *unit.Unit) (found []Code) {
-	for _, c := range u.Code {
-		if code, ok := c.(Code); ok {
-			found = append(found, code)
+func recognized(u *unit.Unit) (names []string) {
+	for _, fact := range u.Facts {
+		if name, _, _ := strings.Cut(fact.Text, ","); fact.Topic == "family" {
+			names = append(names, name)
 		}
 	}
-	return found
+	return names
 }
 
 // A trial runs a family's mask program in the interpreter, beside the general steps.
 type trial struct {
-	*tokimpl.BitSplitter
+	*bitsplit.BitSplitter
 	steps   []pretokenizer.Step
-	buffers [4]tokimpl.Buffer
+	buffers [4]stage.Buffer
 	stalls  int
 }
 
 func eachFamily(t *testing.T, test func(*testing.T, *trial)) {
-	for name, components := range Components() {
+	for name, components := range Examples() {
 		t.Run(name, func(t *testing.T) {
 			u, steps, stages := accelerate(t, components...)
 			require.Len(t, stages, 1)
-			code := codes(u)[0]
-			require.Equal(t, name, code.Family)
-			tr := &trial{BitSplitter: stages[0].(*tokimpl.BitSplitter), steps: steps}
+			require.Equal(t, []string{name}, recognized(u))
+			tr := &trial{BitSplitter: stages[0].(*bitsplit.BitSplitter), steps: steps}
+			kernels := Kernels()
+			code := kernels[slices.IndexFunc(kernels, func(k Kernel) bool { return k.Name == tr.Family })]
 			tr.Kernel = func(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int) {
 				if stop, nStarts, nEnds = code.Program.Run(atoms, from, to, starts, ends); stop < to {
 					tr.stalls++
@@ -83,22 +65,22 @@ func eachFamily(t *testing.T, test func(*testing.T, *trial)) {
 	}
 }
 
-func whole(text string) tokimpl.Pieces {
-	return tokimpl.Pieces{Text: tokimpl.Text{S: text}, Starts: []uint32{0}, Ends: []uint32{uint32(len(text))}, Tiled: true}
+func whole(text string) stage.Pieces {
+	return stage.Pieces{Text: stage.Text{S: text}, Starts: []uint32{0}, Ends: []uint32{uint32(len(text))}, Tiled: true}
 }
 
-func texts(p tokimpl.Pieces) (pieces []string) {
+func texts(p stage.Pieces) (pieces []string) {
 	for i, start := range p.Starts {
 		pieces = append(pieces, p.S[start:p.Ends[i]])
 	}
 	return pieces
 }
 
-func (tr *trial) check(t *testing.T, in tokimpl.Pieces) {
+func (tr *trial) check(t *testing.T, in stage.Pieces) {
 	got, want := in, in
 	tr.SplitWithKernel(&got, &tr.buffers[0])
-	for i, step := range tr.General {
-		step.Split(&want, &tr.buffers[1+i], true)
+	for i, step := range tr.steps {
+		step.Stage.Split(&want, &tr.buffers[1+i], true)
 	}
 	if !slices.Equal(want.Starts, got.Starts) || !slices.Equal(want.Ends, got.Ends) {
 		require.Equal(t, texts(want), texts(got), "%q", in.S)
@@ -121,7 +103,7 @@ func TestFamilies(t *testing.T) {
 // them speaks for all.
 func (tr *trial) testAtoms(t *testing.T) {
 	for _, step := range tr.steps {
-		owners := slices.Repeat([]int{-1}, tokimpl.MaxAtoms)
+		owners := slices.Repeat([]int{-1}, scan.MaxAtoms)
 		for owner, set := range step.Automaton.Atoms {
 			rangetable.Visit(set, func(r rune) {
 				atom := tr.Classifier.Atom(r)
@@ -137,7 +119,7 @@ func (tr *trial) testAtoms(t *testing.T) {
 }
 
 func (tr *trial) testSampled(t *testing.T) {
-	sampler := tokimpl.SplitSampler(1)
+	sampler := bitsplit.Sampler(1)
 	for range *sampled {
 		if text := sampler.Text(); text != "" {
 			tr.check(t, whole(text))
@@ -146,11 +128,11 @@ func (tr *trial) testSampled(t *testing.T) {
 }
 
 func (tr *trial) testSeveralPieces(t *testing.T) {
-	text := tokimpl.Text{S: "It's 12345  apples, \n  中文ABC  and   so on"}
-	tr.check(t, tokimpl.Pieces{Text: text})
-	tr.check(t, tokimpl.Pieces{Text: text, Starts: []uint32{3}, Ends: []uint32{12}})
-	tr.check(t, tokimpl.Pieces{Text: text, Starts: []uint32{0, 3, 12, 35}, Ends: []uint32{3, 7, 33, 39}})
-	tr.check(t, tokimpl.Pieces{Text: text, Starts: []uint32{0, 11}, Ends: []uint32{11, uint32(len(text.S))}, Tiled: true})
+	text := stage.Text{S: "It's 12345  apples, \n  中文ABC  and   so on"}
+	tr.check(t, stage.Pieces{Text: text})
+	tr.check(t, stage.Pieces{Text: text, Starts: []uint32{3}, Ends: []uint32{12}})
+	tr.check(t, stage.Pieces{Text: text, Starts: []uint32{0, 3, 12, 35}, Ends: []uint32{3, 7, 33, 39}})
+	tr.check(t, stage.Pieces{Text: text, Starts: []uint32{0, 11}, Ends: []uint32{11, uint32(len(text.S))}, Tiled: true})
 }
 
 func (tr *trial) testLongRuns(t *testing.T) {
@@ -198,15 +180,11 @@ func TestRecognition(t *testing.T) {
 		"removed":           {[]spec.PreTokenizer{with("Removed", false)}, nil, 1},
 		"contiguous":        {[]spec.PreTokenizer{with("Contiguous", false)}, nil, 1},
 		"pairs of digits":   {[]spec.PreTokenizer{isolated(strings.Replace(cl100k, "{1,3}", "{1,2}", 1))}, nil, 1},
-		"part of a chain":   {Components()["DeepSeek"][:2], nil, 2},
+		"part of a chain":   {Examples()["DeepSeek"][:2], nil, 2},
 		"gaps are kept":     {[]spec.PreTokenizer{isolated(`\S+`)}, nil, 1},
 	} {
 		u, _, stages := accelerate(t, c.components...)
-		var found []string
-		for _, code := range codes(u) {
-			found = append(found, code.Family)
-		}
-		assert.Equal(t, c.families, found, name)
+		assert.Equal(t, c.families, recognized(u), name)
 		assert.Len(t, stages, c.stages, name)
 	}
 }

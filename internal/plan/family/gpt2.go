@@ -4,15 +4,15 @@ import (
 	"slices"
 
 	"github.com/tokgen/tokgen/asmgen/masks"
+	"github.com/tokgen/tokgen/internal/engine/bitsplit"
 	"github.com/tokgen/tokgen/internal/plan/pretokenizer"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 func gpt2() family {
 	return family{
-		name: "GPT-2", kernel: "splitGPT2",
+		name: "GPT-2", kernel: "GPT2",
 		patterns: []string{pretokenizer.GPT2Pattern},
-		classes:  slices.Concat(commonClasses(), lowerContractions(), []class{{property("L"), tokimpl.KindLetter}}),
+		classes:  slices.Concat(commonClasses(), lowerContractions(), []class{{property("L"), bitsplit.Letter}}),
 		logic:    gpt2Logic,
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"unicode"
 
 	"github.com/tokgen/tokgen/asmgen/masks"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/internal/engine/bitsplit"
 	"github.com/tokgen/tokgen/tables/refsets"
 	"github.com/tokgen/tokgen/tables/ucd"
 )
@@ -13,26 +13,26 @@ import (
 
 func bert() family {
 	punct := refsets.Punctuation()
-	f := local("BERT", "splitBERT", `[^\p{BertPunct}\s]+|\p{BertPunct}`, ucd.SetOf(punct).Complement(), true)
+	f := local("BERT", "BERT", `[^\p{BertPunct}\s]+|\p{BertPunct}`, ucd.SetOf(punct).Complement(), true)
 	f.sets = map[string]*unicode.RangeTable{"BertPunct": punct}
 	return f
 }
 
 func whitespace() family {
 	word := ucd.RustWord()
-	f := local("Whitespace", "splitWords", `\p{RustWord}+|[^\p{RustWord}\s]+`, ucd.SetOf(word), false)
+	f := local("Whitespace", "Words", `\p{RustWord}+|[^\p{RustWord}\s]+`, ucd.SetOf(word), false)
 	f.sets = map[string]*unicode.RangeTable{"RustWord": word}
 	return f
 }
 
-func whitespaceSplit() family { return local("WhitespaceSplit", "splitFields", `\S+`, nil, false) }
+func whitespaceSplit() family { return local("WhitespaceSplit", "Words", `\S+`, nil, false) }
 
 // local returns the family whose pieces are the runs of letters, and the runs of other
 // characters or, if singly, each of them.
 func local(name, kernel, pattern string, letters ucd.Set, singly bool) family {
 	return family{
 		name: name, kernel: kernel, patterns: []string{pattern}, gaps: true,
-		classes: []class{{property("White_Space"), tokimpl.KindBlank}, {letters, tokimpl.KindLetter}},
+		classes: []class{{property("White_Space"), bitsplit.Blank}, {letters, bitsplit.Letter}},
 		logic: func(b *masks.Builder) masks.Result {
 			w := newWindow(b)
 			cuts := w.letter.Xor(w.letter.After(1))

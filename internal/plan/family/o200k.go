@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tokgen/tokgen/asmgen/masks"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/internal/engine/bitsplit"
 )
 
 // The atoms of the o200k family. A word is capitals and then small letters, and a caseless
@@ -13,16 +13,16 @@ const (
 	upperBit     = 0x08
 	roleSlash    = 0x50
 	roleCaseless = 0x60
-	slashAtom    = tokimpl.KindPunct | roleSlash
-	markAtom     = tokimpl.KindJoiner | roleCaseless
+	slashAtom    = bitsplit.Punct | roleSlash
+	markAtom     = bitsplit.Joiner | roleCaseless
 )
 
 func o200k() family {
-	return o200kVariant{numbers: (*window).digitTriples, suffixes: true}.family("o200k", "splitO200K", `\p{N}{1,3}`)
+	return o200kVariant{numbers: (*window).digitTriples, suffixes: true}.family("o200k", "O200K", `\p{N}{1,3}`)
 }
 
 func tekken() family {
-	return o200kVariant{numbers: (*window).digits}.family("tekken", "splitTekken", `\p{N}`)
+	return o200kVariant{numbers: (*window).digits}.family("tekken", "Tekken", `\p{N}`)
 }
 
 type o200kVariant struct {
@@ -43,9 +43,9 @@ func (v o200kVariant) family(name, kernel, numberPattern string) family {
 			prefixPattern + upper + `+` + lower + `*` + suffix + `|` +
 			numberPattern + `|` + punctPattern + `[\r\n/]*|` + whitePattern},
 		classes: slices.Concat(commonClasses(), contractions, []class{
-			{property("Ll"), tokimpl.KindLetter},
-			{property("Lu", "Lt"), tokimpl.KindLetter | upperBit},
-			{property("L"), tokimpl.KindLetter | roleCaseless},
+			{property("Ll"), bitsplit.Letter},
+			{property("Lu", "Lt"), bitsplit.Letter | upperBit},
+			{property("L"), bitsplit.Letter | roleCaseless},
 			{property("M"), markAtom},
 			{chars("/"), slashAtom},
 		}),
@@ -58,7 +58,7 @@ func (v o200kVariant) logic(b *masks.Builder) masks.Result {
 	slash := w.Match(0xFF, slashAtom)
 	trusted := w.joiner.Not()
 	w.joiner.IfAny("Sort marks and apostrophes into words and punctuation.", func() {
-		marks := w.Match(roleBits|tokimpl.KindBits, markAtom)
+		marks := w.Match(roleBits|bitsplit.KindBits, markAtom)
 		doubts := w.sortMarks(marks, slash)
 		if v.suffixes {
 			doubts = doubts.Or(w.hideSuffixes(w.joiner.Without(marks)))

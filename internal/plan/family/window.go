@@ -4,7 +4,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tokgen/tokgen/asmgen/masks"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/internal/engine/scan"
 )
 
 type mask = masks.Mask
@@ -27,7 +27,7 @@ type window struct {
 
 // newWindow decodes the three bits of the kinds, which is cheaper than a Match for each.
 func newWindow(b *masks.Builder) *window {
-	w := &window{Builder: b, tail: b.Bit(tokimpl.AtomTail), white: b.Bit(4)}
+	w := &window{Builder: b, tail: b.Bit(scan.Tail), white: b.Bit(4)}
 	high, low := b.Bit(2), b.Bit(1)
 	alphanumeric, breaks := high.Without(w.white), high.And(w.white)
 	w.blank = w.white.Without(high)

@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	maxUnrolled  = 256 // states; larger functions compile slowly and gain little
-	maxRunRanges = 3
-	maxShown     = 2000 // bytes of a pattern in a comment
+	maxUnrolled   = 256 // states; larger functions compile slowly and gain little
+	maxRunClasses = 3
+	maxShown      = 2000 // bytes of a pattern in a comment
 )
 
 // The labels of the blocks that a Machine has besides its own.
@@ -23,20 +23,18 @@ const (
 	Done    = "done"    // the text is over
 )
 
-// A Machine asks the emitter for an automaton as code.
+// A Machine is an automaton as code.
 type Machine struct {
-	Name    string
 	Pattern string // in ASCII, on one line
 	Symbols []Symbol
 	// Openings choose the first block by the previous symbol; the last is the default, and
 	// serves offset zero. With only one, that block is the first of Blocks.
 	Openings []Case
 	Blocks   []Block
-
-	automaton *regex.Automaton
 }
 
-// A Symbol is an input of the automaton. The last one is the end of the text.
+// A Symbol is an input of the automaton. The last one is the end of the text. One that no
+// character has is left without a name.
 type Symbol struct {
 	Name, Members string
 	set           ucd.Set
@@ -46,8 +44,8 @@ type Symbol struct {
 type Block struct {
 	Label string
 	Opens bool // a run starts here, after Run
-	// Run has the inclusive ranges of symbols to pass over first, eight bytes at a time.
-	Run   [][2]int
+	// Run has the symbols to pass over first, eight bytes at a time.
+	Run   []Class
 	Cases []Case // the last is the default
 }
 
@@ -73,22 +71,19 @@ func unrollable(a *regex.Automaton) bool {
 	return a.States() > 0 && a.States() <= maxUnrolled && !a.MatchesEmpty() && slices.Equal(a.Starts, a.Retries)
 }
 
-// machineFor returns the unit's machine for an automaton, and adds one if there is none.
-func machineFor(u *unit.Unit, a *regex.Automaton) *Machine {
-	for _, code := range u.Code {
-		if m, ok := code.(*Machine); ok && m.automaton.Equal(a) {
-			return m
-		}
-	}
-	m := &Machine{Name: u.Name("findMatches"), Pattern: shown(a.Pattern, maxShown), Symbols: nameSymbols(a), automaton: a}
-	l := &layout{Machine: m, a: a, labels: map[place]string{}}
+// Unroll lays an automaton out as code.
+func Unroll(a *regex.Automaton) *Machine {
+	m := &Machine{Pattern: shown(a.Pattern, maxShown), Symbols: nameSymbols(a)}
+	l := &layout{Machine: m, a: a, labels: map[place]string{}, names: unit.Names{}}
 	for symbol, state := range a.Starts {
+		if !l.occurs(symbol) {
+			continue
+		}
 		l.Openings = addCase(l.Openings, symbol, Case{Goto: l.label(place{state, true}, symbol)})
 	}
 	for i := 0; i < len(l.places); i++ { //nolint:intrange // the list grows
 		m.Blocks = append(m.Blocks, l.block(l.places[i]))
 	}
-	u.Code = append(u.Code, m)
 	return m
 }
 
@@ -105,7 +100,7 @@ type layout struct {
 	a      *regex.Automaton
 	labels map[place]string
 	places []place
-	names  unit.Unit
+	names  unit.Names
 }
 
 // label returns the label of a place, which symbol leads to.
@@ -122,14 +117,14 @@ func (l *layout) label(p place, symbol int) string {
 	} else if !p.opens {
 		name = "after" + describe(l.Symbols[symbol].set)
 	}
-	l.labels[p], l.places = l.names.Name(name), append(l.places, p)
+	l.labels[p], l.places = l.names.Next(name), append(l.places, p)
 	return l.labels[p]
 }
 
 func (l *layout) symbolsTo(from, to int) []int {
 	var symbols []int
 	for symbol, e := range l.a.Next[from][:l.a.End()] {
-		if e.To == to {
+		if e.To == to && l.occurs(symbol) {
 			symbols = append(symbols, symbol)
 		}
 	}
@@ -154,29 +149,17 @@ func (l *layout) run(p place) []int {
 		}
 	}
 	symbols := slices.DeleteFunc(l.symbolsTo(p.state, to), func(symbol int) bool { return l.a.Next[p.state][symbol].Accept })
-	if len(ranges(symbols)) > maxRunRanges || len(l.union(symbols).Intersect(ucd.Of('e', 'я', '中'))) == 0 {
+	if len(l.classes(symbols)) > maxRunClasses || len(l.union(symbols).Intersect(ucd.Of('e', 'я', '中'))) == 0 {
 		return nil
 	}
 	return symbols
 }
 
-func ranges(symbols []int) [][2]int {
-	var out [][2]int
-	for _, symbol := range symbols {
-		if n := len(out); n > 0 && out[n-1][1] == symbol-1 {
-			out[n-1][1] = symbol
-		} else {
-			out = append(out, [2]int{symbol, symbol})
-		}
-	}
-	return out
-}
-
 func (l *layout) block(p place) Block {
 	run := l.run(p)
-	b := Block{Label: l.labels[p], Opens: p.opens, Run: ranges(run)}
+	b := Block{Label: l.labels[p], Opens: p.opens, Run: l.classes(run)}
 	for symbol, e := range l.a.Next[p.state] {
-		if !slices.Contains(run, symbol) {
+		if l.occurs(symbol) && !slices.Contains(run, symbol) {
 			b.Cases = addCase(b.Cases, symbol, l.caseOf(p, symbol, e))
 		}
 	}
@@ -218,3 +201,5 @@ func addCase(cases []Case, symbol int, c Case) []Case {
 	c.Symbols = append(c.Symbols, symbol)
 	return append(cases, c)
 }
+
+func (m *Machine) occurs(symbol int) bool { return m.Symbols[symbol].Name != "" }

@@ -2,25 +2,27 @@
 package matcher
 
 import (
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tokgen/tokgen/internal/plan/classifier"
+	"github.com/tokgen/tokgen/internal/engine/match"
+	"github.com/tokgen/tokgen/internal/engine/scan"
+	"github.com/tokgen/tokgen/internal/engine/stage"
+	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/regex"
 	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/tables"
 	"github.com/tokgen/tokgen/tables/ucd"
 )
 
 // A Matcher is a planned search. It is not safe for concurrent use; its Stage is.
 type Matcher struct {
-	Stage      tokimpl.Matcher
-	Automaton  *regex.Automaton    // nil for a literal
-	Classifier *tokimpl.Classifier // of the automaton's atoms
+	Stage      stage.Matcher
+	Automaton  *regex.Automaton // nil for a literal
+	Classifier *scan.Classifier // of the automaton's atoms
 
 	literal string
 	seams   *seams
@@ -30,7 +32,7 @@ type Matcher struct {
 func Build(u *unit.Unit, p spec.Pattern) (*Matcher, error) {
 	// Comparing bytes finds neither empty matches nor the bad bytes that count as U+FFFD.
 	if !p.Regex && p.Text != "" && !strings.ContainsRune(p.Text, utf8.RuneError) {
-		return &Matcher{Stage: &tokimpl.LiteralMatcher{Text: p.Text}, literal: p.Text}, nil
+		return &Matcher{Stage: &match.LiteralMatcher{Text: p.Text}, literal: p.Text}, nil
 	}
 	if !p.Regex {
 		p.Text = escaped(p.Text, func(rune) bool { return false })
@@ -44,6 +46,20 @@ func Build(u *unit.Unit, p spec.Pattern) (*Matcher, error) {
 
 // FromAutomaton plans the search for a compiled pattern.
 func FromAutomaton(u *unit.Unit, a *regex.Automaton) *Matcher {
+	summary := fmt.Sprintf("%d states over %d atoms", a.States(), len(a.Atoms))
+	if a.Earlier != nil {
+		summary += fmt.Sprintf(", after a backward pass of %d states", len(a.Earlier))
+	}
+	if !unrollable(a) {
+		summary += ", run from tables"
+	}
+	u.Note("regex", summary+": "+shown(a.Pattern, 60))
+	c := tables.Classifier(a.Atoms)
+	return &Matcher{Stage: Stage(u, a, c), Automaton: a, Classifier: c}
+}
+
+// Stage returns the step that runs an automaton over the atoms of c.
+func Stage(u *unit.Unit, a *regex.Automaton, c *scan.Classifier) *match.RegexMatcher {
 	var edges []int
 	for _, e := range slices.Concat(a.Next...) {
 		edge := e.To << 1
@@ -52,45 +68,37 @@ func FromAutomaton(u *unit.Unit, a *regex.Automaton) *Matcher {
 		}
 		edges = append(edges, edge)
 	}
-	stage := &tokimpl.RegexMatcher{
-		Classifier: classifier.Build(u, a.Atoms),
-		Width:      a.End() + 1,
-		Starts:     addUint16(u, "regex starts", a.Starts),
-		Retries:    addUint16(u, "regex starts", a.Retries),
-		Edges:      addUint16(u, "regex edges", edges),
-	}
-	summary := fmt.Sprintf("%d states over %d atoms", a.States(), len(a.Atoms))
+	m := &match.RegexMatcher{Classifier: c, Width: a.End() + 1, Starts: states(a.Starts), Retries: states(a.Retries), Edges: states(edges)}
 	if a.Earlier != nil {
-		stage.Lookahead = lookahead(u, a)
-		summary += fmt.Sprintf(", after a backward pass of %d states", len(a.Earlier))
+		m.Lookahead = lookahead(a)
+	}
+	if u.Automata == nil {
+		u.Automata = map[*match.RegexMatcher]*regex.Automaton{}
 	}
 	if unrollable(a) {
-		u.Bind(&stage.Unrolled, machineFor(u, a).Name)
-	} else {
-		summary += ", run from tables"
+		u.Automata[m] = a
 	}
-	u.Note("regex", summary+": "+shown(a.Pattern, 60))
-	return &Matcher{Stage: stage, Automaton: a, Classifier: stage.Classifier}
+	return m
 }
 
-func lookahead(u *unit.Unit, a *regex.Automaton) *tokimpl.Lookahead {
+func states(values []int) format.Table {
+	narrow := make([]uint16, len(values))
+	for i, v := range values {
+		narrow[i] = uint16(v)
+	}
+	return tables.Numbers(narrow)
+}
+
+func lookahead(a *regex.Automaton) *match.Lookahead {
 	symbols := make([]byte, len(a.Symbol))
 	for state, symbol := range a.Symbol {
 		symbols[state] = byte(symbol)
 	}
-	return &tokimpl.Lookahead{
+	return &match.Lookahead{
 		Width:   len(a.Atoms),
-		Edges:   addUint16(u, "lookahead edges", slices.Concat(a.Earlier...)),
-		Symbols: u.Blob.Add("lookahead symbols", symbols),
+		Edges:   states(slices.Concat(a.Earlier...)),
+		Symbols: format.NewTable(symbols),
 	}
-}
-
-func addUint16(u *unit.Unit, name string, values []int) tokimpl.Table {
-	var data []byte
-	for _, v := range values {
-		data = binary.LittleEndian.AppendUint16(data, uint16(v))
-	}
-	return u.Blob.Add(name, data)
 }
 
 // escaped spells as escapes the characters of s that plain does not accept.

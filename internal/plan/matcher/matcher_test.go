@@ -1,8 +1,6 @@
 package matcher_test
 
 import (
-	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -10,12 +8,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tokgen/tokgen/internal/emit"
-	"github.com/tokgen/tokgen/internal/emit/emittest"
+	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/plan/matcher"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 const cl100k = `(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`
@@ -29,7 +25,7 @@ func literal(t *testing.T, u *unit.Unit, text string) *matcher.Matcher {
 func TestLiterals(t *testing.T) {
 	u := &unit.Unit{}
 	assert.Equal(t, []uint32{1, 3, 3, 5}, find(literal(t, u, ".."), "a.....b"))
-	assert.Empty(t, u.Code, "a literal needs no automaton")
+	assert.Empty(t, u.Automata, "a literal needs no automaton")
 	assert.Equal(t, []uint32{0, 0, 1, 1, 3, 3}, find(literal(t, u, ""), "aé"))
 	assert.Empty(t, find(literal(t, u, ""), ""))
 	assert.Equal(t, []uint32{0, 2, 2, 6}, find(literal(t, u, "(\uFFFD"), "(\xff(\uFFFD"))
@@ -58,7 +54,7 @@ func TestSearchIsLinear(t *testing.T) {
 }
 
 func TestWarmSearchAllocatesNothing(t *testing.T) {
-	m, buf := build(t, &unit.Unit{}, `\d(?=\d\d)|\s+$`), &tokimpl.Buffer{}
+	m, buf := build(t, &unit.Unit{}, `\d(?=\d\d)|\s+$`), &stage.Buffer{}
 	dst := m.Stage.AppendMatches(nil, "1234  ", buf)
 	assert.Zero(t, testing.AllocsPerRun(10, func() { dst = m.Stage.AppendMatches(dst[:0], "1234  ", buf) }))
 }
@@ -127,58 +123,4 @@ func TestProvenSeamsHold(t *testing.T) {
 		}
 	}
 	assert.Greater(t, proven, 1000)
-}
-
-const emittedTest = `package emitted
-
-import (
-	"slices"
-	"strings"
-	"testing"
-
-	"github.com/tokgen/tokgen/runtime/tokimpl"
-)
-
-func TestUnrolledEqualsTables(t *testing.T) {
-	texts := %#v
-	for _, run := range []string{" ", "a", "\u3000", "1", "中"} {
-		texts = append(texts, "a \n"+strings.Repeat(run, 100_000)+"! \n")
-	}
-	var buf tokimpl.Buffer
-	unrolled := 0
-	for i, m := range matchers {
-		tables := *m
-		if tables.Unrolled = nil; m.Unrolled == nil {
-			continue
-		}
-		unrolled++
-		for _, text := range texts {
-			if !slices.Equal(tables.AppendMatches(nil, text, &buf), m.AppendMatches(nil, text, &buf)) {
-				t.Fatalf("matcher %%d differs on %%.100q", i, text)
-			}
-		}
-	}
-	if unrolled < len(matchers)/2 {
-		t.Fatalf("only %%d of %%d are unrolled", unrolled, len(matchers))
-	}
-}
-`
-
-func TestEmittedCodeEqualsTables(t *testing.T) {
-	u := &unit.Unit{}
-	answers, matchers := acceptedAnswers(t, u, 50**scale)
-	rng := rand.New(rand.NewPCG(3, 4))
-	var stages []*tokimpl.RegexMatcher
-	var texts []string
-	for i, m := range append(matchers, build(t, u, "a*/\n//go:build\r\u2028")) {
-		stages = append(stages, m.Stage.(*tokimpl.RegexMatcher))
-		for _, c := range answers[i%len(answers)].Cases {
-			at := rng.IntN(len(c.Text) + 1) // often inside a character
-			texts = append(texts, c.Text, c.Text[at:]+"wordsОfMany中文lengths"[rng.IntN(24):]+c.Text[:at])
-		}
-	}
-	files, err := emit.Steps(u, "emitted", "matchers", &stages)
-	require.NoError(t, err)
-	files["emitted_test.go"] = fmt.Appendf(nil, emittedTest, texts)
-	emittest.New(t, files).Test(t)
 }

@@ -26,9 +26,11 @@ func nameSymbols(a *regex.Automaton) []Symbol {
 			symbols[symbol].set = symbols[symbol].set.Union(set)
 		}
 	}
-	var names unit.Unit
+	names := unit.Names{}
 	for i, s := range symbols[:a.End()] {
-		symbols[i].Name, symbols[i].Members = names.Name(describe(s.set)), members(s.set)
+		if len(s.set) > 0 {
+			symbols[i].Name, symbols[i].Members = names.Next(describe(s.set)), members(s.set)
+		}
 	}
 	symbols[a.End()].Name = "End"
 	return symbols

@@ -13,10 +13,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/plan/matcher"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 var (
@@ -60,7 +60,7 @@ func build(t *testing.T, u *unit.Unit, pattern string) *matcher.Matcher {
 }
 
 func find(m *matcher.Matcher, text string) []uint32 {
-	return m.Stage.AppendMatches([]uint32{}, text, &tokimpl.Buffer{})
+	return m.Stage.AppendMatches([]uint32{}, text, &stage.Buffer{})
 }
 
 func outcomeOf(m *matcher.Matcher, text string) outcome {

@@ -6,14 +6,14 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tokgen/tokgen/internal/engine/bpe"
 	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 	"github.com/tokgen/tokgen/tables"
 )
 
 func (b *builder) bpe(out *Model) error {
-	stage := &tokimpl.BPE{Alphabet: b.alphabet()}
+	stage := &bpe.BPE{Alphabet: b.alphabet()}
 	list := newMergeList(b)
 	plain := list.prune()
 	if len(list.merges) > spec.MaxID { // a rank takes as many bits as an id
@@ -25,7 +25,7 @@ func (b *builder) bpe(out *Model) error {
 		b.u.Note("shortcut", "a token's text does not determine its symbols, so all merges are kept and pieces are not cut")
 	}
 	var ranks []uint32
-	stage.Pairs, ranks = b.u.Blob.AddPairTable(list.merges, b.size, b.u.Small)
+	stage.Pairs, ranks = tables.PairTable(list.merges, b.size, b.u.Small)
 	if !b.u.Small {
 		stage.Grid = b.addGrid(list.merges, ranks, 1<<stage.Pairs.Bits-1)
 	}
@@ -66,8 +66,8 @@ func (b *builder) firstLetter(text string) (rune, int) {
 	return utf8.DecodeRuneInString(text)
 }
 
-func (b *builder) alphabet() tokimpl.Alphabet {
-	a := tokimpl.Alphabet{Bytewise: b.Spelling.Bytes, Fallback: b.addFallback(), Unknown: b.unknown(), FuseUnknown: b.FuseUnk}
+func (b *builder) alphabet() bpe.Alphabet {
+	a := bpe.Alphabet{Bytewise: b.Spelling.Bytes, Fallback: b.addFallback(), Unknown: b.unknown(), FuseUnknown: b.FuseUnk}
 	a.Wholes.Default = format.NoID
 	a.Prefix, _ = b.Spelling.Store(b.Prefix)
 	a.Suffix, _ = b.Spelling.Store(b.Suffix)
@@ -83,7 +83,7 @@ func (b *builder) alphabet() tokimpl.Alphabet {
 				letters[r] = w.Entry
 			}
 		}
-		a.Letters[place] = b.u.Blob.AddCharTable("letters", letters, format.NoID)
+		a.Letters[place] = tables.SparseChars(letters, format.NoID)
 	}
 	return a
 }
@@ -91,7 +91,7 @@ func (b *builder) alphabet() tokimpl.Alphabet {
 // addGrid stores the ranks of all pairs of ASCII characters, if each is one symbol.
 func (b *builder) addGrid(merges []tables.Merge, ranks []uint32, none uint32) format.Table {
 	if b.Prefix != "" || b.Suffix != "" {
-		return format.Table{}
+		return nil
 	}
 	fallback, chars := fallbackIDs(b.Model), map[uint32]int{}
 	for c := range utf8.RuneSelf {
@@ -100,7 +100,7 @@ func (b *builder) addGrid(merges []tables.Merge, ranks []uint32, none uint32) fo
 			id, ok = fallback[c], fallback[c] != format.NoID
 		}
 		if !ok {
-			return format.Table{}
+			return nil
 		}
 		chars[id] = c
 	}
@@ -111,5 +111,5 @@ func (b *builder) addGrid(merges []tables.Merge, ranks []uint32, none uint32) fo
 			grid[left*utf8.RuneSelf+right] = ranks[i]
 		}
 	}
-	return b.u.Blob.AddUint32("pair grid", grid)
+	return tables.Numbers(grid)
 }

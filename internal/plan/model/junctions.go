@@ -6,9 +6,9 @@ import (
 	"math/bits"
 	"unicode/utf8"
 
+	"github.com/tokgen/tokgen/internal/engine/junction"
 	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/plan/unit"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 // joints collects the places that must not be cut.
@@ -42,7 +42,7 @@ func (j *joints) joinAll(text string) {
 
 // addJunctions stores the places that some merge joins. The texts in uncut are tokens only
 // as whole pieces, so every place within them counts as joined.
-func (l *mergeList) addJunctions(uncut []string) *tokimpl.Junctions {
+func (l *mergeList) addJunctions(uncut []string) *junction.Junctions {
 	joints := newJoints()
 	for _, m := range l.merges {
 		joints.join(l.text[m.Left], l.text[m.Right])
@@ -63,7 +63,7 @@ func (l *mergeList) addJunctions(uncut []string) *tokimpl.Junctions {
 	return j
 }
 
-func (j *joints) add(u *unit.Unit) *tokimpl.Junctions {
+func (j *joints) add(u *unit.Unit) *junction.Junctions {
 	// About 16 bits a key, up to 128 KiB: a larger filter falls out of the processor's cache.
 	width := min(max(bits.Len(uint(len(j.keys)))+4, 6), 20)
 	if u.Small {
@@ -75,9 +75,9 @@ func (j *joints) add(u *unit.Unit) *tokimpl.Junctions {
 		filter[bit>>3] |= 1 << (bit & 7)
 	}
 	u.Note("shortcut", fmt.Sprintf("tokens join %d pairs of characters; pieces are cut between the others", len(j.keys)))
-	out := &tokimpl.Junctions{Chars: u.Blob.Add("character junctions", filter), Shift: uint8(64 - width)}
+	out := &junction.Junctions{Chars: format.NewTable(filter), Shift: uint8(64 - width)}
 	if j.pairs != [len(j.pairs)]byte{} {
-		out.Bytes = u.Blob.Add("byte junctions", j.pairs[:])
+		out.Bytes = format.NewTable(j.pairs[:])
 	}
 	return out
 }

@@ -6,24 +6,27 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tokgen/tokgen/internal/engine/junction"
+	"github.com/tokgen/tokgen/internal/engine/stage"
+	"github.com/tokgen/tokgen/internal/engine/vocab"
+	"github.com/tokgen/tokgen/internal/engine/wordpiece"
 	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 	"github.com/tokgen/tokgen/tables"
 )
 
 // Input describes the pieces that the model will get.
 type Input struct {
-	Spelling     tokimpl.Spelling
+	Spelling     vocab.Spelling
 	ByteAlphabet bool // they are made by ByteLevel, folded or not
 	ManyWords    bool // they are not cut at spaces
 }
 
 // Model is a planned algorithm.
 type Model struct {
-	Stage     tokimpl.Algorithm
-	Junctions *tokimpl.Junctions
+	Stage     stage.Model
+	Junctions *junction.Junctions
 	Words     []tables.Word // the word table's contents
 	Longest   int           // bytes in the longest stored token
 	Lossless  bool          // a piece's stored tokens add up to the piece
@@ -56,11 +59,11 @@ func Build(u *unit.Unit, m *spec.Model, in Input) (*Model, error) {
 	case "BPE":
 		err = b.bpe(out)
 	case "WordPiece":
-		trie, continuation := u.Blob.AddTrie("token trie", b.words, m.Prefix)
-		out.Stage = &tokimpl.WordPiece{Trie: trie, Continuation: continuation, MaxChars: m.MaxWordChars, Unknown: m.UnkID}
+		trie, continuation := tables.Trie(b.words, m.Prefix)
+		out.Stage = &wordpiece.WordPiece{Trie: trie, Continuation: continuation, MaxChars: m.MaxWordChars, Unknown: m.UnkID}
 		out.Words = b.wordTable(b.yieldsItself(out.Stage), 0)
 	case "WordLevel":
-		out.Stage, out.Words = &tokimpl.WordLevel{Unknown: m.UnkID}, b.wordTable(make([]bool, len(b.words)), format.WordDirect)
+		out.Stage, out.Words = &wordpiece.WordLevel{Unknown: m.UnkID}, b.wordTable(make([]bool, len(b.words)), format.WordDirect)
 	default:
 		err = b.unigram(out)
 	}
@@ -81,14 +84,14 @@ func newBuilder(u *unit.Unit, m *spec.Model, in Input) *builder {
 }
 
 // yieldsItself runs the algorithm on each word, and reports which ones come out whole.
-func (b *builder) yieldsItself(algorithm tokimpl.Algorithm) []bool {
+func (b *builder) yieldsItself(algorithm stage.Model) []bool {
 	whole := make([]bool, len(b.words))
-	var buf tokimpl.Buffer
+	var buf stage.Buffer
 	var ids []uint32
-	var spans []tokimpl.Span
+	var spans []stage.Span
 	for i, w := range b.words {
 		ids, spans = algorithm.AppendTokens(ids[:0], spans[:0], w.Text, &buf)
-		whole[i] = len(ids) == 1 && ids[0] == w.Entry && spans[0] == tokimpl.Span{End: len(w.Text)}
+		whole[i] = len(ids) == 1 && ids[0] == w.Entry && spans[0] == stage.Span{End: len(w.Text)}
 	}
 	return whole
 }
@@ -125,7 +128,7 @@ func (b *builder) unknown() uint32 {
 // addFallback stores the id of each byte's <0xNN> token, if the model falls back to them.
 func (b *builder) addFallback() format.Table {
 	if !b.ByteFallback {
-		return format.Table{}
+		return nil
 	}
-	return b.u.Blob.AddUint32("byte fallback", fallbackIDs(b.Model))
+	return tables.Numbers(fallbackIDs(b.Model))
 }

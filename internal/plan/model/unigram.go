@@ -1,11 +1,13 @@
 package model
 
 import (
-	"encoding/binary"
 	"fmt"
 	"math"
 
-	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/internal/engine/junction"
+	"github.com/tokgen/tokgen/internal/engine/stage"
+	"github.com/tokgen/tokgen/internal/engine/unigram"
+	"github.com/tokgen/tokgen/tables"
 )
 
 const (
@@ -16,22 +18,22 @@ const (
 )
 
 func (b *builder) unigram(out *Model) error {
-	scores, least, largest := make([]byte, 8*(1+b.size)), math.Inf(1), 0.0
-	binary.LittleEndian.PutUint64(scores, math.Float64bits(math.Inf(-1)))
+	scores, least, largest := make([]float64, 1+b.size), math.Inf(1), 0.0
+	scores[0] = math.Inf(-1)
 	for _, t := range b.Vocab {
 		if math.Abs(t.Score) > maxScore {
 			return fmt.Errorf("model.vocab[%d]: the score %g is past the limit of ±%g", t.ID, t.Score, maxScore)
 		}
-		binary.LittleEndian.PutUint64(scores[8*(1+t.ID):], math.Float64bits(t.Score))
+		scores[1+t.ID] = t.Score
 		least, largest = min(least, t.Score), max(largest, math.Abs(t.Score))
 	}
-	trie, _ := b.u.Blob.AddTrie("token trie", b.words, "")
-	out.Stage = &tokimpl.Unigram{
-		Trie: trie, Scores: b.u.Blob.Add("scores", scores), Fallback: b.addFallback(),
+	trie, _ := tables.Trie(b.words, "")
+	out.Stage = &unigram.Unigram{
+		Trie: trie, Scores: tables.Numbers(scores), Fallback: b.addFallback(),
 		Unknown: b.unknown(), UnknownScore: math.Float64bits(min(least, maxScore) - unknownPenalty),
 	}
 	yields := b.yieldsItself(out.Stage)
-	if largest+unknownPenalty <= tokimpl.UnigramMaxCutScore {
+	if largest+unknownPenalty <= unigram.MaxCutScore {
 		out.Junctions = b.unigramJunctions()
 		b.dropFragile(out.Stage, yields)
 	}
@@ -41,7 +43,7 @@ func (b *builder) unigram(out *Model) error {
 
 // unigramJunctions joins what tokens span, and any two characters that might be unknown, as
 // those fuse. It counts all but ASCII among them, so the cuts are around punctuation.
-func (b *builder) unigramJunctions() *tokimpl.Junctions {
+func (b *builder) unigramJunctions() *junction.Junctions {
 	joints := newJoints()
 	var known [256]bool
 	for _, w := range b.words {
@@ -59,16 +61,16 @@ func (b *builder) unigramJunctions() *tokimpl.Junctions {
 		}
 	}
 	j := joints.add(b.u)
-	j.Lead, j.ASCII, j.MaxPiece = 0xFF, true, tokimpl.UnigramMaxCutPiece
+	j.Lead, j.ASCII, j.MaxPiece = 0xFF, true, unigram.MaxCutPiece
 	return j
 }
 
 // dropFragile clears yields for the words that come out whole only by a near tie.
-func (b *builder) dropFragile(algorithm tokimpl.Algorithm, yields []bool) {
-	var buf tokimpl.Buffer
-	batch := tokimpl.Words{List: make([]tokimpl.Word, 1)}
+func (b *builder) dropFragile(algorithm stage.Model, yields []bool) {
+	var buf stage.Buffer
+	batch := stage.Words{List: make([]stage.Word, 1)}
 	for i, w := range b.words {
-		batch.Text, batch.List[0], batch.IDs = w.Text, tokimpl.Word{End: uint32(len(w.Text))}, batch.IDs[:0]
+		batch.Text, batch.List[0], batch.IDs = w.Text, stage.Word{End: uint32(len(w.Text))}, batch.IDs[:0]
 		algorithm.Encode(&batch, &buf)
 		yields[i] = yields[i] && !batch.List[0].Fragile
 	}

@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/tokgen/tokgen/internal/engine/chars"
 	"github.com/tokgen/tokgen/internal/format"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/tables"
 )
 
 // threats has a bit for each byte that is unsafe before a character, then for each after it.
@@ -17,7 +18,7 @@ type threats [64]byte
 // it. While one of its parts is waiting, a merge within the character is on offer whose rank
 // is at most the highest so far, so only a lower-ranked merge with a neighbour can take
 // that part away. The neighbours that might are recorded by their nearest byte.
-func (l *mergeList) addWholes() (tokimpl.CharTable, format.Table) {
+func (l *mergeList) addWholes() (chars.Table, format.Table) {
 	asLeft, asRight := make([][]int, l.size), make([][]int, l.size)
 	for rank, m := range l.merges {
 		asLeft[m.Left], asRight[m.Right] = append(asLeft[m.Left], rank), append(asRight[m.Right], rank)
@@ -43,7 +44,7 @@ func (l *mergeList) addWholes() (tokimpl.CharTable, format.Table) {
 		wholes[r] = m.Result | numbers[set]<<format.IDBits
 	}
 	l.u.Note("shortcut", fmt.Sprintf("%d characters are proven safe to start from whole", len(wholes)))
-	return l.u.Blob.AddCharTable("whole characters", wholes, format.NoID), l.u.Blob.Add("whole character threats", sets)
+	return tables.SparseChars(wholes, format.NoID), format.NewTable(sets)
 }
 
 // threatsTo returns a character's threats and the highest rank in its making.

@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 var answersFile = flag.String("answers", "testdata/answers.jsonl.gz", "output of conformance/record_normalizers.py")
@@ -81,10 +81,10 @@ func eachRecord(t *testing.T, cases bool, test func(*testing.T, *record, *runner
 // runner drives a chain as the engine does.
 type runner struct {
 	*Chain
-	buffers []tokimpl.Buffer
+	buffers []stage.Buffer
 }
 
-func newRunner(c *Chain) *runner { return &runner{c, make([]tokimpl.Buffer, len(c.Stages))} }
+func newRunner(c *Chain) *runner { return &runner{c, make([]stage.Buffer, len(c.Stages))} }
 
 func plan(tb testing.TB, steps ...spec.Normalizer) *runner {
 	tb.Helper()
@@ -93,22 +93,22 @@ func plan(tb testing.TB, steps ...spec.Normalizer) *runner {
 	return newRunner(c)
 }
 
-func (r *runner) run(text tokimpl.Text, continued bool) tokimpl.Text {
+func (r *runner) run(text stage.Text, continued bool) stage.Text {
 	for i, s := range r.Stages {
 		text = s.Normalize(text, &r.buffers[i], continued)
 	}
 	return text
 }
 
-func (r *runner) text(s string) string { return strings.Clone(r.run(tokimpl.Text{S: s}, false).S) }
+func (r *runner) text(s string) string { return strings.Clone(r.run(stage.Text{S: s}, false).S) }
 
 // aligned counts spans in characters, from first.
-func aligned(s string, first int) tokimpl.Text {
-	text := tokimpl.Text{S: s, Align: make([]tokimpl.Span, 0, len(s))}
+func aligned(s string, first int) stage.Text {
+	text := stage.Text{S: s, Align: make([]stage.Span, 0, len(s))}
 	for ; s != ""; first++ {
 		_, size := utf8.DecodeRuneInString(s)
 		for range size {
-			text.Align = append(text.Align, tokimpl.Span{Start: first, End: first + 1})
+			text.Align = append(text.Align, stage.Span{Start: first, End: first + 1})
 		}
 		s = s[size:]
 	}

@@ -9,9 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tokgen/tokgen/internal/engine/norm"
+	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 // MaxSteps is the most normalizers that one tokenizer may have.
@@ -19,7 +20,7 @@ const MaxSteps = 256
 
 // Chain is a planned sequence of normalizers.
 type Chain struct {
-	Stages []tokimpl.Normalizer
+	Stages []stage.Normalizer
 
 	links []link
 }
@@ -27,7 +28,7 @@ type Chain struct {
 // A link is a stage and what is proven about it.
 type link struct {
 	name  string
-	stage tokimpl.Normalizer
+	stage stage.Normalizer
 	// cut is Chain.Cut for this stage alone.
 	cut func(dst []unit.Seam, s unit.Seam) ([]unit.Seam, bool)
 	// writes reports whether a character can be in a text that the stage substitutes or inserts.
@@ -51,7 +52,7 @@ func Build(u *unit.Unit, steps []spec.Normalizer) (*Chain, error) {
 		}
 		ops = append(ops, lowered...)
 	}
-	c := &Chain{links: fuse(u, absorbForms(ops))}
+	c := &Chain{links: fuse(absorbForms(ops))}
 	c.Stages = stages(c.links)
 	var names []string
 	for i := range c.links {
@@ -63,7 +64,7 @@ func Build(u *unit.Unit, steps []spec.Normalizer) (*Chain, error) {
 			l.cut = cutNowhere
 		}
 		if l.inserts && i > 0 {
-			c.Stages = []tokimpl.Normalizer{&tokimpl.NormSequence{Steps: stages(c.links)}}
+			c.Stages = []stage.Normalizer{&norm.NormSequence{Steps: stages(c.links)}}
 		}
 	}
 	if len(names) > 0 {
@@ -72,8 +73,8 @@ func Build(u *unit.Unit, steps []spec.Normalizer) (*Chain, error) {
 	return c, nil
 }
 
-func stages(links []link) []tokimpl.Normalizer {
-	var out []tokimpl.Normalizer
+func stages(links []link) []stage.Normalizer {
+	var out []stage.Normalizer
 	for _, l := range links {
 		out = append(out, l.stage)
 	}

@@ -1,7 +1,6 @@
 package normalizer
 
 import (
-	"crypto/sha256"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -13,10 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/format/normfmt"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/tables"
 	"github.com/tokgen/tokgen/tables/normdata"
 )
 
@@ -78,12 +78,12 @@ func TestProvenCutsChangeNothing(t *testing.T) {
 			proven++
 			x, y := some()+string(s.Left), string(s.Right)+some()
 			left := run.text(x)
-			right := strings.Clone(run.run(tokimpl.Text{S: y}, true).S)
+			right := strings.Clone(run.run(stage.Text{S: y}, true).S)
 			whole := run.run(aligned(x+y, 0), false)
 			_, last := edges(left)
 			first, _ := edges(right)
 			if left == "" || whole.S != left+right || first != none && !slices.Contains(seams[1:], unit.Seam{Left: last, Right: first}) ||
-				slices.ContainsFunc(whole.Align[len(left):], func(s tokimpl.Span) bool { return s.Start == 0 }) {
+				slices.ContainsFunc(whole.Align[len(left):], func(s stage.Span) bool { return s.Start == 0 }) {
 				require.Failf(t, "unsound cut", "%+q|%+q gives %+q|%+q, but whole %+q %v; seams %+q", x, y, left, right, whole.S, whole.Align, seams[1:])
 			}
 		}
@@ -115,7 +115,7 @@ func TestLongTextsEqualTheirProvenParts(t *testing.T) {
 		var whole, want strings.Builder
 		add := func(part string) {
 			part = "7" + part + "7"
-			want.WriteString(run.run(tokimpl.Text{S: part}, whole.Len() > 0).S)
+			want.WriteString(run.run(stage.Text{S: part}, whole.Len() > 0).S)
 			whole.WriteString(part)
 		}
 		for _, c := range r.Cases {
@@ -136,7 +136,7 @@ func TestWarmStepsDoNotAllocate(t *testing.T) {
 		text := aligned(allText(r), 0)
 		assert.Zero(t, testing.AllocsPerRun(2, func() {
 			run.run(text, false)
-			run.run(tokimpl.Text{S: text.S}, false)
+			run.run(stage.Text{S: text.S}, false)
 		}))
 	})
 }
@@ -144,7 +144,7 @@ func TestWarmStepsDoNotAllocate(t *testing.T) {
 func TestUnchangedTextIsBorrowed(t *testing.T) {
 	for name, steps := range published(t) {
 		text := strings.Repeat("plain жук, ", 9) + "end"
-		got := plan(t, steps...).run(tokimpl.Text{S: text}, true).S
+		got := plan(t, steps...).run(stage.Text{S: text}, true).S
 		assert.Same(t, unsafe.StringData(text), unsafe.StringData(got), name)
 	}
 }
@@ -195,12 +195,9 @@ func TestSpaceRunsEqualTheGeneralSearch(t *testing.T) {
 
 func TestTablesAreRepeatable(t *testing.T) {
 	steps := []spec.Normalizer{{Type: "Lowercase"}, {Type: "NFKC"}, {Type: "NFKD"}, {Type: "StripAccents"}, precompiled(t)}
-	var first, second unit.Unit
-	for _, u := range []*unit.Unit{&first, &second} {
-		_, err := Build(u, steps)
-		require.NoError(t, err)
-	}
-	assert.Equal(t, sha256.Sum256(first.Blob.Bytes()), sha256.Sum256(second.Blob.Bytes()))
+	stamp := func() uint64 { return tables.Pack(plan(t, steps...), func(any) int { return 0 }).Stamp }
+	first := stamp()
+	assert.Equal(t, first, stamp())
 }
 
 func TestFormsKeepASpaceASpace(t *testing.T) {
@@ -227,7 +224,7 @@ func BenchmarkPublished(b *testing.B) {
 			"english": "The Senate met on Monday, and it did not vote.\n",
 			"chinese": "今天的会议讨论了三个问题，但是没有得出结论。",
 		} {
-			text := tokimpl.Text{S: strings.Repeat(sentence, 4096/len(sentence))}
+			text := stage.Text{S: strings.Repeat(sentence, 4096/len(sentence))}
 			b.Run(name+"/"+language, func(b *testing.B) {
 				b.SetBytes(int64(len(text.S)))
 				for b.Loop() {

@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 // charsmapOf returns a charsmap of two blocks of units, which are zero unless given.
@@ -63,7 +63,7 @@ func FuzzPrecompiled(f *testing.F) {
 			return
 		}
 		run := newRunner(chain)
-		want := strings.Clone(run.run(tokimpl.Text{S: text}, false).S)
+		want := strings.Clone(run.run(stage.Text{S: text}, false).S)
 		got := run.run(aligned(text, 0), false)
 		require.Equal(t, want, got.S)
 		require.Len(t, got.Align, len(got.S))

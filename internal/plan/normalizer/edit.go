@@ -5,12 +5,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tokgen/tokgen/internal/engine/norm"
+	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/format/normfmt"
 	"github.com/tokgen/tokgen/internal/plan/matcher"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 	"github.com/tokgen/tokgen/tables/normdata"
 )
 
@@ -20,7 +21,7 @@ func in(text string) func(rune) bool {
 
 func prependLink(text string) link {
 	return link{
-		name: "Prepend", stage: &tokimpl.Prepend{Text: text}, writes: in(text), inserts: text == "",
+		name: "Prepend", stage: &norm.Prepend{Text: text}, writes: in(text), inserts: text == "",
 		cut: func(dst []unit.Seam, s unit.Seam) ([]unit.Seam, bool) { return append(dst, s), true },
 	}
 }
@@ -29,7 +30,7 @@ func prependLink(text string) link {
 // vanish, but then it does in the whole text too.
 func trimLink(left, right bool) link {
 	return link{
-		name: "Strip", stage: &tokimpl.TrimSpace{Left: left, Right: right}, writes: in(""),
+		name: "Strip", stage: &norm.TrimSpace{Left: left, Right: right}, writes: in(""),
 		cut: func(dst []unit.Seam, s unit.Seam) ([]unit.Seam, bool) {
 			return append(dst, s), !normfmt.IsSpace(s.Left)
 		},
@@ -38,7 +39,7 @@ func trimLink(left, right bool) link {
 
 func spellBytesLink() link {
 	return link{
-		name: "ByteLevel", stage: &tokimpl.SpellBytes{},
+		name: "ByteLevel", stage: &norm.SpellBytes{},
 		writes: func(r rune) bool {
 			_, ok := format.CharByte(r)
 			return ok
@@ -62,7 +63,7 @@ func lowerReplace(u *unit.Unit, pattern spec.Pattern, content string) ([]operati
 	if err != nil {
 		return nil, fmt.Errorf(".pattern: %w", err)
 	}
-	general := replaceLink(&tokimpl.ReplaceMatches{Pattern: m.Stage, Content: content}, content, m.Seam)
+	general := replaceLink(&norm.ReplaceMatches{Pattern: m.Stage, Content: content}, content, m.Seam)
 	general.inserts = pattern.Regex || pattern.Text == ""
 	r, size := utf8.DecodeRuneInString(pattern.Text)
 	if pattern.Regex || r == utf8.RuneError || size < len(pattern.Text) || len(content) > maxText/utf8.UTFMax {
@@ -82,12 +83,12 @@ func spaceRunsLink(content string) link {
 		}
 		return matcher.Never
 	}
-	return replaceLink(&tokimpl.SpaceRuns{Content: content}, content, func(s unit.Seam) matcher.Cut {
+	return replaceLink(&norm.SpaceRuns{Content: content}, content, func(s unit.Seam) matcher.Cut {
 		return matcher.Cut{Independent: s.Left != ' ' || s.Right != ' ', Ends: often(s.Left), Starts: often(s.Right)}
 	})
 }
 
-func replaceLink(stage tokimpl.Normalizer, content string, analyse func(unit.Seam) matcher.Cut) link {
+func replaceLink(step stage.Normalizer, content string, analyse func(unit.Seam) matcher.Cut) link {
 	first, last := edges(content)
 	outcomes := func(matched matcher.Often, kept, replaced rune) []rune {
 		switch matched {
@@ -99,7 +100,7 @@ func replaceLink(stage tokimpl.Normalizer, content string, analyse func(unit.Sea
 		return []rune{kept, replaced}
 	}
 	return link{
-		name: "Replace", stage: stage, writes: in(content),
+		name: "Replace", stage: step, writes: in(content),
 		cut: func(dst []unit.Seam, s unit.Seam) ([]unit.Seam, bool) {
 			cut := analyse(s)
 			if !cut.Independent {

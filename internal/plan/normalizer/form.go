@@ -1,16 +1,18 @@
 package normalizer
 
 import (
-	"encoding/binary"
 	"iter"
 	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tokgen/tokgen/internal/engine/norm"
+	"github.com/tokgen/tokgen/internal/engine/stage"
+	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/format/normfmt"
 	"github.com/tokgen/tokgen/internal/plan/unit"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/tables"
 	"github.com/tokgen/tokgen/tables/normdata"
 )
 
@@ -62,8 +64,8 @@ func (f *form) notable() iter.Seq[rune] {
 	return slices.Values(slices.Compact(slices.Sorted(all)))
 }
 
-// tables returns the entry of each character and the parts that they refer to.
-func (f *form) tables() (entries, parts []uint32) {
+// entries returns the entry of each character and the parts that they refer to.
+func (f *form) entries() (entries, parts []uint32) {
 	entries = newEntries()
 	for r, class := range f.classes {
 		entries[r] = uint32(class) | normfmt.Attached
@@ -97,46 +99,42 @@ func (f *form) tables() (entries, parts []uint32) {
 	return entries, parts
 }
 
-func (f *form) pairTable() []byte {
+func (f *form) pairTable() format.Table {
 	var records []uint64
 	for r, pair := range f.pairs {
 		records = append(records, (uint64(pair[0])<<normfmt.PairShift|uint64(pair[1]))<<normfmt.PairShift|uint64(r))
 	}
 	slices.Sort(records)
-	var table []byte
-	for _, record := range records {
-		table = binary.LittleEndian.AppendUint64(table, record)
-	}
-	return table
+	return tables.Numbers(records)
 }
 
-func (f *form) link(u *unit.Unit) link {
+func (f *form) link() link {
 	var unchanged [utf8.RuneSelf]byte
 	for b := range unchanged {
 		unchanged[b] = byte(b)
 	}
-	entries, parts := f.tables()
-	stage := &tokimpl.UnicodeForm{
-		Sieve: buildSieve(u, &unchanged, cover(entries, normfmt.Notable)),
-		Chars: buildTrie(u, f.name, entries),
-		Parts: u.Blob.AddUint32(f.name+" parts", parts),
-		Pairs: u.Blob.Add("composites", f.pairTable()),
+	entries, parts := f.entries()
+	step := &norm.UnicodeForm{
+		Sieve: buildSieve(&unchanged, cover(entries, normfmt.Notable)),
+		Chars: tables.Chars(entries, 0),
+		Parts: tables.Numbers(parts),
+		Pairs: f.pairTable(),
 	}
-	seams := &formSeams{form: f, stage: stage, grown: map[rune][]rune{}}
+	seams := &formSeams{form: f, stage: step, grown: map[rune][]rune{}}
 	for _, r := range slices.Sorted(maps.Keys(f.pairs)) {
 		if base := f.decompose(r)[0]; f.compatible[r] == nil { // else the form never leaves it
 			seams.grown[base] = append(seams.grown[base], r)
 		}
 	}
-	return link{name: f.name, stage: stage, cut: seams.cut, writes: func(r rune) bool {
+	return link{name: f.name, stage: step, cut: seams.cut, writes: func(r rune) bool {
 		isJamo := r >= normfmt.FirstLead && r <= normfmt.LastTrail
-		return isJamo || stage.Chars.Get(r) != 0 || slices.ContainsFunc(parts, func(p uint32) bool { return rune(p&^normfmt.LastPart) == r })
+		return isJamo || step.Chars.Get(r) != 0 || slices.ContainsFunc(parts, func(p uint32) bool { return rune(p&^normfmt.LastPart) == r })
 	}}
 }
 
 type formSeams struct {
 	*form
-	stage *tokimpl.UnicodeForm
+	stage *norm.UnicodeForm
 	grown map[rune][]rune // the composites that start with a character
 }
 
@@ -149,7 +147,7 @@ func (f *formSeams) cut(dst []unit.Seam, s unit.Seam) ([]unit.Seam, bool) {
 	switch {
 	case left&normfmt.Unstable == 0:
 	case f.composes:
-		_, s.Left = edges(f.stage.Normalize(tokimpl.Text{S: string(s.Left)}, new(tokimpl.Buffer), false).S)
+		_, s.Left = edges(f.stage.Normalize(stage.Text{S: string(s.Left)}, new(stage.Buffer), false).S)
 	default:
 		parts := f.decompose(s.Left)
 		s.Left = parts[len(parts)-1]

@@ -5,16 +5,18 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tokgen/tokgen/internal/engine/norm"
+	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/format/normfmt"
 	"github.com/tokgen/tokgen/internal/plan/unit"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/tables"
 )
 
 // maxFusedPool is the size of replacement texts beyond which two tables beat one.
 const maxFusedPool = 64 << 10
 
 // fuse builds the links for ops, with one table for each run of rules.
-func fuse(u *unit.Unit, ops []operation) []link {
+func fuse(ops []operation) []link {
 	var links []link
 	var run []*rule
 	for _, op := range ops {
@@ -22,16 +24,16 @@ func fuse(u *unit.Unit, ops []operation) []link {
 			run = append(run, op.rule)
 			continue
 		}
-		links, run = append(links, fuseRules(u, run)...), nil
+		links, run = append(links, fuseRules(run)...), nil
 		if op.form != nil {
-			op.link = op.form.link(u)
+			op.link = op.form.link()
 		}
 		links = append(links, op.link)
 	}
-	return append(links, fuseRules(u, run)...)
+	return append(links, fuseRules(run)...)
 }
 
-func fuseRules(u *unit.Unit, rules []*rule) []link {
+func fuseRules(rules []*rule) []link {
 	switch {
 	case len(rules) == 0:
 		return nil
@@ -41,7 +43,7 @@ func fuseRules(u *unit.Unit, rules []*rule) []link {
 	table, fits := tabulate(rules)
 	if !fits {
 		half := len(rules) / 2
-		return append(fuseRules(u, rules[:half]), fuseRules(u, rules[half:])...)
+		return append(fuseRules(rules[:half]), fuseRules(rules[half:])...)
 	}
 	var names []string
 	var unfused []operation
@@ -52,9 +54,9 @@ func fuseRules(u *unit.Unit, rules []*rule) []link {
 			unfused = append(unfused, operation{rule: r})
 		}
 	}
-	m := table.build(u)
+	m := table.build()
 	if table.contextual {
-		m.Unfused = &tokimpl.NormSequence{Steps: stages(fuse(u, unfused))}
+		m.Unfused = &norm.NormSequence{Steps: stages(fuse(unfused))}
 	}
 	return []link{{
 		name:   "one table (" + strings.Join(names, " + ") + ")",
@@ -112,7 +114,7 @@ func (r *rule) applyAll(dst, text []rune) ([]rune, bool) {
 }
 
 // image returns the edges of what r becomes on its own, and whether it does so anywhere.
-func image(m *tokimpl.CharMap, r rune) (first, last rune, settled bool) {
+func image(m *norm.CharMap, r rune) (first, last rune, settled bool) {
 	if m.Chars.Get(r) == normfmt.Keep {
 		return r, r, true
 	}
@@ -176,7 +178,7 @@ func (t *charTable) literal(text string) uint32 {
 	return t.pooled[text]
 }
 
-func (t *charTable) build(u *unit.Unit) *tokimpl.CharMap {
+func (t *charTable) build() *norm.CharMap {
 	var ascii [utf8.RuneSelf]byte
 	for b := range ascii {
 		switch entry := t.entries[b]; {
@@ -192,11 +194,11 @@ func (t *charTable) build(u *unit.Unit) *tokimpl.CharMap {
 	if !t.dropBad {
 		boxes = cover(t.entries, ^uint32(0))
 	}
-	return &tokimpl.CharMap{
-		Sieve:   buildSieve(u, &ascii, boxes),
-		Chars:   buildTrie(u, "character map", t.entries),
-		Pool:    u.Blob.Add("character map texts", t.pool),
-		Narrow:  u.Blob.AddUint32("character map narrow", t.narrow()),
+	return &norm.CharMap{
+		Sieve:   buildSieve(&ascii, boxes),
+		Chars:   tables.Chars(t.entries, 0),
+		Pool:    format.NewTable(t.pool),
+		Narrow:  tables.Numbers(t.narrow()),
 		DropBad: t.dropBad,
 	}
 }
@@ -216,3 +218,6 @@ func (t *charTable) narrow() []uint32 {
 	}
 	return table
 }
+
+// newEntries returns a zero for every code point.
+func newEntries() []uint32 { return make([]uint32, utf8.MaxRune+1) }

@@ -59,7 +59,7 @@ func lower(u *unit.Unit, step spec.Normalizer) ([]operation, error) {
 		if err != nil {
 			return nil, fmt.Errorf(".precompiled_charsmap: %w", err)
 		}
-		return []operation{{link: precompiledLink(u, rules)}}, nil
+		return []operation{{link: precompiledLink(rules)}}, nil
 	}
 	return nil, fmt.Errorf(": unknown normalizer %q", step.Type)
 }

@@ -5,9 +5,12 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/tokgen/tokgen/internal/engine/norm"
+	"github.com/tokgen/tokgen/internal/engine/stage"
+	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/format/normfmt"
 	"github.com/tokgen/tokgen/internal/plan/unit"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/tables"
 	"github.com/tokgen/tokgen/tables/normdata"
 )
 
@@ -49,7 +52,7 @@ func binds(grapheme uint32) bool {
 		grapheme&(normfmt.CR|normfmt.ConjunctExtend|normfmt.Linker) != 0
 }
 
-func precompiledLink(u *unit.Unit, rules []charsmapRule) link {
+func precompiledLink(rules []charsmapRule) link {
 	table, graphemes := newCharTable(), graphemeEntries()
 	seams := &precompiledSeams{starts: map[rune][]rune{}}
 	var longer []byte
@@ -79,17 +82,17 @@ func precompiledLink(u *unit.Unit, rules []charsmapRule) link {
 			table.markContextual(rune(r))
 		}
 	}
-	seams.stage = &tokimpl.Precompiled{
-		Map:       *table.build(u),
-		Graphemes: buildTrie(u, "graphemes", graphemes),
-		Rules:     u.Blob.Add("cluster rules", longer),
+	seams.stage = &norm.Precompiled{
+		Map:       *table.build(),
+		Graphemes: tables.Chars(graphemes, 0),
+		Rules:     format.NewTable(longer),
 	}
-	_, seams.afterCRLF = edges(seams.stage.Normalize(tokimpl.Text{S: "\r\n"}, new(tokimpl.Buffer), false).S)
+	_, seams.afterCRLF = edges(seams.stage.Normalize(stage.Text{S: "\r\n"}, new(stage.Buffer), false).S)
 	return link{name: "Precompiled", stage: seams.stage, cut: seams.cut, writes: table.writes, deleted: deleted}
 }
 
 type precompiledSeams struct {
-	stage     *tokimpl.Precompiled
+	stage     *norm.Precompiled
 	starts    map[rune][]rune // how the longer rules for a character can make its cluster start
 	prefixed  []rune          // how the rules for Prefix characters can make a cluster end
 	afterCRLF rune

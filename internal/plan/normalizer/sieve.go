@@ -6,9 +6,9 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/tokgen/tokgen/internal/engine/norm"
+	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/format/normfmt"
-	"github.com/tokgen/tokgen/internal/plan/unit"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 // maxBoxes is how many boxes a sieve tests at once: one for each bit of a byte.
@@ -164,7 +164,7 @@ func mergeBoxes(boxes []box, groups []group) []box {
 
 // buildSieve stores a sieve. ascii has what each ASCII byte becomes, or normfmt.Stop.
 // The vector rows can change the bytes below 16 and all capitals alike, and stop at others.
-func buildSieve(u *unit.Unit, ascii *[utf8.RuneSelf]byte, boxes []box) tokimpl.Sieve {
+func buildSieve(ascii *[utf8.RuneSelf]byte, boxes []box) norm.Sieve {
 	table := make([]byte, normfmt.SieveSize)
 	copy(table, ascii[:])
 	shift := ascii['A'] - 'A'
@@ -188,5 +188,5 @@ func buildSieve(u *unit.Unit, ascii *[utf8.RuneSelf]byte, boxes []box) tokimpl.S
 			}
 		}
 	}
-	return tokimpl.Sieve{Table: u.Blob.Add("normalizer sieve", table)}
+	return format.NewTable(table)
 }

@@ -6,19 +6,19 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tokgen/tokgen/internal/engine/post"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 // Build plans t's post-processors, truncation and padding. A fault that only pairs of
 // texts would meet is no error here: EncodeTensors reports it when it is given a pair.
-func Build(u *unit.Unit, t *spec.Tokenizer) (tokimpl.Processor, error) {
+func Build(u *unit.Unit, t *spec.Tokenizer) (post.Processor, error) {
 	single, err := trace(t.PostProcessors, 1)
 	if err != nil {
-		return tokimpl.Processor{}, err
+		return post.Processor{}, err
 	}
-	p := tokimpl.Processor{Single: single.slots(), Trimmers: single.trimmers, Stored: stored(t)}
+	p := post.Processor{Single: single.slots(), Trimmers: single.trimmers, Stored: stored(t)}
 	text := slices.IndexFunc(p.Single, isText)
 	p.Before, p.After = ids(p.Single[:text]), ids(p.Single[text+1:])
 	if len(p.Single) > 1 {
@@ -34,9 +34,9 @@ func Build(u *unit.Unit, t *spec.Tokenizer) (tokimpl.Processor, error) {
 	return p, nil
 }
 
-func isText(s tokimpl.Slot) bool { return s.Sequence != 0 }
+func isText(s post.Slot) bool { return s.Sequence != 0 }
 
-func ids(slots []tokimpl.Slot) []uint32 {
+func ids(slots []post.Slot) []uint32 {
 	var out []uint32
 	for _, s := range slots {
 		out = append(out, s.ID)
@@ -44,8 +44,8 @@ func ids(slots []tokimpl.Slot) []uint32 {
 	return out
 }
 
-func stored(t *spec.Tokenizer) tokimpl.StoredLayout {
-	l := tokimpl.StoredLayout{PadID: padID(t.Added)}
+func stored(t *spec.Tokenizer) post.StoredLayout {
+	l := post.StoredLayout{PadID: padID(t.Added)}
 	if c := t.Truncation; c != nil {
 		l.MaxLength, l.Stride, l.TruncateLeft = c.MaxLength, c.Stride, c.Left
 		l.OnlyFirst, l.OnlySecond = c.Strategy == "OnlyFirst", c.Strategy == "OnlySecond"

@@ -4,21 +4,21 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tokgen/tokgen/internal/engine/post"
 	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 // A part stands for one of the encodings that the reference passes from one processor to
 // the next. A later processor sees each item of a template as a text of its own.
-type part []tokimpl.Slot
+type part []post.Slot
 
 // tracer runs post-processors on placeholders for the texts.
 type tracer struct {
 	parts    []part
-	trimmers []tokimpl.Trimmer
+	trimmers []post.Trimmer
 }
 
-func (t *tracer) slots() []tokimpl.Slot { return slices.Concat(t.parts...) }
+func (t *tracer) slots() []post.Slot { return slices.Concat(t.parts...) }
 
 func trace(processors []spec.PostProcessor, texts uint8) (*tracer, error) {
 	t := &tracer{}
@@ -44,7 +44,7 @@ func trace(processors []spec.PostProcessor, texts uint8) (*tracer, error) {
 }
 
 func (t *tracer) trim(p spec.PostProcessor) {
-	t.trimmers = append(t.trimmers, tokimpl.Trimmer{PrefixSpace: p.AddPrefixSpace})
+	t.trimmers = append(t.trimmers, post.Trimmer{PrefixSpace: p.AddPrefixSpace})
 	for _, part := range t.parts {
 		if i := slices.IndexFunc(part, isText); i > 0 {
 			part[i].LateTrimmers++
@@ -60,7 +60,7 @@ func marks(p spec.PostProcessor) (cls, sep part) {
 func fixed(item spec.TemplateItem) part {
 	var out part
 	for _, id := range item.IDs {
-		out = append(out, tokimpl.Slot{ID: id, TypeID: item.TypeID})
+		out = append(out, post.Slot{ID: id, TypeID: item.TypeID})
 	}
 	return out
 }

@@ -28,10 +28,7 @@ func Build(u *unit.Unit, components []spec.PreTokenizer, fold bool) ([]Step, err
 		if err != nil {
 			return nil, err
 		}
-		for _, s := range more {
-			s.Spec = c
-			steps = append(steps, s)
-		}
+		steps = append(steps, more...)
 	}
 	return steps, nil
 }
@@ -45,7 +42,7 @@ func build(u *unit.Unit, c spec.PreTokenizer, fold bool) ([]Step, error) {
 	case "FixedLength":
 		return []Step{fixedLength(c.Length)}, nil
 	case "UnicodeScripts":
-		return []Step{unicodeScripts(u)}, nil
+		return []Step{unicodeScripts()}, nil
 	case "Split":
 		m, err := matcher.Build(u, c.Pattern)
 		if err != nil {

@@ -1,10 +1,10 @@
 package pretokenizer
 
 import (
+	"github.com/tokgen/tokgen/internal/engine/pretok"
 	"github.com/tokgen/tokgen/internal/format/normfmt"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 func metaspace(c spec.PreTokenizer, fold bool) Step {
@@ -12,7 +12,7 @@ func metaspace(c spec.PreTokenizer, fold bool) Step {
 	if fold {
 		from, marker = marker, from
 	}
-	stage := &tokimpl.Metaspace{
+	stage := &pretok.Metaspace{
 		Marker: string(marker),
 		Always: c.PrependScheme == "always",
 		First:  c.PrependScheme == "first",
@@ -47,8 +47,8 @@ func marksWords(rest []spec.PreTokenizer) bool {
 // markedWords is one step for WhitespaceSplit and the folded Metaspace c.
 func markedWords(c spec.PreTokenizer) Step {
 	marks := metaspace(c, true)
-	stage := &tokimpl.MarkedWords{Metaspace: *marks.Stage.(*tokimpl.Metaspace)}
-	return Step{Spec: c, Stage: stage, cut: func(s unit.Seam) (unit.Seam, unit.Verdict) {
+	stage := &pretok.MarkedWords{Metaspace: *marks.Stage.(*pretok.Metaspace)}
+	return Step{Stage: stage, cut: func(s unit.Seam) (unit.Seam, unit.Verdict) {
 		if normfmt.IsSpace(s.Left) || normfmt.IsSpace(s.Right) {
 			return s, unit.Separated
 		}

@@ -13,10 +13,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 var answersPath = flag.String("answers", "testdata/answers.jsonl.gz", "a file that conformance/record_steps.py wrote")
@@ -24,8 +24,8 @@ var answersPath = flag.String("answers", "testdata/answers.jsonl.gz", "a file th
 // pipeline runs steps as the engine does.
 type pipeline struct {
 	steps []Step
-	bufs  []tokimpl.Buffer
-	p     tokimpl.Pieces
+	bufs  []stage.Buffer
+	p     stage.Pieces
 	whole [2]uint32
 }
 
@@ -33,19 +33,19 @@ func newPipeline(t *testing.T, components []spec.PreTokenizer, fold bool) *pipel
 	t.Helper()
 	steps, err := Build(new(unit.Unit), components, fold)
 	require.NoError(t, err)
-	return &pipeline{steps: steps, bufs: make([]tokimpl.Buffer, len(steps))}
+	return &pipeline{steps: steps, bufs: make([]stage.Buffer, len(steps))}
 }
 
-func (r *pipeline) run(text tokimpl.Text, first bool) {
+func (r *pipeline) run(text stage.Text, first bool) {
 	r.whole[1] = uint32(len(text.S))
-	r.p = tokimpl.Pieces{Text: text, Starts: r.whole[:1], Ends: r.whole[1:], Tiled: true}
+	r.p = stage.Pieces{Text: text, Starts: r.whole[:1], Ends: r.whole[1:], Tiled: true}
 	for i, s := range r.steps {
 		s.Stage.Split(&r.p, &r.bufs[i], first)
 	}
 }
 
 // split returns the pieces of text, after checking what stage.Pieces promises.
-func (r *pipeline) split(t *testing.T, text tokimpl.Text, first bool) (pieces []string, spans [][2]int) {
+func (r *pipeline) split(t *testing.T, text stage.Text, first bool) (pieces []string, spans [][2]int) {
 	t.Helper()
 	r.run(text, first)
 	pieces, spans = []string{}, [][2]int{}
@@ -65,11 +65,11 @@ func (r *pipeline) split(t *testing.T, text tokimpl.Text, first bool) (pieces []
 }
 
 // aligned returns s as an original text.
-func aligned(s string) tokimpl.Text {
-	text := tokimpl.Text{S: s}
+func aligned(s string) stage.Text {
+	text := stage.Text{S: s}
 	for i := 0; i < len(s); {
 		_, n := utf8.DecodeRuneInString(s[i:])
-		text.Align = append(text.Align, slices.Repeat([]tokimpl.Span{{Start: i, End: i + n}}, n)...)
+		text.Align = append(text.Align, slices.Repeat([]stage.Span{{Start: i, End: i + n}}, n)...)
 		i += n
 	}
 	return text
@@ -132,7 +132,7 @@ func TestPiecesAndSpansEqualTheReference(t *testing.T) {
 			for _, c := range r.Cases {
 				pieces, spans := p.split(t, aligned(c.Text), true)
 				if !needsAlign {
-					unaligned, _ := p.split(t, tokimpl.Text{S: c.Text}, true)
+					unaligned, _ := p.split(t, stage.Text{S: c.Text}, true)
 					require.Equal(t, pieces, unaligned, "%q in %s", c.Text, r.Tokenizer)
 				}
 				if p == r.folded {
@@ -174,7 +174,7 @@ func TestProvenSeamsHold(t *testing.T) {
 			}
 			whole, _ := p.split(t, aligned(left+right), true)
 			a, _ := p.split(t, aligned(left), true)
-			b, _ := p.split(t, tokimpl.Text{S: right}, false)
+			b, _ := p.split(t, stage.Text{S: right}, false)
 			if verdict == unit.Joined && len(a)+len(b) == len(whole)+1 {
 				n := len(a) - 1
 				require.True(t, after.Left == utf8.RuneError || strings.HasSuffix(a[n], string(after.Left)))
@@ -217,7 +217,7 @@ func TestWarmStepsDoNotAllocate(t *testing.T) {
 		p := r.folded
 		allocs := testing.AllocsPerRun(1, func() {
 			p.run(text, true)
-			p.run(tokimpl.Text{S: text.S}, true)
+			p.run(stage.Text{S: text.S}, true)
 		})
 		assert.Zero(t, allocs, "%s", r.Tokenizer)
 	}

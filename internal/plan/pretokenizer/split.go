@@ -1,9 +1,10 @@
 package pretokenizer
 
 import (
+	"github.com/tokgen/tokgen/internal/engine/pretok"
+	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/plan/matcher"
 	"github.com/tokgen/tokgen/internal/plan/unit"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 const (
@@ -37,19 +38,23 @@ func rule(behavior string, invert bool) (drop [2]bool, join [2][2]bool) {
 }
 
 func split(m *matcher.Matcher, behavior string, invert bool) Step {
-	s := Step{Matcher: m, Automaton: m.Automaton, Behavior: behavior, Invert: invert}
+	s := Step{Automaton: m.Automaton, Behavior: behavior, Invert: invert}
 	drop, join := rule(behavior, invert)
-	switch tiles := m.Automaton != nil && m.Automaton.Tiles(); {
-	case tiles && s.Isolates(), drop[gap]:
-		s.Stage = &tokimpl.KeepMatches{Matcher: m.Stage, Tiles: tiles}
-	default:
-		s.Stage = &tokimpl.SplitStretches{Matcher: m.Stage, Drop: drop, Join: join}
-	}
+	s.Stage = s.With(m.Stage)
 
 	// A seam between two gaps lies inside one stretch.
 	join[gap][gap] = !drop[gap]
 	s.cut = func(seam unit.Seam) (unit.Seam, unit.Verdict) { return seam, verdict(m.Seam(seam), &join) }
 	return s
+}
+
+// With returns the stage of a split that finds its matches with m.
+func (s Step) With(m stage.Matcher) stage.PreTokenizer {
+	drop, join := rule(s.Behavior, s.Invert)
+	if tiles := s.Automaton != nil && s.Automaton.Tiles(); tiles && s.Isolates() || drop[gap] {
+		return &pretok.KeepMatches{Matcher: m, Tiles: tiles}
+	}
+	return &pretok.SplitStretches{Matcher: m, Drop: drop, Join: join}
 }
 
 // verdict tries each pair of stretches that can meet at a seam. A join depends on those

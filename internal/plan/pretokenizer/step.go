@@ -3,11 +3,9 @@
 package pretokenizer
 
 import (
-	"github.com/tokgen/tokgen/internal/plan/matcher"
+	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/regex"
-	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 // GPT2Pattern is the regex that ByteLevel splits with.
@@ -15,12 +13,9 @@ const GPT2Pattern = `'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]
 
 // Step is one elementary action. A later pass may replace Stage with a faster equal.
 type Step struct {
-	Spec  spec.PreTokenizer // the component that it is part of
-	Stage tokimpl.PreTokenizer
+	Stage stage.PreTokenizer
 
-	// The rest describes a split by a pattern. Matcher is nil for other steps, and
-	// Automaton is also nil for a literal.
-	Matcher   *matcher.Matcher
+	// The rest describes a split by a pattern. Automaton is nil for a literal.
 	Automaton *regex.Automaton
 	Behavior  string
 	Invert    bool

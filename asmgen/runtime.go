@@ -1,0 +1,50 @@
+package asmgen
+
+import (
+	"bytes"
+	_ "embed"
+	"errors"
+	"text/template"
+
+	"github.com/tokgen/tokgen/internal/plan/family"
+)
+
+//go:embed split_go.tmpl
+var splitGo string
+
+// Runtime returns the kernels that all models share, by their paths in the module. Each has
+// a portable twin beside it.
+func Runtime() (map[string][]byte, error) {
+	const engine = "internal/engine/"
+	files, errs := map[string][]byte{}, []error(nil)
+	add := func(name string) func([]byte, error) {
+		return func(data []byte, err error) { files[name], errs = data, append(errs, err) }
+	}
+	for name, kernels := range map[string]func(*amd64File){
+		"added/starts":     addedKernel,
+		"bitsplit/kernels": splitKernels,
+		"bpe/merge":        mergeKernel,
+		"cache/probe":      cacheKernel,
+		"decode/copy":      copyKernel,
+		"decode/valid":     validKernel,
+		"junction/cut":     junctionKernels,
+		"norm/sieve":       sieveKernel,
+		"pretok/spaces":    spacesKernel,
+	} {
+		f := newAMD64File()
+		f.namesFields = true
+		kernels(f)
+		add(engine + name + "_amd64.s")(f.source())
+	}
+	add(engine + "bitsplit/kernels_arm64.s")(splitARM64())
+
+	declarations := template.Must(template.New("").Parse(splitGo))
+	for name, part := range map[string]string{
+		engine + "bitsplit/kernels.go": "declared", engine + "bitsplit/kernels_other.go": "absent", "runtime/tokimpl/splitters.go": "steps",
+	} {
+		out := bytes.NewBufferString(header)
+		err := declarations.ExecuteTemplate(out, part, map[string]any{"Kernels": family.Kernels(), "Signature": splitSignature})
+		add(name)(out.Bytes(), err)
+	}
+	return files, errors.Join(errs...)
+}

@@ -1,0 +1,121 @@
+package emit
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"unicode"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/internal/engine"
+	"github.com/tokgen/tokgen/internal/engine/match"
+	"github.com/tokgen/tokgen/internal/engine/pretok"
+	"github.com/tokgen/tokgen/internal/engine/scan"
+	"github.com/tokgen/tokgen/internal/engine/stage"
+	"github.com/tokgen/tokgen/internal/plan"
+	"github.com/tokgen/tokgen/internal/plan/family"
+	"github.com/tokgen/tokgen/internal/plan/matcher"
+	"github.com/tokgen/tokgen/internal/plan/pretokenizer"
+	"github.com/tokgen/tokgen/internal/plan/unit"
+	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/tables"
+	"github.com/tokgen/tokgen/tables/ucd"
+)
+
+// partitionBy returns the sets of code points to which atomOf gives each atom.
+func partitionBy(atomOf func(rune) int) []*unicode.RangeTable {
+	var sets [scan.MaxAtoms]ucd.Set
+	for r := range unicode.MaxRune + 1 {
+		atom := atomOf(r)
+		sets[atom] = sets[atom].Extend(r, r)
+	}
+	atoms := make([]*unicode.RangeTable, len(sets))
+	for i, set := range sets {
+		atoms[i] = set.Table()
+	}
+	return atoms
+}
+
+// classifiers returns one partition like a real model's, one with a single atom, and one
+// with every atom, no run of rows and more rows than a byte can number.
+func classifiers() []*scan.Classifier {
+	var atoms []*unicode.RangeTable
+	var known ucd.Set
+	for _, name := range []string{"Lu", "Ll", "Lo", "M", "N", "White_Space"} {
+		atoms = append(atoms, ucd.MustProperty(name))
+		known = known.Union(ucd.MustLookup(name))
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	return []*scan.Classifier{
+		tables.Classifier(append(atoms, known.Complement().Table())),
+		tables.Classifier([]*unicode.RangeTable{ucd.Range(0, unicode.MaxRune).Table()}),
+		tables.Classifier(partitionBy(func(r rune) int {
+			if r < 0x12000 {
+				return random.IntN(scan.MaxAtoms)
+			}
+			return int(r) / 1000 % scan.MaxAtoms
+		})),
+	}
+}
+
+// emitted prints a model that has only pre-tokenizers, with one of the tests in testdata.
+func emitted(t *testing.T, u *unit.Unit, steps []stage.PreTokenizer, test string) map[string][]byte {
+	o := &output{Package: plan.Pack(u, &engine.Model{PreTokenizers: steps}), pkg: "emitted", files: map[string][]byte{}}
+	o.pipeline()
+	require.NoError(t, o.err)
+	o.files[test], o.err = os.ReadFile(filepath.Join("testdata", test))
+	require.NoError(t, o.err)
+	return o.files
+}
+
+func TestEmittedKernels(t *testing.T) {
+	t.Parallel()
+	var steps []stage.PreTokenizer
+	for _, c := range classifiers() {
+		steps = append(steps, &pretok.KeepMatches{Matcher: &match.RegexMatcher{Classifier: c}})
+	}
+	files := emitted(t, &unit.Unit{}, steps, "classify_test.go")
+	assert.Equal(t, files, emitted(t, &unit.Unit{}, steps, "classify_test.go"), "output is deterministic")
+	// The assembler would encode these with AVX-512, which only some CPUs would reveal.
+	assert.NotRegexp(t, `\b[XY](1[6-9]|[23]\d)\b`, string(files["classify_amd64.s"]))
+	newModule(t, files).Test(t)
+}
+
+// The patterns are those of each family, over its atoms, and those with recorded answers.
+func TestEmittedAutomata(t *testing.T) {
+	t.Parallel()
+	type answer struct {
+		Pattern string
+		Cases   []struct{ Text string }
+	}
+	recorded, err := answers.ReadLines[answer]("../../../internal/plan/matcher/testdata/matches.jsonl.gz")
+	require.NoError(t, err)
+	u, rng := &unit.Unit{}, rand.New(rand.NewPCG(3, 4))
+	var steps []stage.PreTokenizer
+	var texts []string
+	for _, a := range append([]answer{{Pattern: "a*/\n//go:build\r\u2028"}}, recorded...) {
+		if m, err := matcher.Build(u, spec.Pattern{Text: a.Pattern, Regex: true}); err == nil && len(steps) <= 50 {
+			steps = append(steps, &pretok.KeepMatches{Matcher: m.Stage})
+			for _, c := range a.Cases {
+				at := rng.IntN(len(c.Text) + 1) // often inside a character
+				texts = append(texts, c.Text, c.Text[at:]+"wordsОfMany中文lengths"[rng.IntN(24):]+c.Text[:at])
+			}
+		}
+	}
+	components := family.Examples()
+	for _, name := range slices.Sorted(maps.Keys(components)) {
+		planned, err := pretokenizer.Build(u, components[name], true)
+		require.NoError(t, err)
+		steps = append(steps, family.Accelerate(u, planned)...)
+	}
+	files := emitted(t, u, steps, "automata_test.go")
+	files["texts_test.go"] = fmt.Appendf(nil, "package emitted\n\nvar texts = %#v\n", texts)
+	newModule(t, files).Test(t)
+}

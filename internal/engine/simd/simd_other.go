@@ -1,0 +1,6 @@
+//go:build purego || !(amd64 || arm64)
+
+package simd
+
+// Vectors reports whether the kernels that both amd64 and arm64 have can run.
+func Vectors() bool { return false }
