@@ -51,10 +51,10 @@ func SparseChars(values map[rune]uint32, fallback uint32) chars.Table {
 
 // Classifier gives atom i to the code points of atoms[i]. The sets are disjoint, cover all
 // code points and number at most scan.MaxAtoms.
-func Classifier(atoms []*unicode.RangeTable) *scan.Classifier {
+func Classifier(atoms []ucd.Set) *scan.Classifier {
 	flat := make([]byte, unicode.MaxRune+1)
 	for atom, set := range atoms {
-		for lo, hi := range ucd.SetOf(set).Ranges() {
+		for lo, hi := range set.Ranges() {
 			copy(flat[lo:], bytes.Repeat([]byte{byte(atom)}, int(hi-lo+1)))
 		}
 	}

@@ -69,11 +69,9 @@ func addFinder(tokens []addedToken, normalized bool) added.AddedTokens {
 		finder.First = words[0].Text[:1]
 	}
 	if flags&added.SingleWord != 0 {
-		members, set := map[rune]uint32{}, ucd.SetOf(ucd.RustWord())
-		for i := 0; i < len(set); i += 2 {
-			for r := set[i]; r < set[i+1]; r++ {
-				members[r] = 1
-			}
+		members := map[rune]uint32{}
+		for r := range ucd.RustWord().All() {
+			members[r] = 1
 		}
 		finder.WordChars = tables.SparseChars(members, 0)
 	}

@@ -95,8 +95,8 @@ func (p *parser) escapedSet(start int, bare bool) (ucd.Set, bool) {
 
 func (p *parser) property(start int, name string, bare bool) ucd.Set {
 	p.charged(start, nil)
-	if table, ok := p.named[name]; ok {
-		return ucd.SetOf(table)
+	if set, ok := p.named[name]; ok {
+		return set()
 	}
 	set, ok := ucd.Lookup(name)
 	switch {

@@ -214,7 +214,6 @@ func (d *draft) finish(work *budget) *Automaton {
 		d.sortStates()
 		d.sortAtoms()
 	}
-	a.sets, a.Next, a.Starts, a.Retries = d.atoms, d.next, d.starts, d.retries
-	a.Atoms = mapped(d.atoms, ucd.Set.Table)
+	a.Atoms, a.Next, a.Starts, a.Retries = d.atoms, d.next, d.starts, d.retries
 	return a
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/tokgen/tokgen/tables/ucd"
@@ -31,14 +30,14 @@ type parser struct {
 	pos   int
 	depth int
 	flags flags
-	named map[string]*unicode.RangeTable
+	named map[string]func() ucd.Set
 	work  *budget
 	// origins has the position of each \G so far.
 	origins []int
 	err     error
 }
 
-func parse(pattern string, named map[string]*unicode.RangeTable, work *budget) (*node, error) {
+func parse(pattern string, named map[string]func() ucd.Set, work *budget) (*node, error) {
 	p := &parser{text: pattern, named: named, work: work}
 	if len(pattern) > maxPattern {
 		return nil, fmt.Errorf("the pattern has %d bytes; the limit is %d", len(pattern), maxPattern)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"unicode"
 
 	"github.com/tokgen/tokgen/tables/ucd"
 )
@@ -54,7 +53,7 @@ type Edge struct {
 type Automaton struct {
 	Pattern string
 	// Atoms partition the code points. Surrogates go with U+FFFD.
-	Atoms []*unicode.RangeTable
+	Atoms []ucd.Set
 	// Starts has the first state after each symbol, and then that at the start of the text.
 	Starts []int
 	// Retries replaces Starts after a run that found no match. Only \G makes them differ.
@@ -66,8 +65,6 @@ type Automaton struct {
 	// backwards from state zero. Symbol gives a character's symbol by the state after it.
 	Earlier [][]int
 	Symbol  []int
-
-	sets []ucd.Set // the atoms
 }
 
 // Compile returns the automaton of a pattern. A fault at some place in the pattern is a
@@ -84,7 +81,7 @@ func MustCompile(pattern string) *Automaton {
 }
 
 // CompileWith is Compile with further sets, which the pattern names as \p{name}.
-func CompileWith(pattern string, sets map[string]*unicode.RangeTable) (*Automaton, error) {
+func CompileWith(pattern string, sets map[string]func() ucd.Set) (*Automaton, error) {
 	work := &budget{}
 	tree, err := parse(pattern, sets, work)
 	if err != nil {
@@ -144,7 +141,7 @@ func (a *Automaton) First() int { return a.Starts[a.End()] }
 
 // AtomOf returns the atom of a code point.
 func (a *Automaton) AtomOf(r rune) int {
-	return slices.IndexFunc(a.sets, func(atom ucd.Set) bool { return atom.Contains(r) })
+	return slices.IndexFunc(a.Atoms, func(atom ucd.Set) bool { return atom.Contains(r) })
 }
 
 // MayFail returns, by state, whether some text leads to no further accepting edge.

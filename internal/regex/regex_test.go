@@ -6,7 +6,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"unicode"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -84,7 +83,7 @@ func TestTiles(t *testing.T) {
 }
 
 func TestCompileWithNamesFurtherSets(t *testing.T) {
-	a, err := CompileWith(`\p{Mine}+|[^\p{Mine}]`, map[string]*unicode.RangeTable{"Mine": ucd.Of('a', 'c', 'e').Table()})
+	a, err := CompileWith(`\p{Mine}+|[^\p{Mine}]`, map[string]func() ucd.Set{"Mine": func() ucd.Set { return ucd.Of('a', 'c', 'e') }})
 	require.NoError(t, err)
 	assert.True(t, a.Equal(MustCompile(`[ace]+|[^ace]`)))
 }

@@ -8,10 +8,11 @@ package normdata
 import (
 	"embed"
 	"iter"
-	"sort"
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/tokgen/tokgen/tables/ucd"
 )
 
 //go:embed *.txt
@@ -33,8 +34,8 @@ var (
 var Classes = sync.OnceValue(func() map[rune]uint8 {
 	classes := map[rune]uint8{}
 	for fields := range rows("classes.txt") {
-		for r := range parseSet(fields[1:]).All() {
-			classes[r] = uint8(number(fields[0], 10))
+		for r := range ucd.Parse(fields[1:]).All() {
+			classes[r] = uint8(must(strconv.Atoi(fields[0])))
 		}
 	}
 	return classes
@@ -70,65 +71,25 @@ const (
 )
 
 // Set returns the named set.
-func (n Name) Set() Set { return sets()[n] }
+func (n Name) Set() ucd.Set { return sets()[n] }
 
-var sets = sync.OnceValue(func() map[Name]Set {
-	sets := map[Name]Set{}
+var sets = sync.OnceValue(func() map[Name]ucd.Set {
+	sets := map[Name]ucd.Set{}
 	for fields := range rows("sets.txt") {
-		sets[Name(fields[0])] = parseSet(fields[1:])
+		sets[Name(fields[0])] = ucd.Parse(fields[1:])
 	}
 	return sets
 })
-
-// A Set is a sorted list of disjoint ranges.
-type Set []Range
-
-// Range is the characters from Lo to Hi, both included.
-type Range struct{ Lo, Hi rune }
-
-// Contains reports whether r is in s.
-func (s Set) Contains(r rune) bool {
-	i := sort.Search(len(s), func(i int) bool { return s[i].Hi >= r })
-	return i < len(s) && s[i].Lo <= r
-}
-
-// All yields the members of s in order.
-func (s Set) All() iter.Seq[rune] {
-	return func(yield func(rune) bool) {
-		for _, g := range s {
-			for r := g.Lo; r <= g.Hi; r++ {
-				if !yield(r) {
-					return
-				}
-			}
-		}
-	}
-}
 
 func mapping(file string) func() map[rune][]rune {
 	return sync.OnceValue(func() map[rune][]rune {
 		m := map[rune][]rune{}
 		for fields := range rows(file) {
-			chars := make([]rune, len(fields))
-			for i, f := range fields {
-				chars[i] = number(f, 16)
-			}
+			chars := ucd.Numbers(strings.Join(fields, " "))
 			m[chars[0]] = chars[1:]
 		}
 		return m
 	})
-}
-
-func parseSet(fields []string) Set {
-	set := make(Set, len(fields))
-	for i, f := range fields {
-		lo, hi, isRange := strings.Cut(f, "-")
-		if !isRange {
-			hi = lo
-		}
-		set[i] = Range{number(lo, 16), number(hi, 16)}
-	}
-	return set
 }
 
 // rows yields the fields of each line that is not a comment.
@@ -141,8 +102,6 @@ func rows(file string) iter.Seq[[]string] {
 		}
 	}
 }
-
-func number(s string, base int) int32 { return int32(must(strconv.ParseInt(s, base, 32))) }
 
 // must is for the embedded files, whose faults are the build's and not the user's.
 func must[T any](v T, err error) T {

@@ -4,11 +4,9 @@ package refsets
 
 import (
 	_ "embed"
-	"fmt"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/unicode/rangetable"
+	"github.com/tokgen/tokgen/tables/ucd"
 )
 
 var (
@@ -22,31 +20,17 @@ var (
 
 // Punctuation returns the characters that Punctuation and BertPreTokenizer cut at:
 // category P of Unicode 8.0, and the ASCII symbols.
-func Punctuation() *unicode.RangeTable { return rangetable.New(parse(punctuation)...) }
+func Punctuation() ucd.Set { return ucd.Parse(strings.Fields(punctuation)) }
 
 // Digits returns the characters that Digits cuts at: category N of Unicode 17.0.
-func Digits() *unicode.RangeTable { return rangetable.New(parse(digits)...) }
+func Digits() ucd.Set { return ucd.Parse(strings.Fields(digits)) }
 
 // Scripts returns the characters of each script that UnicodeScripts tells apart. Kana
 // count as Han; the space and unassigned characters are in none.
-func Scripts() [][]rune {
-	var sets [][]rune
+func Scripts() []ucd.Set {
+	var sets []ucd.Set
 	for line := range strings.Lines(scripts) {
-		sets = append(sets, parse(line))
+		sets = append(sets, ucd.Parse(strings.Fields(line)))
 	}
 	return sets
-}
-
-func parse(line string) []rune {
-	var set []rune
-	for field := range strings.FieldsSeq(line) {
-		var lo, hi rune
-		if _, err := fmt.Sscanf(field, "%X-%X", &lo, &hi); err != nil {
-			panic("refsets: damaged range " + field)
-		}
-		for r := lo; r <= hi; r++ {
-			set = append(set, r)
-		}
-	}
-	return set
 }

@@ -3,9 +3,8 @@ package ucd
 import (
 	"iter"
 	"slices"
+	"strings"
 	"unicode"
-
-	"golang.org/x/text/unicode/rangetable"
 )
 
 const limit = unicode.MaxRune + 1
@@ -21,28 +20,6 @@ func Range(lo, hi rune) Set { return Set{lo, hi + 1} }
 func Of(members ...rune) Set {
 	var s Set
 	for _, r := range slices.Compact(slices.Sorted(slices.Values(members))) {
-		s = s.Extend(r, r)
-	}
-	return s
-}
-
-// SetOf returns the members of a table.
-func SetOf(t *unicode.RangeTable) Set {
-	var s Set
-	for _, r := range t.R16 {
-		s = s.extendEvery(rune(r.Stride), rune(r.Lo), rune(r.Hi))
-	}
-	for _, r := range t.R32 {
-		s = s.extendEvery(rune(r.Stride), rune(r.Lo), rune(r.Hi))
-	}
-	return s
-}
-
-func (s Set) extendEvery(stride, lo, hi rune) Set {
-	if stride == 1 {
-		return s.Extend(lo, hi)
-	}
-	for r := lo; r <= hi; r += stride {
 		s = s.Extend(r, r)
 	}
 	return s
@@ -108,17 +85,24 @@ func (s Set) bound(i int) rune {
 	return limit + 1
 }
 
-// Table returns the set as a range table.
-func (s Set) Table() *unicode.RangeTable {
-	const last16 = 0xFFFF
-	var t unicode.RangeTable
-	for lo, hi := range s.Ranges() {
-		if lo <= last16 {
-			t.R16 = append(t.R16, unicode.Range16{Lo: uint16(lo), Hi: uint16(min(hi, last16)), Stride: 1})
-		}
-		if hi > last16 {
-			t.R32 = append(t.R32, unicode.Range32{Lo: uint32(max(lo, last16+1)), Hi: uint32(hi), Stride: 1})
+// All iterates over the members.
+func (s Set) All() iter.Seq[rune] {
+	return func(yield func(rune) bool) {
+		for lo, hi := range s.Ranges() {
+			for r := lo; r <= hi; r++ {
+				if !yield(r) {
+					return
+				}
+			}
 		}
 	}
-	return rangetable.Merge(&t)
+}
+
+// Parse reads a set from an embedded file: rising hexadecimal numbers and ranges, as in "9-D 20".
+func Parse(fields []string) (s Set) {
+	for _, field := range fields {
+		bounds := Numbers(strings.Replace(field, "-", " ", 1))
+		s = s.Extend(bounds[0], bounds[len(bounds)-1])
+	}
+	return s
 }

@@ -9,7 +9,6 @@ import (
 	"iter"
 	"strconv"
 	"strings"
-	"unicode"
 )
 
 // Each line has a set's names, each between spaces, then a colon, then the lengths in hex
@@ -38,7 +37,7 @@ func Lookup(name string) (Set, bool) {
 	word := string(key) + " "
 	for line := range records(properties) {
 		if names, runs, _ := strings.Cut(line, ":"); strings.Contains(names, word) {
-			set := Set(numbers(runs))
+			set := Set(Numbers(runs))
 			for i := 1; i < len(set); i++ {
 				set[i] += set[i-1]
 			}
@@ -57,17 +56,12 @@ func MustLookup(name string) Set {
 	return set
 }
 
-// MustProperty returns MustLookup's set as a table.
-func MustProperty(name string) *unicode.RangeTable { return MustLookup(name).Table() }
-
 // BareWord returns what Oniguruma's \w and \b take for word characters outside brackets,
 // where a table for Latin-1 adds six numbers to the property Word.
 func BareWord() Set { return MustLookup("Word").Union(Of('²', '³', '¹', '¼', '½', '¾')) }
 
 // RustWord returns the \w of the Whitespace pre-tokenizer and of single_word tokens.
-func RustWord() *unicode.RangeTable {
-	return MustLookup("Word").Union(MustLookup("Join_Control")).Table()
-}
+func RustWord() Set { return MustLookup("Word").Union(MustLookup("Join_Control")) }
 
 // A Fold says that From equals To, of one to three characters, when case is ignored.
 type Fold struct {
@@ -79,7 +73,7 @@ type Fold struct {
 func Folds() []Fold {
 	var folds []Fold
 	for line := range records(folding) {
-		n := numbers(line)
+		n := Numbers(line)
 		folds = append(folds, Fold{n[0], n[1:]})
 	}
 	return folds
@@ -91,7 +85,8 @@ func records(file string) iter.Seq[string] {
 	return strings.Lines(body)
 }
 
-func numbers(hex string) []rune {
+// Numbers reads hexadecimal numbers from an embedded file.
+func Numbers(hex string) []rune {
 	var out []rune
 	for field := range strings.FieldsSeq(hex) {
 		n, err := strconv.ParseInt(field, 16, 32)
@@ -101,10 +96,4 @@ func numbers(hex string) []rune {
 		out = append(out, rune(n))
 	}
 	return out
-}
-
-// Property returns Lookup's set as a table.
-func Property(name string) (*unicode.RangeTable, bool) {
-	set, ok := Lookup(name)
-	return set.Table(), ok
 }

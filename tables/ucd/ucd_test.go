@@ -13,9 +13,9 @@ import (
 // Package regex checks every property against the reference, on every code point.
 
 func TestLookup(t *testing.T) {
-	letters := MustProperty("L")
-	assert.True(t, unicode.Is(letters, 0x1C89), "new in 16.0")
-	assert.False(t, unicode.Is(letters, 0xA7CE), "new in 17.0")
+	letters := MustLookup("L")
+	assert.True(t, letters.Contains(0x1C89), "new in 16.0")
+	assert.False(t, letters.Contains(0xA7CE), "new in 17.0")
 	assert.Equal(t, MustLookup("White_Space"), MustLookup("w-S pace"))
 	for _, name := range []string{"", "Lette", "l:", "Klingon", "\u212Aana"} {
 		_, ok := Lookup(name)
@@ -24,7 +24,7 @@ func TestLookup(t *testing.T) {
 }
 
 func TestTheTwoWordSets(t *testing.T) {
-	rust, bare := SetOf(RustWord()), BareWord()
+	rust, bare := RustWord(), BareWord()
 	assert.Equal(t, Of(0x200C, 0x200D), rust.Intersect(bare.Complement()))
 	assert.Equal(t, Of([]rune("²³¹¼½¾")...), bare.Intersect(rust.Complement()))
 }
@@ -38,11 +38,10 @@ func TestSetsEqualLists(t *testing.T) {
 	for range 200 {
 		a, b := some(), some()
 		s, u := Of(a...), Of(b...)
-		require.Equal(t, s, SetOf(s.Table()))
-		require.Equal(t, s.Complement(), SetOf(s.Complement().Table()))
+		require.Equal(t, s, Of(slices.Collect(s.All())...))
 		for _, r := range points {
 			inA, inB := slices.Contains(a, r), slices.Contains(b, r)
-			require.Equal(t, inA, unicode.Is(s.Table(), r))
+			require.Equal(t, inA, s.Contains(r))
 			require.Equal(t, !inA, s.Complement().Contains(r))
 			require.Equal(t, inA || inB, s.Union(u).Contains(r))
 			require.Equal(t, inA && inB, s.Intersect(u).Contains(r))

@@ -30,32 +30,28 @@ import (
 )
 
 // partitionBy returns the sets of code points to which atomOf gives each atom.
-func partitionBy(atomOf func(rune) int) []*unicode.RangeTable {
+func partitionBy(atomOf func(rune) int) []ucd.Set {
 	var sets [scan.MaxAtoms]ucd.Set
 	for r := range unicode.MaxRune + 1 {
 		atom := atomOf(r)
 		sets[atom] = sets[atom].Extend(r, r)
 	}
-	atoms := make([]*unicode.RangeTable, len(sets))
-	for i, set := range sets {
-		atoms[i] = set.Table()
-	}
-	return atoms
+	return sets[:]
 }
 
 // classifiers returns one partition like a real model's, one with a single atom, and one
 // with every atom, no run of rows and more rows than a byte can number.
 func classifiers() []*scan.Classifier {
-	var atoms []*unicode.RangeTable
+	var atoms []ucd.Set
 	var known ucd.Set
 	for _, name := range []string{"Lu", "Ll", "Lo", "M", "N", "White_Space"} {
-		atoms = append(atoms, ucd.MustProperty(name))
+		atoms = append(atoms, ucd.MustLookup(name))
 		known = known.Union(ucd.MustLookup(name))
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	return []*scan.Classifier{
-		tables.Classifier(append(atoms, known.Complement().Table())),
-		tables.Classifier([]*unicode.RangeTable{ucd.Range(0, unicode.MaxRune).Table()}),
+		tables.Classifier(append(atoms, known.Complement())),
+		tables.Classifier([]ucd.Set{ucd.Range(0, unicode.MaxRune)}),
 		tables.Classifier(partitionBy(func(r rune) int {
 			if r < 0x12000 {
 				return random.IntN(scan.MaxAtoms)

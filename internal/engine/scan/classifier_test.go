@@ -5,11 +5,11 @@ import (
 	"unicode"
 
 	"github.com/stretchr/testify/require"
-	"golang.org/x/text/unicode/rangetable"
 
 	"github.com/tokgen/tokgen/internal/engine/scan"
 	"github.com/tokgen/tokgen/internal/engine/scan/scantest"
 	"github.com/tokgen/tokgen/tables"
+	"github.com/tokgen/tokgen/tables/ucd"
 )
 
 // scatter gives neighbours different atoms, and has more rows than a byte can number.
@@ -20,9 +20,9 @@ func TestPortable(t *testing.T) {
 	for r := range unicode.MaxRune + 1 {
 		members[scatter(r)] = append(members[scatter(r)], r)
 	}
-	var atoms []*unicode.RangeTable
+	var atoms []ucd.Set
 	for _, runes := range members {
-		atoms = append(atoms, rangetable.New(runes...))
+		atoms = append(atoms, ucd.Of(runes...))
 	}
 	c := tables.Classifier(atoms)
 

@@ -3,7 +3,6 @@ package decoder
 import (
 	"fmt"
 	"slices"
-	"unicode"
 
 	"github.com/tokgen/tokgen/internal/engine/decode"
 	"github.com/tokgen/tokgen/internal/format"
@@ -36,7 +35,7 @@ func substituteMatches(u *unit.Unit, m *matcher.Matcher, with string) *decode.Su
 	for _, left := range m.Automaton.Atoms {
 		var row []byte
 		for _, right := range m.Automaton.Atoms {
-			row = append(row, bit(m.Seam(unit.Seam{Left: member(left), Right: member(right)}).Independent))
+			row = append(row, bit(m.Seam(unit.Seam{Left: left[0], Right: right[0]}).Independent))
 		}
 		seams = append(append(seams, row...), slices.Min(row))
 	}
@@ -49,12 +48,4 @@ func bit(b bool) byte {
 		return 1
 	}
 	return 0
-}
-
-// member returns a character of an atom.
-func member(atom *unicode.RangeTable) rune {
-	if len(atom.R16) > 0 {
-		return rune(atom.R16[0].Lo)
-	}
-	return rune(atom.R32[0].Lo)
 }

@@ -17,7 +17,7 @@ type class struct {
 }
 
 // partition returns the characters of each atom. Those in no class are punctuation.
-func partition(classes []class) []*unicode.RangeTable {
+func partition(classes []class) []ucd.Set {
 	sets := make([]ucd.Set, 1+slices.MaxFunc(classes, func(a, b class) int { return cmp.Compare(a.atom, b.atom) }).atom)
 	rest := ucd.Range(0, unicode.MaxRune)
 	for _, c := range classes {
@@ -25,11 +25,7 @@ func partition(classes []class) []*unicode.RangeTable {
 		rest = rest.Intersect(c.set.Complement())
 	}
 	sets[bitsplit.Punct] = sets[bitsplit.Punct].Union(rest)
-	atoms := make([]*unicode.RangeTable, len(sets))
-	for atom, set := range sets {
-		atoms[atom] = set.Table()
-	}
-	return atoms
+	return sets
 }
 
 // property returns the union of Unicode properties.

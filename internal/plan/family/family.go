@@ -4,7 +4,6 @@ package family
 
 import (
 	"slices"
-	"unicode"
 
 	"github.com/tokgen/tokgen/asmgen/masks"
 	"github.com/tokgen/tokgen/internal/engine/bitsplit"
@@ -38,7 +37,6 @@ func Kernels() (kernels []Kernel) {
 type family struct {
 	name, kernel string
 	patterns     []string
-	sets         map[string]*unicode.RangeTable // that the patterns name
 	classes      []class
 	logic        func(*masks.Builder) masks.Result
 	gaps         bool // only matches are kept
@@ -64,12 +62,12 @@ func families() []family {
 // each run of steps that belongs to a known family.
 func Accelerate(u *unit.Unit, steps []pretokenizer.Step) []stage.PreTokenizer {
 	var stages []stage.PreTokenizer
-	r := recognizer{families: families(), automata: map[string]*regex.Automaton{}}
+	all, compiled := families(), recognizer{}
 	for len(steps) > 0 {
 		next, n := steps[0].Stage, 1
-		if i := slices.IndexFunc(r.families, func(f family) bool { return r.begins(steps, f) }); i >= 0 {
-			n = len(r.families[i].patterns)
-			next = r.families[i].splitter(u, steps[:n])
+		if i := slices.IndexFunc(all, func(f family) bool { return compiled.begins(steps, f) }); i >= 0 {
+			n = len(all[i].patterns)
+			next = all[i].splitter(u, steps[:n])
 		}
 		stages, steps = append(stages, next), steps[n:]
 	}
@@ -77,10 +75,7 @@ func Accelerate(u *unit.Unit, steps []pretokenizer.Step) []stage.PreTokenizer {
 }
 
 // A recognizer compiles the families' patterns as it comes to need them.
-type recognizer struct {
-	families []family
-	automata map[string]*regex.Automaton
-}
+type recognizer map[string]*regex.Automaton
 
 // begins reports whether the first of steps do what f does.
 func (r recognizer) begins(steps []pretokenizer.Step, f family) bool {
@@ -93,22 +88,17 @@ func (r recognizer) begins(steps []pretokenizer.Step, f family) bool {
 		if f.gaps {
 			cutsAlike = step.Behavior == "Removed" && step.Invert
 		}
-		if step.Automaton == nil || !cutsAlike || !step.Automaton.Equal(r.automaton(pattern, f.sets)) {
+		if step.Automaton == nil || !cutsAlike {
+			return false
+		}
+		if r[pattern] == nil {
+			r[pattern] = pretokenizer.MustCompile(pattern)
+		}
+		if !step.Automaton.Equal(r[pattern]) {
 			return false
 		}
 	}
 	return true
-}
-
-func (r recognizer) automaton(pattern string, sets map[string]*unicode.RangeTable) *regex.Automaton {
-	if r.automata[pattern] == nil {
-		a, err := regex.CompileWith(pattern, sets)
-		if err != nil {
-			panic("family: " + err.Error()) // the patterns are constants
-		}
-		r.automata[pattern] = a
-	}
-	return r.automata[pattern]
 }
 
 // splitter moves the general steps to the family's atoms, so that one table serves both.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/text/unicode/rangetable"
 
 	"github.com/tokgen/tokgen/internal/engine/bitsplit"
 	"github.com/tokgen/tokgen/internal/engine/scan"
@@ -105,7 +104,7 @@ func (tr *trial) testAtoms(t *testing.T) {
 	for _, step := range tr.steps {
 		owners := slices.Repeat([]int{-1}, scan.MaxAtoms)
 		for owner, set := range step.Automaton.Atoms {
-			rangetable.Visit(set, func(r rune) {
+			for r := range set.All() {
 				atom := tr.Classifier.Atom(r)
 				if owners[atom] >= 0 && owners[atom] != owner && utf8.ValidRune(r) {
 					require.Failf(t, "an atom is too coarse", "%U", r)
@@ -113,7 +112,7 @@ func (tr *trial) testAtoms(t *testing.T) {
 				if utf8.ValidRune(r) {
 					owners[atom] = owner
 				}
-			})
+			}
 		}
 	}
 }

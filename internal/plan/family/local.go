@@ -1,10 +1,9 @@
 package family
 
 import (
-	"unicode"
-
 	"github.com/tokgen/tokgen/asmgen/masks"
 	"github.com/tokgen/tokgen/internal/engine/bitsplit"
+	"github.com/tokgen/tokgen/internal/plan/pretokenizer"
 	"github.com/tokgen/tokgen/tables/refsets"
 	"github.com/tokgen/tokgen/tables/ucd"
 )
@@ -12,17 +11,11 @@ import (
 // These families drop whitespace, and cut by the kinds of two neighbours alone.
 
 func bert() family {
-	punct := refsets.Punctuation()
-	f := local("BERT", "BERT", `[^\p{BertPunct}\s]+|\p{BertPunct}`, ucd.SetOf(punct).Complement(), true)
-	f.sets = map[string]*unicode.RangeTable{"BertPunct": punct}
-	return f
+	return local("BERT", "BERT", pretokenizer.BERTPattern, refsets.Punctuation().Complement(), true)
 }
 
 func whitespace() family {
-	word := ucd.RustWord()
-	f := local("Whitespace", "Words", `\p{RustWord}+|[^\p{RustWord}\s]+`, ucd.SetOf(word), false)
-	f.sets = map[string]*unicode.RangeTable{"RustWord": word}
-	return f
+	return local("Whitespace", "Words", pretokenizer.WhitespacePattern, ucd.RustWord(), false)
 }
 
 func whitespaceSplit() family { return local("WhitespaceSplit", "Words", `\S+`, nil, false) }

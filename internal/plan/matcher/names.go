@@ -13,8 +13,7 @@ import (
 // nameSymbols returns the automaton's symbols, named for the reader of its code.
 func nameSymbols(a *regex.Automaton) []Symbol {
 	symbols := make([]Symbol, a.End()+1)
-	for atom, table := range a.Atoms {
-		set := ucd.SetOf(table)
+	for atom, set := range a.Atoms {
 		if a.Earlier == nil {
 			symbols[atom].set = set
 		}

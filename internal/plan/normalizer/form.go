@@ -14,6 +14,7 @@ import (
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/tables"
 	"github.com/tokgen/tokgen/tables/normdata"
+	"github.com/tokgen/tokgen/tables/ucd"
 )
 
 // A form is NFC, NFD, NFKC or NFKD.
@@ -59,7 +60,7 @@ func (f *form) decompose(r rune) []rune {
 
 // notable yields, in order, what decomposes or is not a starter.
 func (f *form) notable() iter.Seq[rune] {
-	syllables := normdata.Set{{Lo: normfmt.FirstSyllable, Hi: normfmt.LastSyllable}}
+	syllables := ucd.Range(normfmt.FirstSyllable, normfmt.LastSyllable)
 	all := concat(maps.Keys(f.canonical), maps.Keys(f.compatible), maps.Keys(f.classes), syllables.All())
 	return slices.Values(slices.Compact(slices.Sorted(all)))
 }
@@ -75,7 +76,7 @@ func (f *form) entries() (entries, parts []uint32) {
 		entries[pair[1]] |= second
 	}
 	if f.composes {
-		for r := range (normdata.Set{{Lo: normfmt.FirstVowel, Hi: normfmt.LastVowel}, {Lo: normfmt.FirstTrail, Hi: normfmt.LastTrail}}).All() {
+		for r := range ucd.Range(normfmt.FirstVowel, normfmt.LastVowel).Extend(normfmt.FirstTrail, normfmt.LastTrail).All() {
 			entries[r] |= second
 		}
 	}

@@ -2,7 +2,6 @@ package pretokenizer
 
 import (
 	"fmt"
-	"unicode"
 
 	"github.com/tokgen/tokgen/internal/plan/matcher"
 	"github.com/tokgen/tokgen/internal/plan/unit"
@@ -34,7 +33,23 @@ func Build(u *unit.Unit, components []spec.PreTokenizer, fold bool) ([]Step, err
 }
 
 func build(u *unit.Unit, c spec.PreTokenizer, fold bool) ([]Step, error) {
+	builtIn := func(pattern, behavior string, invert bool) ([]Step, error) {
+		return []Step{split(matcher.FromAutomaton(u, MustCompile(pattern)), behavior, invert)}, nil
+	}
 	switch c.Type {
+	case "WhitespaceSplit":
+		return builtIn(`\S+`, removed, true)
+	case "Whitespace":
+		return builtIn(WhitespacePattern, removed, true)
+	case "BertPreTokenizer":
+		return builtIn(BERTPattern, removed, true)
+	case "Punctuation":
+		return builtIn(`\p{BertPunct}`, c.Behavior, false)
+	case "Digits":
+		if c.IndividualDigits {
+			return builtIn(`\P{Numeric}+|\p{Numeric}`, removed, true)
+		}
+		return builtIn(`\P{Numeric}+|\p{Numeric}+`, removed, true)
 	case "ByteLevel":
 		return byteLevel(u, c, fold), nil
 	case "Metaspace":
@@ -56,44 +71,16 @@ func build(u *unit.Unit, c spec.PreTokenizer, fold bool) ([]Step, error) {
 		}
 		return []Step{split(m, removed, false)}, nil
 	}
-	step, err := builtInSplit(u, c)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", c.Path, err)
-	}
-	return []Step{step}, nil
+	return nil, fmt.Errorf("%s: the pre-tokenizer %q is not supported", c.Path, c.Type)
 }
 
-// builtInSplit plans a pre-tokenizer that is a Split with a fixed pattern.
-func builtInSplit(u *unit.Unit, c spec.PreTokenizer) (Step, error) {
-	var pattern string
-	var sets map[string]*unicode.RangeTable
-	behavior, invert := removed, true
-	switch c.Type {
-	case "WhitespaceSplit":
-		pattern = `\S+`
-	case "Whitespace":
-		pattern = `\p{RustWord}+|[^\p{RustWord}\s]+`
-		sets = map[string]*unicode.RangeTable{"RustWord": ucd.RustWord()}
-	case "BertPreTokenizer":
-		pattern = `[^\p{BertPunct}\s]+|\p{BertPunct}`
-		sets = map[string]*unicode.RangeTable{"BertPunct": refsets.Punctuation()}
-	case "Punctuation":
-		pattern, behavior, invert = `\p{BertPunct}`, c.Behavior, false
-		sets = map[string]*unicode.RangeTable{"BertPunct": refsets.Punctuation()}
-	case "Digits":
-		pattern = `\P{Numeric}+|\p{Numeric}+`
-		if c.IndividualDigits {
-			pattern = `\P{Numeric}+|\p{Numeric}`
-		}
-		sets = map[string]*unicode.RangeTable{"Numeric": refsets.Digits()}
-	default:
-		return Step{}, fmt.Errorf("the pre-tokenizer %q is not supported", c.Type)
-	}
-	a, err := regex.CompileWith(pattern, sets)
+// MustCompile compiles a built-in pattern, which may name the reference's own sets.
+func MustCompile(pattern string) *regex.Automaton {
+	a, err := regex.CompileWith(pattern, map[string]func() ucd.Set{"RustWord": ucd.RustWord, "BertPunct": refsets.Punctuation, "Numeric": refsets.Digits})
 	if err != nil {
-		return Step{}, err
+		panic("pretokenizer: " + err.Error())
 	}
-	return split(matcher.FromAutomaton(u, a), behavior, invert), nil
+	return a
 }
 
 func byteLevel(u *unit.Unit, c spec.PreTokenizer, fold bool) []Step {
@@ -102,7 +89,7 @@ func byteLevel(u *unit.Unit, c spec.PreTokenizer, fold bool) []Step {
 		steps = append(steps, prefixSpace())
 	}
 	if c.UseRegex {
-		steps = append(steps, split(matcher.FromAutomaton(u, regex.MustCompile(GPT2Pattern)), isolated, false))
+		steps = append(steps, split(matcher.FromAutomaton(u, MustCompile(GPT2Pattern)), isolated, false))
 	}
 	if !fold {
 		steps = append(steps, byteAlphabet())

@@ -42,7 +42,7 @@ func fixedLength(length int) Step {
 func unicodeScripts() Step {
 	numbers := make([]uint32, unicode.MaxRune+1)
 	for i, set := range refsets.Scripts() {
-		for _, r := range set {
+		for r := range set.All() {
 			numbers[r] = uint32(i + 1)
 		}
 	}

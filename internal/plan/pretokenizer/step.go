@@ -8,8 +8,12 @@ import (
 	"github.com/tokgen/tokgen/internal/regex"
 )
 
-// GPT2Pattern is the regex that ByteLevel splits with.
-const GPT2Pattern = `'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+`
+// The patterns of ByteLevel, Whitespace and BertPreTokenizer.
+const (
+	GPT2Pattern       = `'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+`
+	WhitespacePattern = `\p{RustWord}+|[^\p{RustWord}\s]+`
+	BERTPattern       = `[^\p{BertPunct}\s]+|\p{BertPunct}`
+)
 
 // Step is one elementary action. A later pass may replace Stage with a faster equal.
 type Step struct {
