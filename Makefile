@@ -9,6 +9,9 @@ ARGS   ?=
 BUILD         := $(CURDIR)/build
 GOLANGCI_LINT ?= $(BUILD)/bin/golangci-lint
 WAZERO        := $(BUILD)/bin/wazero
+APIDIFF       := $(BUILD)/bin/apidiff
+RELEASE       := d921ad0
+RELEASED      := $(BUILD)/$(RELEASE)
 
 # An interpreter that is given on the command line is used as it is.
 REFERENCE_PYTHON ?= $(BUILD)/reference/bin/python
@@ -22,14 +25,14 @@ MODULES = $(patsubst %/go.mod,%,$(wildcard ./go.mod bench/go.mod examples/*/go.m
 # Spares the Beam example 150 packages of Google Cloud's client that it never calls.
 BEAM_TAGS = disable_grpc_modules
 SCRIPTS = conformance bench/*.py
-CONFORM = go test -count=1 -timeout=30m ./conformance -run GeneratedPackages
+CONFORM = go test -C conformance -count=1 -timeout=30m -run GeneratedPackages
 CONFORM_SHARED = $(CONFORM) -shared '$(abspath $(SHARED))'
 CHOSEN = $(if $(MODELS),-models '$(subst $(comma),|,$(MODELS))') $(if $(TARGETS),-targets '$(TARGETS)')
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help demo test test-race test-purego test-downstream test-examples lint conformance cross differential fuzz \
-	record generate generate-examples check-generated dist bench bench-peers bench-limits clean
+.PHONY: help demo test test-race test-purego test-downstream test-examples lint conformance compatibility cross differential fuzz \
+	record generate generate-examples check-generated dist bench bench-docs bench-peers bench-limits clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -44,7 +47,7 @@ test-race: ## Run the runtime's tests under the race detector
 	go test -race -short ./runtime/... ./internal/engine/...
 
 test-purego: ## Run the runtime's tests without assembly
-	go test -tags purego ./runtime/... ./internal/engine/... ./generated/...
+	go test -tags purego ./runtime/... ./internal/engine/... ./generated/... ./conformance/frozen/...
 
 test-downstream: ## Install and use tokgen from an empty module, as the README says
 	go test -tags downstream ./conformance/downstream
@@ -64,9 +67,14 @@ lint: $(GOLANGCI_LINT) $(REFERENCE_ENV) generate-examples ## Lint Go and Python
 conformance: ## Compare with the answers in SHARED on every CPU tier (MODELS, TARGETS)
 	$(CONFORM_SHARED) $(CHOSEN)
 
+compatibility: $(APIDIFF) $(RELEASED)/tokgen ## Check the API and the generated packages of the last release (MODELS)
+	conformance/apidiff.sh '$(APIDIFF)' '$(RELEASED)'
+	$(CONFORM_SHARED) $(CHOSEN) -targets released -released '$(RELEASED)/tokgen'
+
 cross: $(WAZERO) ## Test on emulated CPUs and WASI, and build for other systems (needs qemu-user-static)
-	GOARCH=arm64 go test -short -exec qemu-aarch64-static ./internal/engine/...
-	TOKGEN_GOARCH=arm64 TOKGEN_EXEC=qemu-aarch64-static go test -run Emitted ./internal/plan/classifier ./internal/plan/family
+	GOARCH=arm64 go test -short -exec qemu-aarch64-static ./internal/engine/... ./conformance/frozen
+	GOARCH=arm64 go test -exec qemu-aarch64-static ./internal/plan/family -run 'Sampled|Short|Bounds|SelfTest'
+	TOKGEN_GOARCH=arm64 TOKGEN_EXEC=qemu-aarch64-static go test -run EmittedKernels ./gen/internal/emit
 	$(CONFORM_SHARED) -models 'cl100k|llama-2' -targets arm64,s390x
 	PATH='$(dir $(WAZERO))':"$$PATH" $(CONFORM_SHARED) -models gpt2 -targets wasip1
 	$(CONFORM) -targets arm64,s390x,arm,riscv64,windows,darwin
@@ -119,6 +127,9 @@ bench: ## Measure against the Go peers, stage by stage (TEXTS, MODELS, CORPORA)
 bench-peers: $(PEERS_ENV) $(REFERENCE_ENV) ## Measure against the fastest tokenizers (also REGIMES, PEERS)
 	$(BENCH) -python '$(PEERS_PYTHON)' -reference-python '$(REFERENCE_PYTHON)' peers
 
+bench-docs: ## Draw the manual's tables and chart from docs/peers.tsv
+	go run -C bench . docs
+
 bench-limits: ## Measure generation, size, cold start, memory and hostile input
 	$(BENCH) limits
 
@@ -127,6 +138,13 @@ clean: ## Remove what the other targets made
 
 $(BUILD)/bin/golangci-lint:
 	GOBIN='$(@D)' go install -ldflags=-w github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+$(APIDIFF):
+	GOBIN='$(@D)' go install golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
+
+$(RELEASED)/tokgen:
+	mkdir -p '$(@D)' && git archive $(RELEASE) | tar -x -C '$(@D)'
+	go build -C '$(@D)' -buildvcs=false -o tokgen ./cmd/tokgen
 
 $(WAZERO):
 	GOBIN='$(@D)' go install github.com/tetratelabs/wazero/cmd/wazero@v1.12.0

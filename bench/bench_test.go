@@ -2,11 +2,13 @@ package main
 
 import (
 	"math"
+	"os"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/bench/worker"
 )
@@ -29,21 +31,20 @@ func TestLeadIsOverTheFastestPeer(t *testing.T) {
 		c.row(worker.Unseen, []string{ourName, "wrong", "refuses", "absent"}))
 }
 
-func TestTargetsShowMissesAndLeaveOutWhatWasNotMeasured(t *testing.T) {
-	goals := newTargets()
-	goals.atLeast("mean", 2, geometricMean([]float64{1, 9}))
-	goals.atMost("size", 3, 3.5)
-	goals.atLeast("unmeasured", 1, least(nil))
+func TestSummaryNamesTheWorstCell(t *testing.T) {
 	var out strings.Builder
-	goals.write(&out)
-	assert.Equal(t, `
-### Targets
+	readSheet([]byte("figure\tmodel\tcorpus\ttokgen\tpeer\nunseen\tgpt2\ta\t90\t10 ≠\nunseen\tgpt2\tb\t5\t5\nunseen\tgpt2\tc\t5\tfails\n")).summary().write(&out)
+	assert.Contains(t, out.String(), "| GPT family, unseen     | gpt2, b    |  1.00 | 3.00 |")
+}
 
-| Measure | Target | Result |    Met |
-| ------- | -----: | -----: | -----: |
-| mean    |    ≥ 2 |   3.00 |    yes |
-| size    |    ≤ 3 |   3.50 | **no** |
-`, out.String())
+func TestTheManualIsDrawnFromItsData(t *testing.T) {
+	files, err := drawn()
+	require.NoError(t, err)
+	for name, want := range files {
+		got, err := os.ReadFile(name)
+		require.NoError(t, err)
+		assert.Equal(t, string(want), string(got), "run make bench-docs")
+	}
 }
 
 func TestShortTextsHoldWholeCharacters(t *testing.T) {

@@ -134,30 +134,12 @@ func (c cell) row(figure string, names []string) []string {
 	return row
 }
 
-// leads returns the lead in each cell of the given models and corpora that has one. Nil means all.
-func leads(cells []cell, models, corpora list, name, figure string, peers ...string) []float64 {
-	var ratios []float64
-	for _, c := range cells {
-		if ratio := c.lead(name, figure, peers...); models.allows(c.model) && corpora.allows(c.corpus) && !math.IsNaN(ratio) {
-			ratios = append(ratios, ratio)
-		}
-	}
-	return ratios
-}
-
 func median(values []float64) float64 {
 	if len(values) == 0 {
 		return math.NaN()
 	}
 	sorted := slices.Sorted(slices.Values(values))
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
-}
-
-func least(values []float64) float64 {
-	if len(values) == 0 {
-		return math.NaN()
-	}
-	return slices.Min(values)
 }
 
 func geometricMean(values []float64) float64 {

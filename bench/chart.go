@@ -27,7 +27,9 @@ var barColors = []string{"#0072b2", "#e69f00", "#009e73", "#cc79a7", "#777777", 
 // chart draws a model's unseen speeds as a group of bars for each corpus, leaving out those whose
 // ids differ. It returns nothing if there are no such speeds.
 func chart(cells []cell, model string, names []string) string {
-	cells = slices.DeleteFunc(slices.Clone(cells), func(c cell) bool { return c.model != model })
+	cells = slices.DeleteFunc(slices.Clone(cells), func(c cell) bool {
+		return c.model != model || math.IsNaN(c.scores[ourName].median(worker.Unseen))
+	})
 	speed := func(c cell, name string) float64 {
 		if value := c.scores[name].median(worker.Unseen); !math.IsNaN(value) && !c.scores[name].differs {
 			return value

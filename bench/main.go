@@ -3,6 +3,7 @@
 //	bench go      against the Go peers, with the time of each stage
 //	bench peers   against the fastest tokenizers in any language
 //	bench limits  generation, binary size, cold start, memory and hostile input
+//	bench docs    measures nothing, and draws the manual's summary and chart from docs/peers.tsv
 //
 // docs/testing.md gives the method.
 package main
@@ -58,7 +59,7 @@ func main() {
 	var b bench
 	flag.StringVar(&b.data, "data", "../../shared", "the conformance data `folder`, with models/ and corpus/")
 	flag.StringVar(&b.texts, "texts", "", "a `folder` of text files, gzipped or not, each one a corpus (default: corpus/ of -data)")
-	flag.StringVar(&b.outDir, "o", "../build/bench", "the `folder` for the report and the chart")
+	flag.StringVar(&b.outDir, "o", "../build/bench", "the `folder` for the report")
 	flag.StringVar(&b.python, "python", "python3", "the `interpreter` that has the packages of requirements.txt")
 	flag.StringVar(&b.referencePython, "reference-python", "python3", "the `interpreter` that has tokenizers 0.23.3")
 	flag.Var(&b.models, "models", "`names` from -data, or NAME=TOKENIZER_JSON")
@@ -70,10 +71,10 @@ func main() {
 	flag.BoolVar(&b.fresh, "fresh", false, "load a Python peer again for each pass, in place of a fork")
 	flag.Parse()
 
-	reports := map[string]func() error{"go": b.goReport, "peers": b.peersReport, "limits": b.limitsReport}
+	reports := map[string]func() error{"go": b.goReport, "peers": b.peersReport, "limits": b.limitsReport, "docs": drawDocs}
 	report := reports[flag.Arg(0)]
 	if flag.NArg() != 1 || report == nil || b.rounds < 1 {
-		log.Print("usage: bench [flags] go|peers|limits")
+		log.Print("usage: bench [flags] go|peers|limits|docs")
 		flag.PrintDefaults()
 		os.Exit(2)
 	}
@@ -94,7 +95,7 @@ func (b *bench) run(name string, report func() error) error {
 	}
 	var text bytes.Buffer
 	b.out = io.MultiWriter(os.Stdout, &text)
-	fmt.Fprintf(b.out, "%s. Medians of %d processes.\n", machine(), b.rounds)
+	fmt.Fprintf(b.out, "%s. Medians of %d processes.\n\n", machine(), b.rounds)
 	if err := report(); err != nil {
 		return err
 	}

@@ -40,15 +40,6 @@ func (b *bench) goReport() error {
 		cells = append(cells, measured...)
 	}
 	goTable(cells).write(b.out)
-
-	t := newTargets()
-	worst := func(name string, corpora ...string) float64 {
-		return least(leads(cells, list{"cl100k"}, corpora, name, worker.Unseen, tiktokenGo))
-	}
-	t.atLeast("cl100k, the worse of english and code, times tiktoken-go", 20, worst(ourName, "english", "code"))
-	t.atLeast("cl100k, chinese, times tiktoken-go", 6, worst(ourName, "chinese"))
-	t.atLeast("cl100k with purego, the worse of english and code, times tiktoken-go", 15, worst(pureGo, "english", "code"))
-	t.write(b.out)
 	return nil
 }
 

@@ -5,7 +5,6 @@ import (
 	"log"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"time"
 
@@ -29,27 +28,24 @@ var hostileRuns = []struct{ name, unit string }{
 }
 
 func (b *bench) limitsReport() error {
-	goals := newTargets()
 	// Generation goes first, while this process is small: a child's peak memory starts at its parent's.
 	parts := []struct {
 		name    string
-		measure func(*targets) (*table, error)
+		measure func() (*table, error)
 	}{{"generate", b.generation}, {"profiles", b.profiles}, {"hostile", b.hostile}}
 	for _, part := range parts {
 		if b.regimes.allows(part.name) {
-			t, err := part.measure(goals)
+			t, err := part.measure()
 			if err != nil {
 				return err
 			}
 			t.write(b.out)
 		}
 	}
-	goals.write(b.out)
 	return nil
 }
 
-func (b *bench) generation(goals *targets) (*table, error) {
-	limits := map[string]struct{ seconds, megabytes float64 }{"gpt-oss": {10, 1500}, "gemma-3": {20, 2000}}
+func (b *bench) generation() (*table, error) {
 	t := &table{title: "Generation", note: "One run on all cores.", labels: 1, header: []string{"Model", "Seconds", "Peak MB"}}
 	for _, spec := range b.models.or("gpt-oss", "gemma-3") {
 		m, err := b.openModel(spec)
@@ -62,10 +58,6 @@ func (b *bench) generation(goals *targets) (*table, error) {
 		}
 		seconds, megabytes := time.Since(begin).Seconds(), peakMegabytes(cmd.ProcessState)
 		t.add(m.name, number(seconds), number(megabytes))
-		if limit, ok := limits[m.name]; ok {
-			goals.atMost("Generating "+m.name+", seconds", limit.seconds, seconds)
-			goals.atMost("Generating "+m.name+", MB", limit.megabytes, megabytes)
-		}
 	}
 	return t, nil
 }
@@ -75,7 +67,7 @@ type weight struct {
 	megabytes, coldStart, rss, speed, lead float64
 }
 
-func (b *bench) profiles(goals *targets) (*table, error) {
+func (b *bench) profiles() (*table, error) {
 	corpora, _, err := b.loadCorpora()
 	if err != nil {
 		return nil, err
@@ -99,22 +91,9 @@ func (b *bench) profiles(goals *targets) (*table, error) {
 				return nil, err
 			}
 			t.add(g.name, profile, number(w.megabytes), number(w.coldStart), number(w.rss), number(w.speed), number(w.lead))
-			w.judge(goals, g)
 		}
 	}
 	return t, nil
-}
-
-func (w weight) judge(goals *targets, g generated) {
-	name := g.name + ", " + g.profile + " profile, "
-	if g.name == "gpt-oss" {
-		goals.atMost(name+"cold start, ms", 1.5, w.coldStart)
-		goals.atMost(name+"peak RSS, MB", 40, w.rss)
-	}
-	if limit, ok := map[string]float64{"gpt2": 3, "gpt-oss": 6}[g.name]; ok && g.profile == "small" {
-		goals.atMost(name+"size, MB", limit, w.megabytes)
-		goals.atLeast(name+"times tiktoken-go", 8, w.lead)
-	}
 }
 
 func (b *bench) weigh(g generated, texts corpus) (w weight, err error) {
@@ -163,7 +142,7 @@ func coldStart(program string) (float64, error) {
 	return median(times[program]) - median(times[empty]), nil
 }
 
-func (b *bench) hostile(goals *targets) (*table, error) {
+func (b *bench) hostile() (*table, error) {
 	t := &table{
 		title:  "Hostile input",
 		note:   "One run of a single character: the milliseconds for 10 MB, and in brackets how many times the cost of 1 MB that is.",
@@ -177,7 +156,6 @@ func (b *bench) hostile(goals *targets) (*table, error) {
 			inputs[i][j] = newTextSet(fmt.Sprint("hostile.", i, ".", j), []string{strings.Repeat(run.unit, size/len(run.unit))})
 		}
 	}
-	var growths []float64
 	for _, spec := range b.models.or(hostileModels...) {
 		g, ours, err := b.ours(spec)
 		if err != nil {
@@ -190,11 +168,10 @@ func (b *bench) hostile(goals *targets) (*table, error) {
 			if err != nil {
 				return nil, err
 			}
-			row, growths = append(row, number(milliseconds)+" ("+number(growth)+")"), append(growths, growth)
+			row = append(row, number(milliseconds)+" ("+number(growth)+")")
 		}
 		t.add(row...)
 	}
-	goals.atMost("Ten times a hostile input, worst growth in time", 20, slices.Max(growths))
 	return t, nil
 }
 

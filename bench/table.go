@@ -26,9 +26,8 @@ func (t *table) write(w io.Writer) {
 	if len(t.rows) == 0 {
 		return
 	}
-	fmt.Fprintf(w, "\n### %s\n\n", t.title)
-	if t.note != "" {
-		fmt.Fprintf(w, "%s\n\n", t.note)
+	if t.title != "" {
+		fmt.Fprintf(w, "\n### %s\n\n%s\n\n", t.title, t.note)
 	}
 	widths := make([]int, len(t.header))
 	for _, row := range append([][]string{t.header}, t.rows...) {
@@ -62,26 +61,5 @@ func number(value float64) string {
 		return strconv.FormatFloat(value, 'f', 1, 64)
 	default:
 		return strconv.FormatFloat(value, 'f', 0, 64)
-	}
-}
-
-// targets is the table of the project's goals. A goal that this run did not measure gets no row.
-type targets struct{ table }
-
-func newTargets() *targets {
-	return &targets{table{title: "Targets", labels: 1, header: []string{"Measure", "Target", "Result", "Met"}}}
-}
-
-func (t *targets) atLeast(measure string, target, result float64) {
-	t.judge(measure, fmt.Sprint("≥ ", target), result, result >= target)
-}
-
-func (t *targets) atMost(measure string, target, result float64) {
-	t.judge(measure, fmt.Sprint("≤ ", target), result, result <= target)
-}
-
-func (t *targets) judge(measure, target string, result float64, met bool) {
-	if !math.IsNaN(result) {
-		t.add(measure, target, number(result), map[bool]string{true: "yes", false: "**no**"}[met])
 	}
 }

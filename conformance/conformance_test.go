@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"flag"
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -17,11 +18,12 @@ import (
 )
 
 var (
-	sharedFlag  = flag.String("shared", "", "check the models and pipelines of this conformance data `folder`, not testdata")
-	folderFlag  = flag.String("folder", "", "check the NAME.json and NAME.jsonl.gz files of this `folder`, not testdata")
-	modelsFlag  = flag.String("models", ".*", "check only tokenizers whose whole name matches this `regexp`")
-	targetsFlag = flag.String("targets", hostTargets, "comma-separated `names` from target_test.go, or "+inProcess)
-	toolsFlag   = flag.Bool("tools", true, "also run go vet and the self-tests of the native and small targets")
+	sharedFlag   = flag.String("shared", "", "check the models and pipelines of this conformance data `folder`, not testdata")
+	folderFlag   = flag.String("folder", "", "check the NAME.json and NAME.jsonl.gz files of this `folder`, not testdata")
+	modelsFlag   = flag.String("models", ".*", "check only tokenizers whose whole name matches this `regexp`")
+	targetsFlag  = flag.String("targets", hostTargets, "comma-separated `names` from target_test.go, or "+inProcess)
+	releasedFlag = flag.String("released", "", "the `program` tokgen of a release, for the target of that name")
+	toolsFlag    = flag.Bool("tools", true, "also run go vet and the self-tests of the native and small targets")
 )
 
 // A model is a tokenizer that has answers.
@@ -44,7 +46,7 @@ func (m model) source(t *testing.T) []byte {
 
 func TestGeneratedPackagesEqualTheReference(t *testing.T) {
 	models := chosenModels(t)
-	var fast, small []target
+	groups := map[string][]target{} // by how their packages are generated
 	for name := range strings.SplitSeq(*targetsFlag, ",") {
 		i := slices.IndexFunc(targets, func(tg target) bool { return tg.name == name })
 		switch {
@@ -53,16 +55,15 @@ func TestGeneratedPackagesEqualTheReference(t *testing.T) {
 		case i < 0:
 			t.Fatalf("-targets: no target is called %q", name)
 		case targets[i].small:
-			small = append(small, targets[i])
+			groups["small"] = targets[i : i+1]
+		case targets[i].released:
+			groups["released"] = targets[i : i+1]
 		default:
-			fast = append(fast, targets[i])
+			groups["fast"] = append(groups["fast"], targets[i])
 		}
 	}
-	if len(fast) > 0 {
-		t.Run("fast", func(t *testing.T) { checkModule(t, newModule(t, models, false), fast) })
-	}
-	if len(small) > 0 {
-		t.Run("small", func(t *testing.T) { checkModule(t, newModule(t, models, true), small) })
+	for name, group := range groups {
+		t.Run(name, func(t *testing.T) { checkModule(t, newModule(t, models, group[0]), group) })
 	}
 }
 
@@ -83,6 +84,9 @@ func checkModule(t *testing.T, m *module, chosen []target) {
 			if tg.missing {
 				t.Skip("this CPU has no tier above", tg.name)
 			}
+			if tg.name == "native" {
+				fmt.Println("conformance: the native tier is", nativeTier())
+			}
 			program := m.program(t, tg)
 			if tg.noRun {
 				return
@@ -95,7 +99,7 @@ func checkModule(t *testing.T, m *module, chosen []target) {
 			}
 		})
 	}
-	if *toolsFlag && slices.ContainsFunc(chosen, func(tg target) bool { return tg.name == "native" || tg.small }) {
+	if *toolsFlag && slices.ContainsFunc(chosen, func(tg target) bool { return tg.name == "native" || tg.small || tg.released }) {
 		t.Run("vet", func(t *testing.T) { m.run(t, nil, "go", "vet", "./...") })
 		t.Run("self-tests", func(t *testing.T) { m.run(t, nil, "go", "test", "-vet=off", "./...") })
 	}

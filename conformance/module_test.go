@@ -28,14 +28,14 @@ type module struct {
 	programs map[string]string // by platform and tags
 }
 
-func newModule(t *testing.T, models []model, small bool) *module {
+func newModule(t *testing.T, models []model, tg target) *module {
 	m := &module{dir: t.TempDir(), programs: map[string]string{}}
 	generated := make([]bool, len(models))
 	t.Run("generate", func(t *testing.T) {
 		for i, model := range models {
 			t.Run(model.name, func(t *testing.T) {
 				t.Parallel()
-				m.generate(t, model, small)
+				m.generate(t, model, tg)
 				generated[i] = true
 			})
 		}
@@ -50,9 +50,14 @@ func newModule(t *testing.T, models []model, small bool) *module {
 	return m
 }
 
-func (m *module) generate(t *testing.T, model model, small bool) {
+func (m *module) generate(t *testing.T, model model, tg target) {
+	if tg.released {
+		m.write(t, model.pkg()+".json", string(model.source(t)))
+		m.run(t, nil, *releasedFlag, "generate", "-o", model.pkg(), model.pkg()+".json")
+		return
+	}
 	options := gen.Options{Package: model.pkg()}
-	if small {
+	if tg.small {
 		options.Profile = gen.Small
 	}
 	files, err := gen.Generate(gen.Source{Data: model.source(t)}, options)

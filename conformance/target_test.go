@@ -7,12 +7,14 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/internal/engine/simd"
 )
 
 // A target is one way to build and run generated packages.
 type target struct {
 	name     string
 	small    bool     // generate with the small profile
+	released bool     // generate with -released
 	platform string   // GOOS/GOARCH, if not the host's
 	tags     string   // build tags
 	godebug  string   // switches CPU features off
@@ -32,6 +34,7 @@ var targets = []target{
 	{name: "scalar", godebug: "cpu.avx512f=off,cpu.avx2=off", missing: !cpu.X86.HasAVX2},
 	{name: "purego", tags: "purego"},
 	{name: "small", small: true},
+	{name: "released", released: true},
 	{name: "arm64", platform: "linux/arm64", emulator: []string{"qemu-aarch64-static"}},
 	{name: "s390x", platform: "linux/s390x", emulator: []string{"qemu-s390x-static"}},
 	{name: "arm", platform: "linux/arm", emulator: []string{"qemu-arm-static"}},
@@ -59,4 +62,12 @@ func (t target) command(program string, suite answers.Suite, name string) []stri
 		}
 	}
 	return slices.Concat(t.emulator, mounts, []string{program, name, suite.Models, suite.Answers, suite.Corpus})
+}
+
+// nativeTier names the kernels that the native target runs.
+func nativeTier() string {
+	if name := simd.Name(); name != "AVX-512" {
+		return name + "; this CPU lacks AVX-512 with VBMI2, so NO AVX-512 CODE RAN"
+	}
+	return simd.Name()
 }

@@ -82,6 +82,10 @@ func (f Folder) check() ([]Stale, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(disk)) {
 		if _, wanted := f.Files[name]; !wanted && ours(disk, name) {
+			// Every package has tokenizer.go and every program main.go, so this is the other kind.
+			if name == "tokenizer.go" || name == "main.go" {
+				return nil, fmt.Errorf("%s holds another generated package, which would be deleted; choose another folder", f.Path)
+			}
 			stale = append(stale, Stale{Path: filepath.Join(f.Path, name), State: Leftover})
 		}
 	}

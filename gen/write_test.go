@@ -2,10 +2,14 @@ package gen
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -105,8 +109,7 @@ func TestAFaultAtAnyStepChangesNothing(t *testing.T) {
 	errFault := errors.New("fault")
 	root := plant(t, tree{"a.go": header + "old", "gone.go": header})
 	before := survey(t, root)
-	stale, err := Check(folder(root, tree{"a.go": header, "b.go": header}), folder(filepath.Join(root, "x", "y"), tree{"main.go": header}))
-	require.NoError(t, err)
+	folders := []Folder{folder(root, tree{"a.go": header, "b.go": header}), folder(filepath.Join(root, "x", "y"), tree{"main.go": header})}
 	const renames = 5
 	for failAt := range renames {
 		step := -1
@@ -116,7 +119,8 @@ func TestAFaultAtAnyStepChangesNothing(t *testing.T) {
 			}
 			return os.Rename(from, to)
 		}}
-		require.EqualError(t, tx.run(stale), "fault")
+		_, err := tx.run(folders)
+		require.EqualError(t, err, "fault")
 		require.Equal(t, before, survey(t, root))
 	}
 }
@@ -130,4 +134,50 @@ func TestImportPath(t *testing.T) {
 	}
 	_, err := ImportPath(filepath.Join(root, "bad"))
 	assert.ErrorContains(t, err, "names no module")
+}
+
+func TestAPackageAndAProgramDoNotReplaceEachOther(t *testing.T) {
+	pkg, program := tree{"tokenizer.go": header, "tables.bin": format.Magic}, tree{"main.go": header}
+	for _, c := range [][2]tree{{pkg, program}, {program, pkg}} {
+		root := plant(t, c[0])
+		assert.ErrorContains(t, Write(folder(root, c[1])), "another generated package")
+		assert.Equal(t, c[0], survey(t, root))
+	}
+}
+
+func generation(n int) tree {
+	text := fmt.Sprint(header, n)
+	return tree{"a.go": text, "b.go": text, "c.s": text, fmt.Sprint("only", n, ".go"): text}
+}
+
+func TestWritersOfOneFolderTakeTurns(t *testing.T) {
+	a, b := t.TempDir(), t.TempDir()
+	for range 30 {
+		var writers sync.WaitGroup
+		writers.Go(func() { assert.NoError(t, Write(folder(a, generation(0)), folder(b, generation(0)))) })
+		writers.Go(func() { assert.NoError(t, Write(folder(b, generation(1)), folder(a, generation(1)))) })
+		writers.Wait()
+		require.Contains(t, []tree{generation(0), generation(1)}, survey(t, a))
+		require.Equal(t, survey(t, a), survey(t, b))
+	}
+}
+
+func TestAKilledRunMixesNothingAndIsClearedAway(t *testing.T) {
+	const renames = 8
+	for killAt := range renames {
+		root, step := plant(t, generation(0)), -1
+		tx := transaction{rename: func(from, to string) error {
+			if step++; step == killAt {
+				panic("killed")
+			}
+			return os.Rename(from, to)
+		}}
+		require.Panics(t, func() { _, _ = tx.run([]Folder{folder(root, generation(1))}) })
+		left := survey(t, root)
+		maps.DeleteFunc(left, func(name, _ string) bool { return strings.HasPrefix(name, hiddenPrefix) })
+		assert.LessOrEqual(t, len(slices.Compact(slices.Collect(maps.Values(left)))), 1)
+
+		require.NoError(t, Write(folder(root, generation(1))))
+		assert.Equal(t, generation(1), survey(t, root))
+	}
 }

@@ -92,7 +92,7 @@ func (g *generateVerb) run(location string, _, stderr io.Writer) error {
 	if g.check {
 		return check(folders, stderr)
 	}
-	if err := write(folders); err != nil {
+	if err := write(folders, stderr); err != nil {
 		return err
 	}
 	g.warn(stderr)
@@ -119,11 +119,17 @@ func check(folders []gen.Folder, stderr io.Writer) error {
 }
 
 // write swallows Ctrl-C for the few milliseconds in which the folders are half changed.
-func write(folders []gen.Folder) error {
+func write(folders []gen.Folder, stderr io.Writer) error {
 	held := make(chan os.Signal, 1)
 	signal.Notify(held, os.Interrupt, syscall.SIGTERM)
 	defer signal.Stop(held)
-	return gen.Write(folders...)
+	changed, err := gen.Update(folders...)
+	for _, s := range changed {
+		if s.State == gen.Leftover {
+			say(stderr, "removed %s, which is %s", s.Path, s.State)
+		}
+	}
+	return err
 }
 
 // warn points out files of the user's own that will give trouble later.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/tokgen/tokgen/gen"
+	"github.com/tokgen/tokgen/internal/console"
 )
 
 const inspectSynopsis = "tokgen inspect [-json] SOURCE"
@@ -46,16 +48,33 @@ func (v *inspectVerb) run(location string, stdout, stderr io.Writer) error {
 	if !v.json {
 		return printReport(stdout, report)
 	}
-	e := json.NewEncoder(stdout)
+	return printJSON(stdout, report)
+}
+
+// printJSON also escapes the characters that JSON allows and a terminal would act on.
+func printJSON(out io.Writer, v any) error {
+	var raw, escaped bytes.Buffer
+	e := json.NewEncoder(&raw)
 	e.SetIndent("", "  ")
 	e.SetEscapeHTML(false)
-	return e.Encode(report)
+	if err := e.Encode(v); err != nil {
+		return err
+	}
+	for _, r := range raw.String() {
+		if r > '~' && console.Obeyed(r) {
+			fmt.Fprintf(&escaped, `\u%04x`, r)
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	_, err := escaped.WriteTo(out)
+	return err
 }
 
 func printReport(out io.Writer, r *gen.Report) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	row := func(name, format string, args ...any) {
-		fmt.Fprintf(w, "  %s\t%s\n", printable(name), printable(strings.TrimSpace(fmt.Sprintf(format, args...))))
+		fmt.Fprintf(w, "  %s\t%s\n", console.Printable(name, ""), console.Printable(strings.TrimSpace(fmt.Sprintf(format, args...)), ""))
 	}
 	fmt.Fprintln(w, "Source")
 	row("sha256", "%s", r.SHA256)

@@ -14,8 +14,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"strings"
+
+	"github.com/tokgen/tokgen/internal/console"
 )
 
 // The exit statuses.
@@ -98,21 +99,13 @@ func run(args []string, stdout, stderr io.Writer) int {
 // parseArgs sets v's flags, which may stand on either side of the source.
 func parseArgs(v verb, args []string) (location string, err error) {
 	flags := flag.NewFlagSet("tokgen", flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
 	v.declare(flags)
-	var sources []string
-	for {
-		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
-			return "", err
-		} else if err != nil {
-			return "", usageError{err}
-		}
-		if flags.NArg() == 0 {
-			break
-		}
-		sources, args = append(sources, flags.Arg(0)), flags.Args()[1:]
-	}
+	sources, err := console.ParseFlags(flags, args)
 	switch {
+	case errors.Is(err, flag.ErrHelp):
+		return "", err
+	case err != nil:
+		return "", usageError{err}
 	case len(sources) > 1:
 		return "", usagef("want one SOURCE, got %q", sources)
 	case len(sources) == 0 || sources[0] == "":
@@ -123,18 +116,5 @@ func parseArgs(v verb, args []string) (location string, err error) {
 
 // say prints one line of a message.
 func say(w io.Writer, format string, args ...any) {
-	fmt.Fprintln(w, "tokgen:", printable(fmt.Sprintf(format, args...)))
-}
-
-// printable escapes what a terminal would act on. Messages and reports carry text from files.
-func printable(s string) string {
-	var b strings.Builder
-	for _, r := range s {
-		if strconv.IsPrint(r) {
-			b.WriteRune(r)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return b.String()
+	fmt.Fprintln(w, "tokgen:", console.Printable(fmt.Sprintf(format, args...), ""))
 }

@@ -155,3 +155,10 @@ func TestInspect(t *testing.T) {
 	assert.Equal(t, 4, report.Vocabulary.Special)
 	assert.EqualValues(t, 60002, report.Vocabulary.LargestID)
 }
+
+func TestJSONHoldsNothingThatATerminalObeys(t *testing.T) {
+	const text = "é\u009b\u202e\x7f\x1b\u2066"
+	var out strings.Builder
+	require.NoError(t, printJSON(&out, text))
+	assert.Equal(t, `"é\u009b\u202e\u007f\u001b\u2066"`+"\n", out.String())
+}

@@ -27,6 +27,14 @@ func TestDownstream(t *testing.T) {
 		sh := newModule(t, env)
 		sh.run("go", "get", "-tool", module+"/cmd/tokgen@main")
 		generateAndUse(sh, "llama3", "go", "tool", "tokgen")
+		assert.NotContains(t, sh.read("go.mod"), "replace")
+	})
+
+	t.Run("as in the README", func(t *testing.T) {
+		sh := newModule(t, []string{"GOWORK=off"})
+		sh.run("go", "mod", "edit", "-replace", module+"="+checkout.dir)
+		sh.run("go", "get", "-tool", module+"/cmd/tokgen")
+		generateAndUse(sh, "gpt2", "go", "tool", "tokgen")
 	})
 
 	t.Run("release binary", func(t *testing.T) {
@@ -47,7 +55,7 @@ func TestDownstream(t *testing.T) {
 		sh.write("main.go", fmt.Sprintf("package main\nimport %q\nfunc main() { println(gpt2.Count(`Hello`)) }\n", model))
 		sh.run("go", "build", "-o", "program.exe", ".")
 
-		outside := slices.DeleteFunc(sh.imports("."), func(pkg string) bool { return strings.HasPrefix(pkg, module+"/runtime/") })
+		outside := slices.DeleteFunc(sh.imports("."), func(pkg string) bool { return runtimePackage.MatchString(pkg) })
 		assert.Subset(t, []string{"example.com/app", model, "golang.org/x/sys/cpu"}, outside)
 		info, err := buildinfo.ReadFile(filepath.Join(sh.dir, "program.exe"))
 		require.NoError(t, err)
@@ -110,7 +118,6 @@ func generateAndUse(sh shell, model string, tokgen ...string) {
 	sh.run("go", "generate", "./...")
 	sh.run("go", "vet", "./...")
 	assert.Regexp(t, `ok\s+example.com/app/mytok`, sh.run("go", "test", "./..."))
-	assert.NotContains(t, sh.read("go.mod"), "replace")
 	check := append(slices.Clone(generate[1:]), "-check")
 	sh.run(generate[0], check...)
 

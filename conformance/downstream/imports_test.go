@@ -3,6 +3,7 @@ package downstream
 import (
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -45,7 +46,7 @@ func TestRuntimeImportsOnlyTheStandardLibraryAndCPU(t *testing.T) {
 	for _, arch := range []string{"amd64", "arm64", "riscv64"} {
 		sh := shell{t: t, env: []string{"GOOS=linux", "GOARCH=" + arch}}
 		for _, pkg := range sh.imports(module+"/runtime/tok", module+"/runtime/tokimpl") {
-			assert.Regexp(t, `^(golang.org/x/sys/cpu|`+module+`/(runtime/(tok|tokimpl|internal/.*)|internal/(engine|format).*))$`, pkg, arch)
+			assert.Regexp(t, runtimePackage, pkg, arch)
 		}
 		all := strings.Fields(sh.run("go", "list", "-deps", module+"/runtime/tok"))
 		for _, banned := range []string{"regexp", "encoding/json", "runtime/cgo"} {
@@ -53,3 +54,5 @@ func TestRuntimeImportsOnlyTheStandardLibraryAndCPU(t *testing.T) {
 		}
 	}
 }
+
+var runtimePackage = regexp.MustCompile(`^(golang.org/x/sys/cpu|` + module + `/(runtime/(tok|tokimpl|internal/.*)|internal/(engine|format).*))$`)

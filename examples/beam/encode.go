@@ -10,7 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/fileio"
-	"github.com/go-faster/jx"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tokgen/tokgen/runtime/tok"
 )
@@ -93,25 +94,17 @@ func (fn *encodeFn) encode(in io.Reader, ids, offsets *array) (line int, err err
 	return line, lines.Err()
 }
 
-// readField returns a string member of a JSON object, in buf's memory. It uses jx because
-// encoding/json would take several times as long as the tokenizer.
+// readField returns a string member of a JSON object, in buf's memory. A lone surrogate
+// becomes U+FFFD.
 func readField(buf, record []byte, field string) ([]byte, error) {
-	if !utf8.Valid(record) || !jx.Valid(record) {
+	var members map[string]jsontext.Value
+	err := json.Unmarshal(record, &members, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	switch {
+	case !utf8.Valid(record) || errors.As(err, new(*jsontext.SyntacticError)):
 		return nil, errors.New("the line is not valid JSON")
-	}
-	found := false
-	err := jx.DecodeBytes(record).ObjBytes(func(d *jx.Decoder, key []byte) (err error) {
-		if string(key) != field {
-			return d.Skip()
-		}
-		if found = d.Next() == jx.String; !found {
-			return d.Skip()
-		}
-		buf, err = d.StrAppend(buf[:0])
-		return err
-	})
-	if err != nil || !found {
+	case err != nil || members[field].Kind() != '"':
 		return nil, fmt.Errorf("the line is not an object with the string %q", field)
 	}
+	buf, _ = jsontext.AppendUnquote(buf[:0], members[field])
 	return buf, nil
 }

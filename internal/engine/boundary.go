@@ -60,10 +60,10 @@ const (
 	blockBytes = 8 << 10
 	// keptBytes is the longest block whose buffers a worker keeps.
 	keptBytes = 256 << 10
-	// MaxStretch is the longest text that is encoded as one. Offsets within a block are
+	// maxBlock is the longest text that is encoded as one. Offsets within a block are
 	// uint32, and must hold after normalizing, so a longer stretch with no boundary is cut
 	// between characters.
-	MaxStretch = 1 << 28
+	maxBlock = 1 << 28
 )
 
 // blockEnd returns where the first block of text ends.
@@ -71,20 +71,20 @@ func (w *worker) blockEnd(text string) int {
 	if len(text) <= blockBytes*3/2 {
 		return len(text)
 	}
-	return w.stretchEnd(text, w.m.NextBoundary(text[:min(len(text), MaxStretch+1)], blockBytes))
+	return w.stretchEnd(text, w.m.NextBoundary(text[:min(len(text), maxBlock+1)], blockBytes))
 }
 
 // stretchEnd limits a block that would end at end.
 func (w *worker) stretchEnd(text string, end int) int {
 	w.oversized = w.oversized || end > keptBytes
-	if end <= MaxStretch {
+	if end <= maxBlock {
 		return end
 	}
-	if end = w.m.PrevBoundary(text, MaxStretch); end > 0 {
+	if end = w.m.PrevBoundary(text, maxBlock); end > 0 {
 		return end
 	}
-	end = MaxStretch
-	for end > MaxStretch-3 && !utf8.RuneStart(text[end]) {
+	end = maxBlock
+	for end > maxBlock-3 && !utf8.RuneStart(text[end]) {
 		end--
 	}
 	return end

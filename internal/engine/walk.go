@@ -16,7 +16,7 @@ func (w *worker) encodeSome(text string, mode Mode) int {
 	done := 0
 	if w.m.AlignFirst && !mode.Continued {
 		// Nothing after the first boundary aligns to offset zero, so only a word pays for this.
-		done = w.stretchEnd(text, w.m.NextBoundary(text[:min(len(text), MaxStretch+1)], 1))
+		done = w.stretchEnd(text, w.m.NextBoundary(text[:min(len(text), maxBlock+1)], 1))
 		if w.walk(text[:done], place{aligned: true}); len(text) > 1024 {
 			w.flush() // cheaper than moving the offsets of a long block behind it
 		}

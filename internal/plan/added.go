@@ -21,6 +21,9 @@ type addedToken struct {
 	name    string // what the reference calls its id
 }
 
+// maxPattern is the longest that an added token may become.
+const maxPattern = 1 << 18
+
 func normalizeAdded(t *spec.Tokenizer, chain *normalizer.Chain, f fold) ([]addedToken, error) {
 	tokens := make([]addedToken, len(t.Added))
 	buffers := make([]stage.Buffer, len(chain.Stages))
@@ -31,7 +34,9 @@ func normalizeAdded(t *spec.Tokenizer, chain *normalizer.Chain, f fold) ([]added
 		}
 		text := stage.Text{S: a.Content}
 		for j, n := range chain.Stages {
-			text = n.Normalize(text, &buffers[j], false)
+			if text = n.Normalize(text, &buffers[j], false); len(text.S) > maxPattern {
+				return nil, fmt.Errorf("%s: the normalizer makes the token longer than the limit of %d bytes", a.Path, maxPattern)
+			}
 		}
 		if text.S == "" {
 			return nil, fmt.Errorf("%s: the normalizer leaves nothing of %q; set \"normalized\" to false", a.Path, a.Content)

@@ -29,6 +29,9 @@ type Plan struct {
 
 // Compile plans a tokenizer. small asks for least bytes rather than most speed.
 func Compile(t *spec.Tokenizer, small bool) (*Plan, error) {
+	if err := normalizer.CheckGrowth(t); err != nil {
+		return nil, err
+	}
 	u, m := &unit.Unit{Small: small}, &engine.Model{Small: small}
 	f := chooseFold(u, t)
 

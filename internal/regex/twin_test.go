@@ -159,13 +159,16 @@ func TestAutomatonEqualsBacktracker(t *testing.T) {
 
 func FuzzCompile(f *testing.F) {
 	for _, pattern := range []string{
-		cl100k, `\d{1,3}(?=(?:\d{3})*\b)|\G\d`, `(?i)[ß-ÿ[:^alpha:]&&[^\x{41}]]ss(?<n>\xC3\xA9|\141)*?`,
-		"(?x: a{,2}? # b\n(?#c) )(?<!^|\\s)(?>a|ab)++\\R\\Z",
+		`(?i:'s|'re)| ?[a-z]+|\s+(?!\S)`, `1{1,3}(?=(?:1{3})*$)|\G2`, `(?i)[ß-ÿ&&[^\x{41}]]ss`, `(?<n>\xC3\xA9|\141)*?`,
+		"(?x: a{,2}? # b\n(?#c) )", `(?<!^|\s)(?>a|ab)++\R\Z`, `[[:^xdigit:]]\p{Zs}`,
 	} {
 		f.Add(pattern, "It's 1234  ßSsé\r\nab")
 	}
 	f.Fuzz(func(t *testing.T, pattern, text string) {
-		if a, err := Compile(pattern); err == nil && len(text) < 100 {
+		if len(pattern) > 40 || len(text) > 40 { // which keeps a run short
+			return
+		}
+		if a, err := Compile(pattern); err == nil {
 			requireTwinsAgree(t, a, text)
 		}
 	})

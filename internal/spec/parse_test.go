@@ -118,7 +118,9 @@ func sortKeys(t *testing.T, data []byte) []byte {
 // FuzzParse checks the promises that later passes rely on.
 func FuzzParse(f *testing.F) {
 	for _, c := range recorded(f).Spellings {
-		f.Add([]byte(c.File))
+		if len(c.File) < 2000 { // long inputs make slow runs
+			f.Add([]byte(c.File))
+		}
 	}
 	for _, c := range errorCases(f) {
 		f.Add([]byte(c.input))

@@ -10,7 +10,7 @@ import (
 // MaxStretch is the most text, in bytes, that EncodeReader and CountReader hold while
 // they wait for a proven boundary. Ordinary text has one every few words, but some
 // pipelines have none at all; `tokgen inspect` tells.
-const MaxStretch = stream.MaxStretch
+const MaxStretch = stream.MaxUncut
 
 // ErrNoBoundary reports more than MaxStretch bytes without a proven boundary.
 var ErrNoBoundary error = stream.ErrTooLong

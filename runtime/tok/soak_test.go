@@ -117,7 +117,5 @@ func TestSoak(t *testing.T) {
 		heap[phase] = liveHeap()
 	}
 	t.Logf("live heap after each phase: %v", heap)
-	if *soakTime >= 30*time.Second { // a shorter run is still filling its caches
-		assert.Less(t, heap[phases-1], heap[1]+heap[1]/4)
-	}
+	assert.Less(t, heap[phases-1], heap[1]+heap[1]/4, "memory keeps growing")
 }

@@ -49,7 +49,7 @@ func (p *program) dataset(flags *flag.FlagSet) func([]string) error {
 			return err
 		}
 		if !*quiet {
-			d.progress.to = p.stderr
+			d.progress.Out = p.stderr
 		}
 		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
@@ -87,7 +87,7 @@ func (d *dataset) build(ctx context.Context, name string, files []string) (err e
 	if err := d.progress.start(files); err != nil {
 		return err
 	}
-	defer d.progress.erase()
+	defer d.progress.Erase()
 	width := 2
 	if d.wide {
 		width = 4

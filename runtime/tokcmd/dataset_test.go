@@ -171,7 +171,7 @@ func TestInterruptedDatasetLeavesNothing(t *testing.T) {
 
 // FuzzRecord holds the fast parser to encoding/json.
 func FuzzRecord(f *testing.F) {
-	for _, seed := range []string{jsonLine("a\n\"é"), `{"text":"\ud800 \ud83d\ude42","n":[-1.5e3,true,null]}`, `{"text":"a"}x`, `{}`} {
+	for _, seed := range []string{jsonLine("a\n\"é"), `{"text":"\ud800 \ud83d\ude42","n":[-1.5e3,true,null]}`, `{"text":"\ud83d\ud83d\ude00"}`, `{"text":"a"}x`, `{}`} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, line []byte) {

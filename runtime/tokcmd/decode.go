@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/tokgen/tokgen/internal/console"
 	"github.com/tokgen/tokgen/internal/engine/stream"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
@@ -22,7 +23,7 @@ func (p *program) printText(in input) error {
 		return err
 	}
 	out, ending := p.stdout, ""
-	if isTerminal(out) {
+	if console.IsTerminal(out) {
 		out, ending = printableWriter{out}, "\n"
 	}
 	d := idDecoder{Decoder: p.tokenizer().NewDecoder(), line: 1}

@@ -2,29 +2,12 @@ package tokcmd
 
 import (
 	"io"
-	"strconv"
-	"strings"
-	"unicode"
-	"unicode/utf8"
+
+	"github.com/tokgen/tokgen/internal/console"
 )
 
-// printable spells out bad bytes and whatever a terminal would obey rather than show,
-// except line feeds and tabs.
-func printable(text string) string {
-	var b strings.Builder
-	for len(text) > 0 {
-		r, size := utf8.DecodeRuneInString(text)
-		char := text[:size]
-		bad := r == utf8.RuneError && size == 1
-		if bad || r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
-			quoted := strconv.QuoteToASCII(char)
-			char = quoted[1 : len(quoted)-1]
-		}
-		b.WriteString(char)
-		text = text[size:]
-	}
-	return b.String()
-}
+// printable makes text safe for a terminal, and keeps its layout.
+func printable(text string) string { return console.Printable(text, "\n\t") }
 
 // printableWriter applies printable to writes of whole characters.
 type printableWriter struct{ to io.Writer }

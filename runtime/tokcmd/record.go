@@ -1,82 +1,95 @@
 package tokcmd
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 
-	"github.com/go-faster/jx"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // recordParser takes one string field from lines of JSON. It allocates nothing once warm.
 type recordParser struct {
 	field   string
-	decoder jx.Decoder
+	line    bytes.Buffer
+	decoder jsontext.Decoder
 	value   []byte
 }
 
-// text checks all of line and returns the field, valid until the next call. Of a repeated
-// key the last value counts.
-func (p *recordParser) text(line []byte) ([]byte, error) {
+// members checks all of line, and calls visit with each member's unquoted name and its value.
+func (p *recordParser) members(line []byte, visit func(name []byte, value jsontext.Value)) error {
 	d := &p.decoder
-	d.ResetBytes(line)
-	switch d.Next() {
-	case jx.Object:
-	case jx.Array:
-		return nil, errors.New("an array, where JSON Lines has one object a line; convert it with jq -c '.[]'")
+	p.line = *bytes.NewBuffer(line)
+	d.Reset(&p.line, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) // a lone surrogate becomes U+FFFD
+	switch d.PeekKind() {
+	case '{':
+	case '[':
+		return errors.New("an array, where JSON Lines has one object a line; convert it with jq -c '.[]'")
 	default:
-		return nil, fmt.Errorf("%.20q is not a JSON object; for plain text, use -format text or -format lines", line)
+		return fmt.Errorf("%.20q is not a JSON object; for plain text, use -format text or -format lines", line)
 	}
-	kind := jx.Invalid
-	err := d.ObjBytes(func(d *jx.Decoder, key []byte) (err error) {
-		if string(key) != p.field {
-			return d.Skip()
+	_, err := d.ReadToken()
+	for err == nil && d.PeekKind() != '}' {
+		var value jsontext.Value
+		if value, err = d.ReadValue(); err == nil {
+			p.value, _ = jsontext.AppendUnquote(p.value[:0], value)
+			value, err = d.ReadValue()
+			visit(p.value, value)
 		}
-		if kind = d.Next(); kind != jx.String {
-			return d.Skip()
+	}
+	if err == nil {
+		_, err = d.ReadToken()
+	}
+	switch syntax, ok := errors.AsType[*jsontext.SyntacticError](err); {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errors.New("the JSON object does not end on this line; JSON Lines has one whole object a line")
+	case ok:
+		return fmt.Errorf("invalid JSON: %w", syntax.Err)
+	case len(bytes.Trim(line[d.InputOffset():], " \t\r\n")) > 0:
+		return errors.New("more follows the JSON object; JSON Lines has one object a line")
+	}
+	return err
+}
+
+// text returns the field, valid until the next call. Of a repeated key the last value counts.
+func (p *recordParser) text(line []byte) ([]byte, error) {
+	var found jsontext.Value
+	err := p.members(line, func(name []byte, value jsontext.Value) {
+		if end := int(p.decoder.InputOffset()); string(name) == p.field {
+			found = line[end-len(value) : end]
 		}
-		p.value, err = d.StrAppend(p.value[:0])
-		return err
 	})
 	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF):
-		return nil, errors.New("the JSON object does not end on this line; JSON Lines has one whole object a line")
 	case err != nil:
-		return nil, fmt.Errorf("invalid JSON: %w", innermost(err))
-	case !p.atEnd():
-		return nil, errors.New("more follows the JSON object; JSON Lines has one object a line")
-	case kind == jx.Invalid:
-		return nil, fmt.Errorf("no key %q among [%s]; name the right one with -field", p.field, p.keys(line))
-	case kind != jx.String:
-		return nil, fmt.Errorf("%q is of type %v, not a string", p.field, kind)
+		return nil, err
+	case found == nil:
+		var keys []string
+		_ = p.members(line, func(name []byte, _ jsontext.Value) { keys = append(keys, fmt.Sprintf("%.40q", name)) })
+		return nil, fmt.Errorf("no key %q among [%s]; name the right one with -field", p.field, strings.Join(keys[:min(len(keys), 10)], ", "))
+	case found.Kind() != '"':
+		kind := strings.NewReplacer("{", "object", "[", "array", "true", "bool", "false", "bool").Replace(found.Kind().String())
+		return nil, fmt.Errorf("%q is of type %s, not a string", p.field, kind)
 	}
+	p.value = unquote(p.value, found)
 	return p.value, nil
 }
 
-// atEnd reports whether only white space is left.
-func (p *recordParser) atEnd() bool {
-	return p.decoder.Next() == jx.Invalid && p.decoder.Skip() == io.EOF //nolint:errorlint // a wrapped EOF comes from inside a value
-}
-
-// keys lists the first keys of a line that is known to be an object.
-func (p *recordParser) keys(line []byte) string {
-	const most = 10
-	var keys []string
-	p.decoder.ResetBytes(line)
-	_ = p.decoder.ObjBytes(func(d *jx.Decoder, key []byte) error {
-		if len(keys) < most {
-			keys = append(keys, fmt.Sprintf("%.40q", key))
+// unquote is jsontext.AppendUnquote for a string that is known to be valid. It copies
+// whole runs, where the library would take longer than the tokenizer to check each byte again.
+func unquote(buf, quoted []byte) []byte {
+	dst := buf[:0]
+	for rest := quoted[1 : len(quoted)-1]; ; rest = rest[1:] {
+		run, after, escaped := bytes.Cut(rest, []byte(`\`))
+		if dst, rest = append(dst, run...), after; !escaped {
+			return dst
 		}
-		return d.Skip()
-	})
-	return strings.Join(keys, ", ")
-}
-
-// innermost drops the parser's account of its own call stack.
-func innermost(err error) error {
-	for errors.Unwrap(err) != nil {
-		err = errors.Unwrap(err)
+		i := strings.IndexByte(`"\/bfnrt`, rest[0])
+		if i < 0 {
+			dst, _ = jsontext.AppendUnquote(dst[:0], quoted)
+			return dst
+		}
+		dst = append(dst, "\"\\/\b\f\n\r\t"[i])
 	}
-	return err
 }

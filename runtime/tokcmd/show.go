@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/tokgen/tokgen/internal/console"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 
@@ -24,7 +25,7 @@ func (p *program) show(flags *flag.FlagSet) func([]string) error {
 		case "always":
 			mark = paint
 		case "auto":
-			if isTerminal(p.stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" {
+			if console.IsTerminal(p.stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" {
 				mark = paint
 			}
 		case "never":

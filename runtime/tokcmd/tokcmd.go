@@ -12,8 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/term"
-
+	"github.com/tokgen/tokgen/internal/console"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 
@@ -92,9 +91,8 @@ func (p *program) runVerb(name string, args []string) error {
 	}
 	v := verbs()[i]
 	flags := flag.NewFlagSet(name, flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
 	run := v.declare(p, flags)
-	files, err := parseFlags(flags, args)
+	files, err := console.ParseFlags(flags, args)
 	switch {
 	case errors.Is(err, flag.ErrHelp):
 		fmt.Fprintf(p.stdout, "Usage: %s %s [flags] [FILE...]\n\n%s\n\n", p.name, name, v.summary)
@@ -107,23 +105,6 @@ func (p *program) runVerb(name string, args []string) error {
 		files = []string{stdinName}
 	}
 	return run(files)
-}
-
-// parseFlags takes flags before, between and after the files, up to a "--".
-func parseFlags(flags *flag.FlagSet, args []string) (files []string, err error) {
-	var literal []string
-	if i := slices.Index(args, "--"); i >= 0 {
-		args, literal = args[:i], args[i+1:]
-	}
-	for {
-		if err := flags.Parse(args); err != nil {
-			return nil, err
-		}
-		if flags.NArg() == 0 {
-			return append(files, literal...), nil
-		}
-		files, args = append(files, flags.Arg(0)), flags.Args()[1:]
-	}
 }
 
 func (p *program) usage(w io.Writer) {
@@ -142,8 +123,3 @@ func (p *program) declareEncodeOptions(flags *flag.FlagSet) {
 
 // tokenizer is the view that the flags ask for.
 func (p *program) tokenizer() *tok.Tokenizer { return p.base.With(p.options) }
-
-func isTerminal(w io.Writer) bool {
-	f, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(f.Fd()))
-}

@@ -66,3 +66,18 @@ func TestMenderIgnoresHowTheBytesArrive(t *testing.T) {
 		require.Equal(t, string(want), string(got)+m.finish())
 	}
 }
+
+// BenchmarkValid shows why decoding has a validator of its own: text outside ASCII.
+func BenchmarkValid(b *testing.B) {
+	for script, sample := range map[string]string{"latin": "the quick fox ", "cyrillic": "Съешь же ещё ", "han": "敏捷的狐狸, ab。"} {
+		text := strings.Repeat(sample, 500)
+		for name, check := range map[string]func(string) bool{"kernel": valid, "standard": utf8.ValidString} {
+			b.Run(script+"/"+name, func(b *testing.B) {
+				b.SetBytes(int64(len(text)))
+				for b.Loop() {
+					check(text)
+				}
+			})
+		}
+	}
+}

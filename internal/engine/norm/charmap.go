@@ -57,7 +57,7 @@ func (m *CharMap) rewrite(out []byte, s string) ([]byte, int) {
 			out = append(out, sieve[s[i]])
 		}
 		if ahead = stretch(ahead, n); m.DropBad { // its sieve passes only ASCII
-			ahead = maxStretch
+			ahead = maxUnsieved
 		}
 		var next int
 		if out, next = m.rewriteCommon(out, s, i, min(i+ahead, len(s))); next > i {

@@ -20,12 +20,12 @@ const lookahead = 2
 // stopped after passing n. It grows while the sieve keeps stopping at once.
 func stretch(previous, n int) int {
 	if n < 8 {
-		return min(2*previous+1, maxStretch)
+		return min(2*previous+1, maxUnsieved)
 	}
 	return 1
 }
 
-const maxStretch = 512
+const maxUnsieved = 512
 
 const highBits = 0x8080808080808080
 

@@ -47,3 +47,6 @@ func AVX512() bool { return tier() == avx512 }
 
 // Vectors reports whether the kernels that both amd64 and arm64 have can run.
 func Vectors() bool { return AVX2() }
+
+// Name names the best kernels that can run.
+func Name() string { return [...]string{scalar: "portable", avx2: "AVX2", avx512: "AVX-512"}[tier()] }

@@ -4,3 +4,6 @@ package simd
 
 // Vectors reports whether the kernels that both amd64 and arm64 have can run.
 func Vectors() bool { return false }
+
+// Name names the best kernels that can run.
+func Name() string { return "portable" }

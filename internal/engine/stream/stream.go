@@ -10,10 +10,10 @@ import (
 	"github.com/tokgen/tokgen/internal/engine/chars"
 )
 
-// MaxStretch is the most bytes that may lie between two cuts.
-const MaxStretch = 64 << 20
+// MaxUncut is the most bytes that may lie between two cuts.
+const MaxUncut = 64 << 20
 
-// ErrTooLong reports input that cannot be cut within MaxStretch. It is a constant so that
+// ErrTooLong reports input that cannot be cut within MaxUncut. It is a constant so that
 // package tok can export it with no work at start-up.
 const ErrTooLong = constantError("tok: over 64 MiB of text without a place where this tokenizer can cut it")
 
@@ -56,7 +56,7 @@ func (c *Cutter) Next(buf []byte) (block []byte, last bool, err error) {
 			c.carry = append(c.carry, buf[cut:]...)
 			return buf[:cut], false, nil
 		}
-		if len(buf) == MaxStretch+utf8.UTFMax {
+		if len(buf) == MaxUncut+utf8.UTFMax {
 			c.err = ErrTooLong
 		}
 	}
@@ -64,12 +64,12 @@ func (c *Cutter) Next(buf []byte) (block []byte, last bool, err error) {
 }
 
 // read appends at least one byte to buf or sets c.ended or c.err. It stops one character
-// past MaxStretch, since a cut can depend on the character after it.
+// past MaxUncut, since a cut can depend on the character after it.
 func (c *Cutter) read(buf []byte) []byte {
 	c.size = max(c.size, firstRead)
-	size := min(c.size, MaxStretch+utf8.UTFMax-len(buf))
+	size := min(c.size, MaxUncut+utf8.UTFMax-len(buf))
 	if cap(buf)-len(buf) < size {
-		buf = slices.Grow(buf, min(size+len(buf), MaxStretch+utf8.UTFMax-len(buf)))
+		buf = slices.Grow(buf, min(size+len(buf), MaxUncut+utf8.UTFMax-len(buf)))
 	}
 	for range maxEmptyReads {
 		n, err := c.From.Read(buf[len(buf):][:size])

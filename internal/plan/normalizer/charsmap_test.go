@@ -2,13 +2,16 @@ package normalizer
 
 import (
 	"encoding/binary"
+	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/internal/engine/stage"
+	"github.com/tokgen/tokgen/internal/format/normfmt"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
 )
@@ -67,5 +70,25 @@ func FuzzPrecompiled(f *testing.F) {
 		got := run.run(aligned(text, 0), false)
 		require.Equal(t, want, got.S)
 		require.Len(t, got.Align, len(got.S))
+	})
+}
+
+// FuzzCharsmap takes the reader alone, and a trie as a list of places and units, so that it
+// makes thousands of runs a second. The rules must be as the tables expect them.
+func FuzzCharsmap(f *testing.F) {
+	f.Add(uint32(4*512), "a\x00\x61\x85\x05\x00"+"\x00\x01\x00\x00\x00\x80", "bcde\x00é")
+	f.Fuzz(func(t *testing.T, size uint32, units, texts string) {
+		trie := map[uint32]uint32{}
+		for unit := range slices.Chunk([]byte(units[:min(len(units), 240)/6*6]), 6) {
+			trie[uint32(binary.LittleEndian.Uint16(unit))%512] = binary.LittleEndian.Uint32(unit[2:])
+		}
+		data := charsmapOf(trie, texts)
+		binary.LittleEndian.PutUint32(data, size)
+		rules, _ := readCharsmap(data)
+		for i, r := range rules {
+			require.True(t, r.key != "" && len(r.key) < normfmt.ShortCluster && len(r.text) <= maxText)
+			require.True(t, utf8.ValidString(r.key) && utf8.ValidString(r.text))
+			require.True(t, i == 0 || r.key > rules[i-1].key && !strings.HasPrefix(r.key, rules[i-1].key))
+		}
 	})
 }

@@ -12,6 +12,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/tokgen/tokgen/internal/console"
 )
 
 const (
@@ -148,8 +150,8 @@ func (c *Client) readBody(resp *http.Response, label string, alive func()) ([]by
 	if resp.ContentLength > c.MaxSize {
 		return nil, tooLarge
 	}
-	bar := progress{out: c.Progress, label: label, total: resp.ContentLength}
-	defer bar.clear()
+	bar := console.Bar{Out: c.Progress, Terminal: true, Total: resp.ContentLength}
+	defer bar.Erase()
 	var data bytes.Buffer
 	data.Grow(int(max(resp.ContentLength, 0)))
 	chunk := make([]byte, 64<<10)
@@ -157,7 +159,7 @@ func (c *Client) readBody(resp *http.Response, label string, alive func()) ([]by
 		n, err := resp.Body.Read(chunk)
 		data.Write(chunk[:n])
 		alive()
-		bar.show(int64(data.Len()))
+		bar.Update(int64(data.Len()), func() string { return fmt.Sprintf("%.1f MB of %.36s", float64(data.Len())/1e6, label) })
 		switch {
 		case int64(data.Len()) > c.MaxSize:
 			return nil, tooLarge

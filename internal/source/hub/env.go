@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/term"
+	"github.com/tokgen/tokgen/internal/console"
 )
 
 // FromEnv returns a client that is set up as the Hub's own would be. It shows progress on
@@ -30,7 +30,7 @@ func FromEnv(maxSize int64, log io.Writer) *Client {
 	if !isTrue(os.Getenv("HF_HUB_DISABLE_IMPLICIT_TOKEN")) {
 		c.Token = findToken(cmp.Or(envPath("HF_TOKEN_PATH"), under(home, "token")))
 	}
-	if f, ok := log.(*os.File); ok && term.IsTerminal(int(f.Fd())) && !isTrue(os.Getenv("HF_HUB_DISABLE_PROGRESS_BARS")) {
+	if console.IsTerminal(log) && !isTrue(os.Getenv("HF_HUB_DISABLE_PROGRESS_BARS")) {
 		c.Progress = log
 	}
 	return c

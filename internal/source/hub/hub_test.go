@@ -247,7 +247,7 @@ func TestRetriesRecover(t *testing.T) {
 	var terminal bytes.Buffer
 	h.Progress = &terminal
 	h.requireFetch(t, mainBranch, "one")
-	assert.Contains(t, terminal.String(), "\rorg/model [====================] 0.0/0.0 MB\r ")
+	assert.Contains(t, terminal.String(), "\r[====================] 0.0 MB of org/model\r ")
 }
 
 func TestInterruptionLeavesNothing(t *testing.T) {
