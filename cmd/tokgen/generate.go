@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"github.com/tokgen/tokgen/gen"
@@ -92,6 +93,9 @@ func (g *generateVerb) run(location string, _, stderr io.Writer) error {
 	if g.check {
 		return check(folders, stderr)
 	}
+	if os.Getenv("GOFILE") != "" {
+		emptyLeftovers(folders, stderr)
+	}
 	if err := write(folders, stderr); err != nil {
 		return err
 	}
@@ -109,7 +113,7 @@ func commandFor(dir string) (gen.Files, error) {
 
 func check(folders []gen.Folder, stderr io.Writer) error {
 	stale, err := gen.Check(folders...)
-	if err != nil || len(stale) == 0 {
+	if stale = slices.DeleteFunc(stale, isEmptied); err != nil || len(stale) == 0 {
 		return err
 	}
 	for _, s := range stale {
