@@ -32,7 +32,7 @@ CHOSEN = $(if $(MODELS),-models '$(subst $(comma),|,$(MODELS))') $(if $(TARGETS)
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
 .PHONY: help demo test test-race test-purego test-downstream test-examples lint conformance compatibility cross differential fuzz \
-	record generate generate-examples check-generated dist bench bench-docs bench-peers bench-limits clean
+	record generate generate-examples check-generated dist bench bench-docs bench-peers bench-quick bench-limits clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -118,14 +118,20 @@ bench: MODELS := $(or $(MODELS),gpt2=../examples/gpt2/tokenizer.json)
 bench: TEXTS ?= docs
 endif
 
+STEADY ?= go=$(shell go env GOROOT)/src
+BASE   ?= HEAD
+
 BENCH = go run -C bench . -data '$(abspath $(SHARED))' -texts '$(abspath $(TEXTS))' -o '$(BUILD)/bench' \
-	-models '$(MODELS)' -corpora '$(CORPORA)' -regimes '$(REGIMES)' -peers '$(PEERS)' $(ARGS)
+	-models '$(MODELS)' -corpora '$(CORPORA)' -regimes '$(REGIMES)' -peers '$(PEERS)' -steady '$(STEADY)' $(ARGS)
 
 bench: ## Measure against the Go peers, stage by stage (TEXTS, MODELS, CORPORA)
 	$(BENCH) $(if $(TOKENIZER),-models 'yours=$(abspath $(TOKENIZER))') go
 
 bench-peers: $(PEERS_ENV) $(REFERENCE_ENV) ## Measure against the fastest tokenizers (also REGIMES, PEERS)
 	$(BENCH) -python '$(PEERS_PYTHON)' -reference-python '$(REFERENCE_PYTHON)' peers
+
+bench-quick: ## Compare the working tree with the commit BASE on a few cells
+	$(BENCH) -base '$(BASE)' quick
 
 bench-docs: ## Draw the manual's tables and chart from docs/peers.tsv
 	go run -C bench . docs

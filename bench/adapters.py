@@ -26,7 +26,7 @@ class Peer:
     decodable: Callable[[Any], Any] = _same  # from encode's result to what decode takes fastest
     takes_bytes: bool = False
     feels_page_faults: bool = True  # at a few MB/s they are lost in the rest
-    short_batch: int = 80  # how many short texts go to one encode_batch; 1 means a call of encode each
+    short_batch: int = 80  # how many short texts go to one encode_batch
 
 
 def gigatoken(path: Path) -> Peer:
@@ -55,7 +55,6 @@ def tokenizers(path: Path) -> Peer:
         lambda texts: t.encode_batch(texts, add_special_tokens=False),
         lambda encoding: t.decode(encoding, False),
         ids=lambda encoding: encoding.ids,
-        short_batch=1,
     )
 
 

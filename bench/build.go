@@ -26,10 +26,11 @@ const (
 
 import (
 	"github.com/tokgen/tokgen/bench/ours"
+	"github.com/tokgen/tokgen/bench/ours/stages"
 	model "%s"
 )
 
-func main() { ours.Serve(model.Tokenizer) }
+func main() { ours.Serve(model.Tokenizer, stages.Of(model.Tokenizer)) }
 `
 	counterSource = `package main
 

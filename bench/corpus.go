@@ -1,9 +1,14 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
+	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -48,7 +53,7 @@ type corpus struct {
 
 // textsFor returns the cut that a task runs on.
 func (c corpus) textsFor(task string) textSet {
-	if task == worker.Short {
+	if task == worker.Short || task == worker.Grouped {
 		return c.short
 	}
 	return c.documents
@@ -104,4 +109,45 @@ func cutShort(text string) []string {
 		texts, text = append(texts, text[:end]), text[end:]
 	}
 	return texts
+}
+
+// loadSteady prepares the corpora of the steady regime. Each is the text files under some
+// paths, in a fixed random order so that its end is like its start.
+func (b *bench) loadSteady() (corpora []corpus, err error) {
+	const size = worker.WarmBytes + worker.TimedBytes
+	for _, spec := range b.steady {
+		name, roots, _ := strings.Cut(spec, "=")
+		var documents []string
+		for _, root := range filepath.SplitList(roots) {
+			if documents, err = appendDocuments(documents, root); err != nil {
+				return nil, err
+			}
+		}
+		files := slices.Collect(slices.Chunk(documents, 8))
+		rand.New(rand.NewPCG(1, 2)).Shuffle(len(files), reflect.Swapper(files))
+		documents = nil
+		for total := 0.0; total < size; files = files[1:] {
+			if len(files) == 0 {
+				return nil, fmt.Errorf("-steady: %s has %.0f MB of text, and needs %.0f", name, total/1e6, size/1e6)
+			}
+			documents, total = append(documents, files[0]...), total+worker.Size(files[0])
+		}
+		corpora = append(corpora, corpus{name: name, documents: newTextSet(name+".steady", documents)})
+	}
+	return corpora, nil
+}
+
+func appendDocuments(documents []string, root string) ([]string, error) {
+	var text strings.Builder
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() || strings.Contains(path, "testdata") {
+			return err
+		}
+		data, err := answers.ReadFile(path)
+		if !bytes.Contains(data, []byte{0}) {
+			text.Write(bytes.ToValidUTF8(data, nil))
+		}
+		return err
+	})
+	return append(documents, answers.Documents(text.String())...), err
 }

@@ -2,6 +2,7 @@
 //
 //	bench go      against the Go peers, with the time of each stage
 //	bench peers   against the fastest tokenizers in any language
+//	bench quick   against another commit, on a few cells
 //	bench limits  generation, binary size, cold start, memory and hostile input
 //	bench docs    measures nothing, and draws the manual's summary and chart from docs/peers.tsv
 //
@@ -47,11 +48,13 @@ type bench struct {
 	data, texts, outDir     string
 	python, referencePython string
 	models, corpora         list
-	regimes, peers          list
+	regimes, peers, steady  list
+	base                    string
 	rounds                  int
 	reuse, fresh            bool
 
-	out io.Writer
+	out  io.Writer
+	long []corpus // of the steady regime, once loaded
 }
 
 func main() {
@@ -65,16 +68,18 @@ func main() {
 	flag.Var(&b.models, "models", "`names` from -data, or NAME=TOKENIZER_JSON")
 	flag.Var(&b.corpora, "corpora", "only these `names` from -texts")
 	flag.Var(&b.peers, "peers", "only the peers with these `names`")
-	flag.Var(&b.regimes, "regimes", "only these `parts`. peers: unseen, replay, decode, short, footprint, threads. limits: generate, profiles, hostile")
+	flag.Var(&b.regimes, "regimes", "only these `parts`. peers: unseen, replay, decode, short, grouped, steady, footprint, threads. limits: generate, profiles, crowd, spans, hostile")
+	flag.Var(&b.steady, "steady", "the `corpora` of the steady regime, each NAME=PATH:PATH... with 70 MB of text files")
+	flag.StringVar(&b.base, "base", "HEAD", "the `commit` that quick compares with")
 	flag.IntVar(&b.rounds, "rounds", 3, "how many processes each median is taken over")
 	flag.BoolVar(&b.reuse, "reuse", false, "keep the generated packages of the last run")
 	flag.BoolVar(&b.fresh, "fresh", false, "load a Python peer again for each pass, in place of a fork")
 	flag.Parse()
 
-	reports := map[string]func() error{"go": b.goReport, "peers": b.peersReport, "limits": b.limitsReport, "docs": drawDocs}
+	reports := map[string]func() error{"go": b.goReport, "peers": b.peersReport, "quick": b.quickReport, "limits": b.limitsReport, "docs": drawDocs}
 	report := reports[flag.Arg(0)]
 	if flag.NArg() != 1 || report == nil || b.rounds < 1 {
-		log.Print("usage: bench [flags] go|peers|limits|docs")
+		log.Print("usage: bench [flags] go|peers|quick|limits|docs")
 		flag.PrintDefaults()
 		os.Exit(2)
 	}

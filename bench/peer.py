@@ -14,8 +14,10 @@ import sys
 import time
 import zlib
 from array import array
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +25,7 @@ from adapters import LOADERS, Peer
 
 SEPARATOR = b"\xff"
 DECODE_DOCUMENTS = 100
+WARM_BYTES = 50_000_000
 MADV_POPULATE_WRITE = 23
 MADV_COLLAPSE = 25
 # Several peers fill their tables in the first call. That is loading, so one word goes before the clock starts.
@@ -69,12 +72,16 @@ def measure(peer: Peer, request: Json) -> Json:
 
     if task == "check":
         return {"Sums": [zlib.crc32(as_uint32(peer.ids(peer.encode(text)))) for text in texts]}
-    if task == "batch" or (task == "short" and peer.short_batch > 1):
-        step = peer.short_batch if task == "short" else len(texts)
+    if task in ("batch", "grouped"):
+        step = peer.short_batch if task == "grouped" else len(texts)
         batches = [texts[i : i + step] for i in range(0, len(texts), step)]
         peer.encode_batch([word])
         return {"Figures": [speed(task, size, peer.encode_batch, batches)]}
     peer.encode(word)
+    if task == "steady":
+        warm = bisect_left(list(accumulate(map(len, raw))), WARM_BYTES) + 1
+        speed("unseen", size, peer.encode, texts[:warm])
+        texts, size = texts[warm:], sum(map(len, raw[warm:]))
     if task != "passes":
         return {"Figures": [speed(task, size, peer.encode, texts)]}
 

@@ -101,8 +101,10 @@ func (s *sheet) measureModel(b *bench, model string, contenders []*contender, co
 	} else if b.regimes.allows(worker.Unseen) {
 		tasks = append(tasks, worker.Unseen)
 	}
-	if b.regimes.allows(worker.Short) {
-		tasks = append(tasks, worker.Short)
+	for _, task := range []string{worker.Short, worker.Grouped} {
+		if b.regimes.allows(task) {
+			tasks = append(tasks, task)
+		}
 	}
 	for _, texts := range corpora {
 		if len(tasks) == 0 {
@@ -114,8 +116,8 @@ func (s *sheet) measureModel(b *bench, model string, contenders []*contender, co
 		}
 		s.cells = append(s.cells, measured)
 	}
-	if !b.regimes.allows(worker.Footprint) {
-		return nil
+	if err := s.measureSteady(b, model, contenders); err != nil || !b.regimes.allows(worker.Footprint) {
+		return err
 	}
 	texts := typical(corpora)
 	footprint := newCell(model, texts.name, contenders)
@@ -127,7 +129,7 @@ func (s *sheet) measureThreads(b *bench, model string, contenders []*contender, 
 	if !b.regimes.allows("threads") {
 		return nil
 	}
-	contenders = slices.DeleteFunc(slices.Clone(contenders), func(con *contender) bool { return con.limit > 0 })
+	contenders = unlimited(contenders)
 	var counts []int
 	for cores := 1; cores < 2*runtime.NumCPU(); cores *= 2 {
 		counts = append(counts, min(cores, runtime.NumCPU()))
@@ -141,4 +143,28 @@ func (s *sheet) measureThreads(b *bench, model string, contenders []*contender, 
 		}
 	}
 	return nil
+}
+
+func (s *sheet) measureSteady(b *bench, model string, contenders []*contender) (err error) {
+	if !b.regimes.allows(worker.Steady) {
+		return nil
+	}
+	if b.long == nil {
+		if b.long, err = b.loadSteady(); err != nil {
+			return err
+		}
+	}
+	for _, texts := range b.long {
+		measured, err := b.measure(model, texts, unlimited(contenders), worker.Steady)
+		if err != nil {
+			return err
+		}
+		s.cells = append(s.cells, measured)
+	}
+	return nil
+}
+
+// unlimited leaves out the contenders that are too slow for a whole corpus.
+func unlimited(contenders []*contender) []*contender {
+	return slices.DeleteFunc(slices.Clone(contenders), func(con *contender) bool { return con.limit > 0 })
 }

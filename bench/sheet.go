@@ -59,8 +59,11 @@ type ratio struct {
 
 var ratios = []ratio{
 	{title: "GPT family, unseen", figure: worker.Unseen, models: gptModels},
+	{title: "The four that every peer loads, on four corpora", figure: worker.Unseen, models: list{"gpt2", "gpt-oss", "deepseek", "qwen3"}, corpora: list{"english", "code", "chinese", "russian"}},
+	{title: "GPT family, steady", figure: worker.Steady, models: gptModels},
 	{title: "GPT family, replay", figure: worker.Replay, models: gptModels},
-	{title: "GPT family, short", figure: worker.Short, models: gptModels},
+	{title: "GPT family, short, a call each", figure: worker.Short, models: gptModels},
+	{title: "GPT family, short, in batches", figure: worker.Grouped, models: gptModels},
 	{title: "GPT family, decode", figure: worker.Decode, models: gptModels},
 	{title: "Other models, unseen", figure: worker.Unseen, models: otherModels},
 	{title: "Other models, replay", figure: worker.Replay, models: otherModels},

@@ -6,6 +6,7 @@ package worker
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
@@ -25,8 +26,12 @@ const (
 	Check     = "check"     // no figures, but Sums
 	Passes    = "passes"    // Unseen, Replay and Decode
 	Unseen    = "unseen"    // the first pass of a process
-	Short     = "short"     // the same, over short texts
-	Batch     = "batch"     // the same, in one call on all cores
+	Steady    = "steady"    // the end of a long pass
+	Short     = "short"     // unseen short texts, a call for each
+	Grouped   = "grouped"   // the same, many to a call
+	Batch     = "batch"     // unseen documents, in one call on all cores
+	Spans     = "spans"     // Unseen, then Spans and SpansRSS, of one long text
+	Crowd     = "crowd"     // megabytes at the peak, beyond the blobs and the text
 	Footprint = "footprint" // First and RSS
 	Stages    = "stages"    // nanoseconds a byte for each stage
 )
@@ -37,7 +42,12 @@ const (
 	Decode = "decode"
 	First  = "first" // milliseconds from the start of the process to its first token
 	RSS    = "rss"   // peak resident megabytes
+
+	SpansRSS = "spans-rss" // what the peak rose by, less the result
 )
+
+// Steady warms a process with the first WarmBytes of its texts, and times the rest.
+const WarmBytes, TimedBytes = 50e6, 20e6
 
 const decodeDocuments = 100
 
@@ -64,10 +74,11 @@ type Result struct {
 
 // A Tokenizer is the calls to measure. Each result need only last until the next call.
 type Tokenizer[ID int | uint | uint32] struct {
-	Encode func(text string) []ID
-	Decode func(ids []ID)
-	Batch  func(texts []string)          // for the Batch task only
-	Stages func(texts []string) []Figure // for the Stages task only
+	Encode         func(text string) []ID
+	Decode         func(ids []ID)
+	Grouped, Batch func(texts []string)
+	// Others are the tasks that only some workers have, by name.
+	Others map[string]func(texts []string) []Figure
 }
 
 // Serve answers one request.
@@ -96,13 +107,23 @@ func (t Tokenizer[ID]) measure(request Request) (Result, error) {
 	texts := strings.Split(strings.TrimSuffix(string(data), Separator), Separator)
 	runtime.GC() // so that no collection of the input runs on the clock
 
+	if task := t.Others[request.Task]; task != nil {
+		return Result{Figures: task(texts)}, nil
+	}
 	switch request.Task {
 	case Check:
 		return Result{Sums: t.sums(texts)}, nil
-	case Stages:
-		return Result{Figures: t.Stages(texts)}, nil
+	case Steady:
+		warm := 0
+		for size := 0; size < WarmBytes; warm++ {
+			size += len(texts[warm])
+		}
+		t.pass(Unseen, texts[:warm])
+		return Result{Figures: []Figure{t.pass(Steady, texts[warm:])}}, nil
+	case Grouped:
+		return Result{Figures: []Figure{Speed(Grouped, texts, func() { t.Grouped(texts) })}}, nil
 	case Batch:
-		return Result{Figures: []Figure{speed(Batch, texts, func() { t.Batch(texts) })}}, nil
+		return Result{Figures: []Figure{Speed(Batch, texts, func() { t.Batch(texts) })}}, nil
 	case Passes:
 		return Result{Figures: []Figure{t.pass(Unseen, texts), t.pass(Replay, texts), t.decode(texts)}}, nil
 	default:
@@ -124,7 +145,7 @@ func (t Tokenizer[ID]) sums(texts []string) []uint32 {
 }
 
 func (t Tokenizer[ID]) pass(name string, texts []string) Figure {
-	return speed(name, texts, func() {
+	return Speed(name, texts, func() {
 		for _, text := range texts {
 			t.Encode(text)
 		}
@@ -144,7 +165,7 @@ func (t Tokenizer[ID]) decode(texts []string) Figure {
 		}
 	}
 	pass()
-	return speed(Decode, texts, pass)
+	return Speed(Decode, texts, pass)
 }
 
 // footprint reads one text at a time, so that the corpus is not what is weighed.
@@ -164,20 +185,19 @@ func (t Tokenizer[ID]) footprint(request Request) (Result, error) {
 		}
 		t.Encode(strings.TrimSuffix(text, Separator))
 	}
-	rss, err := peakRSS()
-	return Result{Figures: []Figure{{First, first}, {RSS, rss}}}, err
+	return Result{Figures: []Figure{{First, first}, {RSS, Memory("VmHWM")}}}, nil
 }
 
-// peakRSS asks /proc, because getrusage also counts the parent's memory at the time of the fork.
-func peakRSS() (megabytes float64, err error) {
+// Memory returns a line of /proc/self/status in megabytes. getrusage would also count the
+// parent's memory at the time of the fork.
+func Memory(name string) float64 {
 	status, err := os.ReadFile("/proc/self/status")
-	if err != nil {
-		return 0, err
-	}
-	_, peak, _ := strings.Cut(string(status), "VmHWM:")
+	_, line, _ := strings.Cut(string(status), name+":")
 	var kibibytes float64
-	_, err = fmt.Sscan(peak, &kibibytes)
-	return kibibytes * 1024 / 1e6, err
+	if _, scanErr := fmt.Sscan(line, &kibibytes); scanErr != nil {
+		log.Fatal("measuring memory needs Linux: ", cmp.Or(err, scanErr))
+	}
+	return kibibytes * 1024 / 1e6
 }
 
 // Size returns the number of bytes in texts.
@@ -189,7 +209,8 @@ func Size(texts []string) float64 {
 	return float64(size)
 }
 
-func speed(name string, texts []string, run func()) Figure {
+// Speed times run, which works through texts.
+func Speed(name string, texts []string, run func()) Figure {
 	start := time.Now()
 	run()
 	seconds := time.Since(start).Seconds()
