@@ -11,7 +11,7 @@ import (
 // lockFolder waits for a lock that lasts until it is closed or the process ends.
 func lockFolder(path string) (io.Closer, error) {
 	dir, err := os.Open(path)
-	for err == nil && syscall.Flock(int(dir.Fd()), syscall.LOCK_EX) == syscall.EINTR { //nolint:revive,errorlint // a file system without locks is used unlocked
+	for err == nil && syscall.Flock(int(dir.Fd()), syscall.LOCK_EX) == syscall.EINTR { //nolint:revive // a file system without locks is used unlocked
 	}
 	return dir, err
 }

@@ -108,10 +108,12 @@ func Example_stream() {
 			if text, err = decoder.Append(text[:0], id); err != nil {
 				return err
 			}
-			w.Write(text) // whole characters only
+			if _, err = w.Write(text); err != nil { // whole characters only
+				return err
+			}
 		}
-		w.Write(decoder.Flush(text[:0]))
-		return nil
+		_, err := w.Write(decoder.Flush(text[:0]))
+		return err
 	})
 	// Output:
 	// 你好

@@ -19,14 +19,14 @@ func chain(u *unit.Unit, actions []action) (decode.DecodeChain, error) {
 			if err != nil {
 				return nil, fmt.Errorf("%s.pattern: %w", d.Path, err)
 			}
-			a.step = substituteMatches(u, m, d.Content)
+			a.step = substituteMatches(m, d.Content)
 		}
 		steps = append(steps, a.step)
 	}
 	return steps, nil
 }
 
-func substituteMatches(u *unit.Unit, m *matcher.Matcher, with string) *decode.SubstituteMatches {
+func substituteMatches(m *matcher.Matcher, with string) *decode.SubstituteMatches {
 	s := &decode.SubstituteMatches{Matcher: m.Stage, New: with}
 	if m.Automaton == nil {
 		return s
