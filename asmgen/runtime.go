@@ -24,7 +24,7 @@ func Runtime() (map[string][]byte, error) {
 		"added/starts":     addedKernel,
 		"bitsplit/kernels": splitKernels,
 		"bpe/merge":        mergeKernel,
-		"cache/probe":      cacheKernel,
+		"cache/probe":      cacheKernels,
 		"decode/copy":      copyKernel,
 		"decode/valid":     validKernel,
 		"junction/cut":     junctionKernels,
@@ -40,7 +40,8 @@ func Runtime() (map[string][]byte, error) {
 
 	declarations := template.Must(template.New("").Parse(splitGo))
 	for name, part := range map[string]string{
-		engine + "bitsplit/kernels.go": "declared", engine + "bitsplit/kernels_other.go": "absent", "runtime/tokimpl/splitters.go": "steps",
+		engine + "bitsplit/kernels_amd64.go": "kernels_amd64", engine + "bitsplit/kernels_arm64.go": "kernels_arm64",
+		engine + "bitsplit/kernels_other.go": "kernels_other", "runtime/tokimpl/splitters.go": "steps",
 	} {
 		out := bytes.NewBufferString(header)
 		err := declarations.ExecuteTemplate(out, part, map[string]any{"Kernels": family.Kernels(), "Signature": splitSignature})

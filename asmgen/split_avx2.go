@@ -15,8 +15,12 @@ const splitSignature = "(atoms []byte, from, to int, starts, ends []uint32) (sto
 
 func splitKernels(f *amd64File) {
 	for _, k := range family.Kernels() {
-		f.function("Split"+k.Name, "func"+splitSignature)
-		newAVX2Splitter(f, k.Program).kernel()
+		for _, tier := range []string{"AVX2", "AVX512"} {
+			f.function("split"+k.Name+tier, "func"+splitSignature)
+			s := newAVX2Splitter(f, k.Program)
+			s.wide = tier == "AVX512"
+			s.kernel()
+		}
 	}
 }
 
@@ -24,6 +28,7 @@ func splitKernels(f *amd64File) {
 type avx2Splitter struct {
 	*amd64File
 	program *masks.Program
+	wide    bool         // it uses AVX-512 for the window and the offsets
 	slots   []operand.Op // a register or a place in the frame
 	outputs []avx2Output
 }
@@ -69,12 +74,19 @@ func (s *avx2Splitter) kernel() {
 	for _, out := range s.outputs {
 		s.MOVQ(s.Load(s.Param(out.param).Base(), splitScratch), out.next)
 	}
-	s.VPBROADCASTD(s.constant("eight", []byte{8, 0, 0, 0, 0, 0, 0, 0}), splitEights)
+	if s.wide {
+		s.VMOVDQU64(s.constant("places", ascending(1, masks.Width)), splitPlaces)
+	} else {
+		s.VPBROADCASTD(s.constant("eight", []byte{8, 0, 0, 0, 0, 0, 0, 0}), splitEights)
+	}
 
 	s.Label("window")
 	s.Load(s.Param("atoms").Base(), splitScratch)
-	for half, y := range splitWindow {
-		s.VMOVDQU(operand.Mem{Base: splitScratch, Index: splitAt, Scale: 1, Disp: 32 * half}, y)
+	if window := at(splitScratch, splitAt, 1); s.wide {
+		s.VMOVDQU64(window, reg.Z0)
+	} else {
+		s.VMOVDQU(window, splitWindow[0])
+		s.VMOVDQU(window.Offset(32), splitWindow[1])
 	}
 	bodies := s.block(s.program.Code)
 	s.advance()
@@ -115,6 +127,8 @@ func (s *avx2Splitter) block(code []masks.Instruction) (bodies [][]masks.Instruc
 		switch in := code[i]; {
 		case in.Op == masks.Label:
 			s.Label(fmt.Sprintf("label%d", in.Arg))
+		case in.Op == masks.Match && s.wide:
+			s.matchWide(in)
 		case in.Op == masks.Match:
 			s.match(in)
 		case in.Dst != masks.None:

@@ -38,8 +38,12 @@ func (s *avx2Splitter) advance() {
 	s.JLE(operand.LabelRef("done"))
 	s.VMOVD(splitAt.As32(), reg.X0)
 	s.ADDQ(step, splitAt)
-	s.LEAQ(s.constant("bitOffsets", bitOffsets()), table)
 	for _, out := range s.outputs {
+		if s.wide {
+			s.flattenWide(out, step, spare)
+			continue
+		}
+		s.LEAQ(s.constant("bitOffsets", bitOffsets()), table)
 		s.flatten(out, step, table, spare)
 	}
 }

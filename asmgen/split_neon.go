@@ -32,7 +32,7 @@ func splitARM64() ([]byte, error) {
 		if p.Slots > len(neonSlots) {
 			return nil, fmt.Errorf("%s needs %d registers, but arm64 has %d to spare", s.Name, p.Slots, len(neonSlots))
 		}
-		k := neonSplitter{Name: "Split" + s.Name, Starts: neonSlot(p.Starts), Ends: neonSlot(p.Ends), Resume: neonSlot(p.Resume)}
+		k := neonSplitter{Name: "split" + s.Name, Starts: neonSlot(p.Starts), Ends: neonSlot(p.Ends), Resume: neonSlot(p.Resume)}
 		for _, in := range p.Code {
 			if in.Note != "" {
 				k.Code = append(k.Code, "", "\t// "+in.Note)

@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/tokgen/tokgen/internal/engine/stage"
+import (
+	"github.com/tokgen/tokgen/internal/engine/cache"
+	"github.com/tokgen/tokgen/internal/engine/stage"
+	"github.com/tokgen/tokgen/internal/format"
+)
 
 // An encodedPiece is the tokens of a whole queued piece that have not been passed yet.
 type encodedPiece struct {
@@ -12,13 +16,14 @@ type encodedPiece struct {
 
 // appendInContext appends the ids of a fragment that depend on the piece it is cut from.
 // Fragments come in order, so a piece is encoded at most once for all of them.
-func (w *worker) appendInContext(dst []uint32, a *answer, start, end uint32) []uint32 {
+func (w *worker) appendInContext(dst []uint32, m *cache.Miss) []uint32 {
+	start, end := m.Start, m.End
 	from, to := w.queue.pieceAt(start)
 	switch {
-	case a.context != fragile && from == start && to == end:
-		return append(dst, a.context)
-	case a.context != fragile || from == start:
-		return append(dst, a.ids...)
+	case m.Context != fragile && from == start && to == end:
+		return append(dst, m.Context&format.NoID)
+	case m.Context != fragile || from == start:
+		return append(dst, w.words.IDs[m.From:m.To]...)
 	}
 	p := &w.piece
 	if p.end != to {

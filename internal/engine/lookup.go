@@ -11,19 +11,13 @@ import (
 
 // batchPieces bounds the pieces that are looked up together. The more words a batch gives
 // the model, the better their waits for memory overlap.
-const batchPieces = 4096
+const batchPieces = 2048
 
-// An answer is the ids of a miss, and of its repeats in the same batch.
-type answer struct {
-	ids []uint32
-	// context is anywhere if ids always hold, else fragile, or else the token that the word is
-	// only as a whole piece. Only a word that holds anywhere is cached.
-	context uint32
-}
-
+// The Context of a cache.Miss. It is zero if its ids hold anywhere, and only then are they cached.
 const (
-	anywhere = format.NoID + iota
-	fragile  // see stage.Word
+	wholeToken = 1 << (format.IDBits + iota) // added to the token that the word is only as a whole piece
+	fragile                                  // see stage.Word
+	textEnd                                  // it is no word, but ends one of the queued texts
 )
 
 // flush appends the ids of everything queued to w.ids.
@@ -32,6 +26,7 @@ func (w *worker) flush() {
 	if len(q.starts) == 0 {
 		return
 	}
+	q.seal()
 	text, starts, ends, tokens := q.text(), q.starts, q.ends, q.tokens
 	if j := w.m.Junctions; j != nil && !q.gaps {
 		if bounds := w.cutter.Cut(j, q.padded[:len(q.padded)+junction.MarginAfter], len(text), starts); bounds != nil {
@@ -39,14 +34,19 @@ func (w *worker) flush() {
 		}
 		w.mark(phaseSplit)
 	}
+	r := &w.reader
 	for len(starts) > 0 {
-		n := min(len(starts), batchPieces)
-		hits, misses := w.cache.Probe(text, starts[:n], ends[:n])
-		if len(misses) == 0 {
-			w.ids = append(w.ids, hits...)
-		} else {
-			tokens = w.resolve(text, hits, misses, tokens)
+		n := len(starts)
+		if n > batchPieces*3/2 {
+			n = batchPieces
 		}
+		r.Open(w.cache)
+		if r.Probe(text, starts[:n], ends[:n]); len(r.Misses) == 0 {
+			w.ids = append(w.ids, r.Hits...)
+		} else {
+			tokens = w.resolve(text, starts, ends, tokens)
+		}
+		r.Close()
 		w.mark(phaseProbe)
 		starts, ends = starts[n:], ends[n:]
 	}
@@ -55,76 +55,79 @@ func (w *worker) flush() {
 }
 
 // resolve appends a batch's ids to w.ids, and returns the added tokens that lie beyond it.
-func (w *worker) resolve(text string, hits []uint32, misses []cache.Miss, tokens []queuedToken) []queuedToken {
-	w.cache.Recall(text, misses)
-	if tokens = w.collect(text, misses, tokens); len(w.unknown) > 0 {
-		w.encodeUnknown(text, misses)
+func (w *worker) resolve(text string, starts, ends []uint32, tokens []queuedToken) []queuedToken {
+	r := &w.reader
+	w.words.IDs, w.unknown = r.Recall(text, starts, ends, w.words.IDs[:0], w.unknown[:0])
+	if tokens = w.collect(text, tokens); len(w.unknown) > 0 {
+		w.encodeUnknown(text)
 	}
-	ids, done := w.ids, uint32(0)
-	for i := range misses {
-		m := &misses[i]
-		a := &w.answers[m.Answer]
-		ids, done = appendFew(ids, hits[done:m.At]), m.At
-		if a.context == anywhere {
-			ids = appendFew(ids, a.ids)
-		} else {
-			ids = w.appendInContext(ids, a, m.Start, m.End)
-		}
-	}
-	ids = append(ids, hits[done:]...)
-	w.ids = ids
-
-	for _, u := range w.unknown {
-		if a := &w.answers[u]; a.context == anywhere {
-			w.cache.Store(text, &misses[u], a.ids)
-		}
-	}
-	if w.cache.HasGrown() {
-		clear(w.answers[:cap(w.answers)]) // they may point into the memory that is given back
-		w.cache.FreeOutgrown()
-	}
-	if !w.preloaded && w.cache.IsLarge() {
+	w.words.IDs = slices.Grow(w.words.IDs, few)
+	r.Store(text, w.unknown, w.words.IDs)
+	w.splice()
+	if r.IsLarge() && !w.m.preloaded.Load() {
 		w.preload()
 	}
 	return tokens
 }
 
+// splice appends the hits with the ids of each miss in its place.
+func (w *worker) splice() {
+	ids, hits, found, misses, done := w.ids, w.reader.Hits, w.words.IDs, w.reader.Misses, uint32(0)
+	for i := range misses {
+		m := &misses[i]
+		ids, done = appendFew(ids, hits[done:m.At]), m.At
+		switch m.Context {
+		case 0:
+			ids = appendFew(ids, found[m.From:m.To])
+		case textEnd:
+			w.ends = append(w.ends, len(ids))
+		default:
+			ids = w.appendInContext(ids, m)
+		}
+	}
+	w.ids = append(ids, hits[done:]...)
+}
+
+const few = 8
+
 // appendFew is append for a src that is usually short. It may write past the result's end.
 func appendFew(dst, src []uint32) []uint32 {
-	if len(src) > 8 || cap(src) < 8 || cap(dst)-len(dst) < 8 {
+	if len(src) > few || cap(src) < few || cap(dst)-len(dst) < few {
 		return append(dst, src...)
 	}
-	to, from := (*[8]uint32)(dst[len(dst):len(dst)+8]), (*[8]uint32)(src[:8])
+	to, from := (*[few]uint32)(dst[len(dst):len(dst)+few]), (*[few]uint32)(src[:few])
 	*(*[4]uint32)(to[:]), *(*[4]uint32)(to[4:]) = [4]uint32(from[:]), [4]uint32(from[4:])
 	return dst[:len(dst)+len(src)]
 }
 
-// collect gives each miss an answer, lists the unknown words, and returns the added tokens
-// that it did not meet. A new word tends to come again at once, so repeats are spotted.
-func (w *worker) collect(text string, misses []cache.Miss, tokens []queuedToken) []queuedToken {
+// collect makes a query of each unknown word, and returns the added tokens that it did not
+// meet. A new word tends to come again at once, so repeats are spotted.
+func (w *worker) collect(text string, tokens []queuedToken) []queuedToken {
 	// Fields are set one by one: building a struct and then copying it stalls the processor.
-	answers, unknown, queries := resize(w.answers, len(misses)), resize(w.unknown, len(misses)), resize(w.queries, len(misses))
+	misses, unknown, queries := w.reader.Misses, w.unknown, resize(w.queries, len(w.unknown))
 	n := 0
-	for i := range misses {
-		m, a := &misses[i], &answers[i]
-		m.Answer, a.context = uint32(i), anywhere
-		switch {
-		case len(tokens) > 0 && tokens[0].start == m.Start:
-			a.ids, tokens = tokens[0].id[:], tokens[1:]
-		case m.Recalled():
-			a.ids = w.cache.IDs(m)
-		default:
-			word, key := text[m.Start:m.End], m.Key()
-			recent := &w.recent[(key.Lo+key.Hi*format.Mul2)*format.Mul1>>55]
-			if r := int(*recent); queries[r&below(r, n)].Key == key && r < n && queries[r].Text == word {
-				m.Answer = unknown[r]
-				continue
+	w.repeats = w.repeats[:0]
+	for _, u := range unknown {
+		m := &misses[u]
+		if len(tokens) > 0 && tokens[0].start == m.Start {
+			if tokens[0].id == format.NoID {
+				m.Context = textEnd
+			} else {
+				m.From, m.To, w.words.IDs = uint32(len(w.words.IDs)), uint32(len(w.words.IDs)+1), append(w.words.IDs, tokens[0].id)
 			}
-			*recent, unknown[n], queries[n].Text, queries[n].Key = uint16(n), uint32(i), word, key
-			n++
+			tokens = tokens[1:]
+			continue
 		}
+		word, key := text[m.Start:m.End], m.Key()
+		recent := &w.recent[(key.Lo+key.Hi*format.Mul2)*format.Mul1>>55]
+		if r := int(*recent); queries[r&below(r, n)].Key == key && r < n && (len(word) <= format.ShortBytes || queries[r].Text == word) {
+			w.repeats = append(w.repeats, [2]uint32{u, unknown[r]})
+			continue
+		}
+		*recent, unknown[n], queries[n].Text, queries[n].Key = uint16(n), u, word, key
+		n++
 	}
-	w.answers, w.unknown, w.queries = answers, unknown[:n], queries[:n]
+	w.unknown, w.queries = unknown[:n], queries[:n]
 	return tokens
 }
 
@@ -135,44 +138,47 @@ func below(a, b int) int { return (a - b) >> (bits.UintSize - 1) }
 func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // encodeUnknown finds the ids of the unknown words, in the word table or else by the model.
-func (w *worker) encodeUnknown(text string, misses []cache.Miss) {
+func (w *worker) encodeUnknown(text string) {
 	w.m.Vocabulary.Find(w.queries)
-	words, count := &w.words, len(w.unknown)
-	direct, list := resize(w.direct, count+8), resize(words.List, count)
-	n := 0
+	words, misses, count := &w.words, w.reader.Misses, len(w.unknown)
+	first := len(words.IDs)
+	words.IDs = slices.Grow(words.IDs, count)[:first+count]
+	direct, list, n := words.IDs[first:], resize(words.List, count), 0
 	for i, u := range w.unknown {
 		// Every word is set up for both outcomes, which is cheaper than guessing.
-		entry, a := w.queries[i].Entry, &w.answers[u]
-		direct[i], a.ids = entry&format.NoID, direct[i:i+1]
+		entry, m := w.queries[i].Entry, &misses[u]
+		direct[i], m.From, m.To = entry&format.NoID, uint32(first+i), uint32(first+i+1)
 		if entry&format.WordWhole != 0 {
-			a.context = direct[i]
+			m.Context = wholeToken | direct[i]
 		}
-		list[n].Start, list[n].End, list[n].Tag, list[n].Fragile = misses[u].Start, misses[u].End, u, false
+		list[n].Start, list[n].End, list[n].Tag, list[n].Fragile = m.Start, m.End, u, false
 		n += int(^entry / format.WordDirect & 1)
 	}
-	if w.direct, words.List = direct, list[:n]; n == 0 {
-		return
+	if words.Text, words.List = text, list[:n]; n > 0 {
+		w.mark(phaseProbe)
+		w.m.Algorithm.Encode(words, &w.model)
+		w.mark(phaseMerge)
 	}
-	w.mark(phaseProbe)
-	words.Text, words.IDs = text, words.IDs[:0]
-	w.m.Algorithm.Encode(words, &w.model)
-	w.mark(phaseMerge)
-	for _, word := range words.List {
-		a := &w.answers[word.Tag]
-		if a.ids = words.IDs[word.From:word.To]; word.Fragile && w.m.Junctions != nil {
-			a.context = fragile
+	for i := range words.List {
+		word := &words.List[i]
+		m := &misses[word.Tag]
+		if m.From, m.To = word.From, word.To; word.Fragile && w.m.Junctions != nil {
+			m.Context = fragile
 		}
+	}
+	for _, pair := range w.repeats {
+		m, first := &misses[pair[0]], &misses[pair[1]]
+		m.From, m.To, m.Context = first.From, first.To, first.Context
 	}
 }
 
-// preload reads the blob once, for a worker that is likely to see much more text. In order,
+// preload reads the blob once, for a model that is likely to see much more text. In order,
 // that costs a small part of what the first look-ups would pay to fetch each line alone.
 func (w *worker) preload() {
-	const mostBytes, line = 8 << 20, 64 // more would not stay in the processor's cache
-	w.preloaded = true
-	if blob := w.m.Blob; len(blob) <= mostBytes {
+	const mostBytes = 8 << 20 // more would not stay in the processor's cache
+	if blob := w.m.Blob; w.m.preloaded.CompareAndSwap(false, true) && len(blob) <= mostBytes {
 		var sum byte
-		for i := 0; i < len(blob); i += line {
+		for i := 0; i < len(blob); i += cache.LineBytes {
 			sum += blob[i]
 		}
 		w.recent[0] = uint16(sum) // harmless, and it keeps the loads

@@ -3,13 +3,15 @@
 // A long text is cut at proven boundaries into blocks that fit the processor's cache. A
 // block loses its added tokens, and each segment between them is normalized and split
 // (walk.go). The pieces queue up (queue.go) and are looked up together: first in the
-// worker's cache, then in the word table, and only then does the model run (lookup.go).
+// model's cache, then in the word table, and only then does the model run (lookup.go).
 package engine
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/tokgen/tokgen/internal/engine/added"
+	"github.com/tokgen/tokgen/internal/engine/cache"
 	"github.com/tokgen/tokgen/internal/engine/chars"
 	"github.com/tokgen/tokgen/internal/engine/decode"
 	"github.com/tokgen/tokgen/internal/engine/junction"
@@ -46,7 +48,8 @@ type Model struct {
 	// Blob holds the tables, if they lie in one.
 	Blob string
 
-	workers pool
+	cache     atomic.Pointer[cache.Cache]
+	preloaded atomic.Bool
 }
 
 // Engine returns m, so that it can be a tok.Tokenizer's Impl.
@@ -60,17 +63,21 @@ type Mode struct {
 
 // Append appends the ids of text, without the template.
 func (m *Model) Append(dst []uint32, text string, mode Mode) []uint32 {
-	w := m.workers.get(m)
-	for done := 0; done < len(text); mode.Continued = true {
-		n := w.encodeSome(text[done:], mode)
-		if done += n; cap(dst)-len(dst) < len(w.ids) {
+	w := m.worker(mode)
+	dst = w.append(dst, text, mode.Continued)
+	w.release()
+	return dst
+}
+
+func (w *worker) append(dst []uint32, text string, continued bool) []uint32 {
+	for done, first := 0, len(dst); done < len(text); continued = true {
+		if done += w.encodeSome(text[done:], continued); cap(dst)-len(dst) < len(w.ids) {
 			// Expect the rest to be like this part, so that a long text is not copied again and again.
-			rest := float64(len(text)-done) * float64(len(w.ids)) / float64(n)
-			dst = grow(dst, len(w.ids)+int(rest*1.1)+len(m.Post.After))
+			rest := float64(len(text)-done) * float64(len(dst)-first+len(w.ids)) / float64(done)
+			dst = grow(dst, len(w.ids)+int(rest*1.15)+len(w.m.Post.After))
 		}
 		dst = append(dst, w.ids...)
 	}
-	m.workers.put(w)
 	return dst
 }
 
@@ -84,12 +91,12 @@ func grow[T any](s []T, n int) []T {
 
 // Count returns the number of ids that Append would add.
 func (m *Model) Count(text string, mode Mode) int {
-	w, n := m.workers.get(m), 0
+	w, n := m.worker(mode), 0
 	for done := 0; done < len(text); mode.Continued = true {
-		done += w.encodeSome(text[done:], mode)
+		done += w.encodeSome(text[done:], mode.Continued)
 		n += len(w.ids)
 	}
-	m.workers.put(w)
+	w.release()
 	return n
 }
 
@@ -103,8 +110,8 @@ func (m *Model) ID(token string) (uint32, bool) {
 	if !ok || stored == "" || len(stored) > v.Words.Longest {
 		return 0, false
 	}
-	w := m.workers.get(m)
-	defer m.workers.put(w)
+	w := m.worker(Mode{})
+	defer w.release()
 	w.words.IDs, w.within = m.Algorithm.AppendTokens(w.words.IDs[:0], w.within[:0], stored, &w.model)
 	if ids := w.words.IDs; len(ids) == 1 && v.Text.At(ids[0]) == stored && !v.IsVerbatim(ids[0]) {
 		return ids[0], true

@@ -32,7 +32,7 @@ type StageTime struct {
 func (m *Model) Profile(docs []string) []StageTime {
 	var spent [phases]time.Duration
 	var last time.Duration
-	w, start := newWorker(m, true), time.Now()
+	w, start := &worker{m: m, cache: m.newCache()}, time.Now()
 	defer w.cache.Close()
 	w.lap = func(p phase) {
 		now := time.Since(start)
@@ -40,7 +40,7 @@ func (m *Model) Profile(docs []string) []StageTime {
 	}
 	for _, doc := range docs {
 		for done := 0; done < len(doc); {
-			done += w.encodeSome(doc[done:], Mode{Continued: done > 0})
+			done += w.encodeSome(doc[done:], done > 0)
 		}
 	}
 	classify := min(m.timeClassify(docs), spent[phaseSplit])

@@ -12,8 +12,8 @@ import (
 // segments is still looked up in long batches. It copies their text between margins, which
 // lets the kernels read whole vectors wherever the caller's text ends.
 type queue struct {
-	padded       []byte // the margin before, then the text
-	starts, ends []uint32
+	padded       []byte   // the margin before, then the text
+	starts, ends []uint32 // without gaps, only seal sets ends
 	gaps         bool
 	tokens       []queuedToken
 
@@ -23,32 +23,34 @@ type queue struct {
 	whole              [2]uint32 // the offsets of a segment that is still one piece
 }
 
-// A queuedToken is an added token. A filler piece holds its place.
-type queuedToken struct {
-	start uint32
-	id    [1]uint32
-}
+// A queuedToken is an added token or, with format.NoID, the end of a text. A filler piece
+// holds its place.
+type queuedToken struct{ start, id uint32 }
 
 // filler is too long to have an inline cache entry, and has no place that is ever cut.
 const filler = "\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80"
 
 func (q *queue) addPieces(p *stage.Pieces) {
-	base := q.addText(p.S)
-	q.gaps = q.gaps || !p.Tiled
 	if len(q.starts) == 0 {
-		q.starts, q.ends, q.borrowed = p.Starts, p.Ends, true
+		q.addText(p.S)
+		q.starts, q.ends, q.gaps, q.borrowed = p.Starts, p.Ends, !p.Tiled, true
 		return
 	}
-	for i, start := range p.Starts {
-		q.starts, q.ends = append(q.starts, base+start), append(q.ends, base+p.Ends[i])
+	if !p.Tiled && !q.gaps {
+		q.ends, q.gaps = append(append(q.ends, q.starts[1:]...), uint32(q.size())), true
+	}
+	base := q.addText(p.S)
+	if q.starts = stage.AppendMoved(q.starts, p.Starts, base); q.gaps {
+		q.ends = stage.AppendMoved(q.ends, p.Ends, base)
 	}
 }
 
 func (q *queue) addToken(id uint32) {
 	q.own()
 	start := q.addText(filler)
-	q.starts, q.ends = append(q.starts, start), append(q.ends, start+uint32(len(filler)))
-	q.tokens = append(q.tokens, queuedToken{start, [1]uint32{id}})
+	if q.starts, q.tokens = append(q.starts, start), append(q.tokens, queuedToken{start, id}); q.gaps {
+		q.ends = append(q.ends, start+uint32(len(filler)))
+	}
 }
 
 func (q *queue) addText(s string) (base uint32) {
@@ -61,19 +63,32 @@ func (q *queue) addText(s string) (base uint32) {
 // own copies borrowed offsets, before the step that they belong to runs again.
 func (q *queue) own() {
 	if q.borrowed {
-		q.starts, q.ends, q.borrowed = append(q.ownStarts[:0], q.starts...), append(q.ownEnds[:0], q.ends...), false
+		ends := q.ends
+		if q.starts, q.ends, q.borrowed = append(q.ownStarts[:0], q.starts...), q.ownEnds[:0], false; q.gaps {
+			q.ends = append(q.ends, ends...)
+		}
 	}
 }
+
+// seal ends the adding.
+func (q *queue) seal() {
+	if q.borrowed {
+		return
+	}
+	bounds := append(q.starts, uint32(q.size())) //nolint:gocritic // starts keeps its length
+	if q.ownStarts, q.ownEnds = bounds, q.ends; !q.gaps {
+		q.ends = bounds[1:]
+	}
+}
+
+func (q *queue) size() int { return len(q.padded) - junction.MarginBefore }
 
 func (q *queue) text() string {
 	// Safe because the string is dropped before the queue is written again.
-	return unsafe.String(&q.padded[junction.MarginBefore], len(q.padded)-junction.MarginBefore)
+	return unsafe.String(&q.padded[junction.MarginBefore], q.size())
 }
 
 func (q *queue) clear() {
-	if !q.borrowed {
-		q.ownStarts, q.ownEnds = q.starts, q.ends
-	}
 	q.padded, q.starts, q.ends, q.tokens = q.padded[:0], q.ownStarts[:0], q.ownEnds[:0], q.tokens[:0]
 	q.borrowed, q.gaps = false, false
 }

@@ -14,8 +14,8 @@ import (
 // AppendSpans appends the ids of text to e, with their untrimmed spans and, if the
 // post-processor trims, their blanks. It does not apply the template.
 func (m *Model) AppendSpans(e *post.Encoding, text string, mode Mode) {
-	w := m.workers.get(m)
-	w.encoding, w.out, w.source, w.special = *e, &w.encoding, text, mode.ParseSpecial
+	w := m.worker(mode)
+	w.encoding, w.out, w.source = *e, &w.encoding, text
 	origin := 0
 	if mode.Continued {
 		origin = 1 // so that no piece seems to start the original text
@@ -35,7 +35,7 @@ func (m *Model) AppendSpans(e *post.Encoding, text string, mode Mode) {
 		span.Start, span.End = max(span.Start-origin, 0), max(span.End-origin, 0)
 	}
 	*e, w.encoding, w.out, w.source = w.encoding, post.Encoding{}, nil, ""
-	m.workers.put(w)
+	w.release()
 }
 
 // original returns the span in the original text of text.S[start:end], which is not empty.

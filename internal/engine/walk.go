@@ -9,30 +9,30 @@ import (
 )
 
 // encodeSome sets w.ids to the ids of a prefix of text, and returns its length. It stops at
-// a boundary once it has enough to hand over.
-func (w *worker) encodeSome(text string, mode Mode) int {
-	const enough = 16 << 10
-	w.ids, w.special = w.ids[:0], mode.ParseSpecial
-	done := 0
-	if w.m.AlignFirst && !mode.Continued {
-		// Nothing after the first boundary aligns to offset zero, so only a word pays for this.
-		done = w.stretchEnd(text, w.m.NextBoundary(text[:min(len(text), maxBlock+1)], 1))
-		if w.walk(text[:done], place{aligned: true}); len(text) > 1024 {
-			w.flush() // cheaper than moving the offsets of a long block behind it
-		}
-	}
-	for done < len(text) && len(w.ids) < enough {
-		end := done + w.blockEnd(text[done:])
-		at := place{}
-		if done > 0 || mode.Continued {
-			at = place{offset: 1, continued: true}
-		}
-		w.walk(text[done:end], at)
-		w.flush()
-		done = end
-	}
+// a boundary.
+func (w *worker) encodeSome(text string, continued bool) int {
+	w.ids = w.ids[:0]
+	done := w.queueSome(text, continued)
 	w.flush()
 	return done
+}
+
+// queueSome queues the first block of text, and returns its length.
+func (w *worker) queueSome(text string, continued bool) int {
+	done := 0
+	if w.m.AlignFirst && !continued {
+		// Nothing after the first boundary aligns to offset zero, so only a word pays for this.
+		done = w.stretchEnd(text, w.m.NextBoundary(text[:min(len(text), maxBlock+1)], 1))
+		if w.walk(text[:done], place{aligned: true}); done == len(text) {
+			return done
+		}
+	}
+	end, at := done+w.blockEnd(text[done:]), place{}
+	if done > 0 || continued {
+		at = place{offset: 1, continued: true}
+	}
+	w.walk(text[done:end], at)
+	return end
 }
 
 // place says where a stretch of text lies.
@@ -88,8 +88,9 @@ func (w *worker) segment(original string, at place) {
 }
 
 func (w *worker) normalize(text string, align []stage.Span, continued bool) (string, []stage.Span) {
+	buffers := w.normalizers.Inner(len(w.m.Normalizers))
 	for i, n := range w.m.Normalizers {
-		out := n.Normalize(stage.Text{S: text, Align: align}, &w.steps[i], continued)
+		out := n.Normalize(stage.Text{S: text, Align: align}, &buffers[i], continued)
 		text, align = out.S, out.Align
 	}
 	w.mark(phaseNormalize)
@@ -105,7 +106,7 @@ func (w *worker) split(text string, align []stage.Span, from, to, offset int) {
 		align = align[from:to]
 	}
 	w.queue.own()
-	p, steps := &w.pieces, w.steps[len(w.m.Normalizers):]
+	p, steps := &w.pieces, w.preTokenizers.Inner(len(w.m.PreTokenizers))
 	w.queue.whole[1] = uint32(len(text))
 	p.S, p.Align, p.Starts, p.Ends, p.Tiled = text, align, w.queue.whole[:1], w.queue.whole[1:], true
 	for i, step := range w.m.PreTokenizers {

@@ -13,31 +13,27 @@ import (
 	"github.com/tokgen/tokgen/internal/engine/vocab"
 )
 
-// A cache starts tiny, so that a program that encodes one sentence pays for no more.
-var (
-	fastSizes  = cache.Sizes{10, 17, 18} // up to 8 MiB of entries and 4 MiB of spill
-	smallSizes = cache.Sizes{10, 14}     // 768 KiB in all
-)
-
-// A worker is the memory of one call in progress.
+// A worker is the memory of one call in progress. It serves any model, and between calls it
+// points to none.
 type worker struct {
-	m         *Model
-	lasting   bool
-	older     *worker // the lasting worker that was made before this one
-	preloaded bool
-	busy      atomic.Bool
-	cache     cache.Cache
+	m       *Model
+	cache   *cache.Cache
+	lasting bool
+	older   *worker // the lasting worker that was made before this one
+	busy    atomic.Bool
 	buffers
 }
 
 // buffers is the part of a worker that grows with the text.
 type buffers struct {
-	ids       []uint32 // the output of encodeSome
+	ids       []uint32 // the output of flush
+	ends      []int    // where in ids each queued text ended
 	oversized bool     // a block was so long that these buffers should not be kept
 
 	// walk.go
 	raw, normalized []added.Match
-	steps           []stage.Buffer // one for each normalizer, then each pre-tokenizer
+	normalizers     stage.Buffer
+	preTokenizers   stage.Buffer
 	identity        []stage.Span
 	pieces          stage.Pieces
 	special         bool
@@ -46,12 +42,12 @@ type buffers struct {
 	cutter junction.Cutter
 
 	// lookup.go
-	answers []answer
-	direct  []uint32    // the ids that the word table gave
-	unknown []uint32    // the first miss of each word that the cache does not hold
+	reader  cache.Reader
+	unknown []uint32    // the misses that the cache does not hold, and then the first of each word
+	repeats [][2]uint32 // the others, each with its first
 	recent  [512]uint16 // indexes into unknown, by hash; stale ones do no harm
 	queries []vocab.Query
-	words   stage.Words
+	words   stage.Words // its IDs are those of all misses
 	model   stage.Buffer
 	piece   encodedPiece // context.go
 
@@ -64,41 +60,31 @@ type buffers struct {
 	lap func(phase) // nil unless profiling
 }
 
-func newWorker(m *Model, lasting bool) *worker {
-	w := &worker{m: m, lasting: lasting}
-	if lasting && !m.Small {
-		w.cache.Init(fastSizes, true)
-	} else {
-		w.cache.Init(smallSizes, false)
-	}
-	w.reset()
-	w.busy.Store(true)
-	return w
-}
-
-func (w *worker) reset() {
-	w.buffers = buffers{steps: make([]stage.Buffer, len(w.m.Normalizers)+len(w.m.PreTokenizers))}
-}
-
-// A pool lends workers. One for each processor lasts for good, because a collection would
-// otherwise drop its warm cache. A sync.Pool keeps each on the processor that used it last.
-type pool struct {
+// workers lends them. One for each processor lasts for good, so that a warm call allocates
+// nothing even after a collection. A sync.Pool keeps each on the processor that used it last.
+var workers struct {
 	newest atomic.Pointer[worker] // of the lasting workers; without concurrent calls, the only one
 	shared atomic.Bool            // calls have overlapped
 	near   sync.Pool              // of lasting workers
 	spare  sync.Pool              // of the others
 }
 
-func (p *pool) get(m *Model) *worker {
-	if w := p.newest.Load(); w != nil && !p.shared.Load() && w.claim() {
-		return w
+// worker returns a worker for m, which the caller must release.
+func (m *Model) worker(mode Mode) *worker {
+	w := workers.newest.Load()
+	if w == nil || workers.shared.Load() || !w.claim() {
+		w = sharedWorker()
 	}
-	return p.getShared(m)
+	if w.m, w.cache, w.special = m, m.cache.Load(), mode.ParseSpecial; w.cache == nil {
+		w.cache = m.addCache()
+	}
+	return w
 }
 
 func (w *worker) claim() bool { return w.busy.CompareAndSwap(false, true) }
 
-func (p *pool) getShared(m *Model) *worker {
+func sharedWorker() *worker {
+	p := &workers
 	if w, ok := p.near.Get().(*worker); ok && w.claim() {
 		return w
 	}
@@ -115,24 +101,42 @@ func (p *pool) getShared(m *Model) *worker {
 	if w, ok := p.spare.Get().(*worker); ok {
 		return w
 	}
-	w := newWorker(m, count < runtime.GOMAXPROCS(0))
-	if w.older = newest; w.lasting && !p.newest.CompareAndSwap(newest, w) {
-		return p.getShared(m)
+	w := &worker{lasting: count < runtime.GOMAXPROCS(0), older: newest}
+	if w.busy.Store(true); w.lasting && !p.newest.CompareAndSwap(newest, w) {
+		return sharedWorker()
 	}
 	return w
 }
 
-func (p *pool) put(w *worker) {
+func (w *worker) release() {
 	if w.oversized {
-		w.reset()
+		w.buffers = buffers{}
 	}
-	w.pieces.S = "" // it may be the caller's text
+	w.m, w.cache, w.pieces.S = nil, nil, "" // the last may be the caller's text
 	if !w.lasting {
-		p.spare.Put(w)
+		workers.spare.Put(w)
 		return
 	}
 	w.busy.Store(false)
-	if p.shared.Load() {
-		p.near.Put(w)
+	if workers.shared.Load() {
+		workers.near.Put(w)
 	}
+}
+
+// smallCache bounds the cache of the small profile.
+const smallCache = 1 << 20
+
+func (m *Model) newCache() *cache.Cache {
+	if m.Small {
+		return cache.New(m.Vocabulary.Text.Len(), smallCache)
+	}
+	return cache.New(m.Vocabulary.Text.Len(), cache.MaxSize)
+}
+
+// addCache gives m its cache, which gives its memory back once m is unreachable.
+func (m *Model) addCache() *cache.Cache {
+	if c := m.newCache(); m.cache.CompareAndSwap(nil, c) {
+		runtime.AddCleanup(m, (*cache.Cache).Close, c)
+	}
+	return m.cache.Load()
 }

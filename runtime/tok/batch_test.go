@@ -41,3 +41,20 @@ func TestBatchOfAnyShape(t *testing.T) {
 	sparse, dense := strings.Repeat(" the", 10_000), strings.Repeat("\x01 ", 20_000)
 	checkBatch(t, s, []string{sparse + dense, dense + sparse + sparse}) // the start misleads about the size
 }
+
+func TestEachEqualsEncode(t *testing.T) {
+	forSubjects(t, func(t *testing.T, s subject, rng *rand.Rand) {
+		texts := []string{"", s.text(rng, 9000), ""}
+		for range 150 {
+			texts = append(texts, s.text(rng, rng.IntN(130)))
+		}
+		want, wantEnds := []uint32{7}, []int{9}
+		for _, text := range texts {
+			want = s.AppendEncode(want, text)
+			wantEnds = append(wantEnds, len(want))
+		}
+		ids, ends := s.AppendEncodeEach([]uint32{7}, []int{9}, texts)
+		require.True(t, slices.Equal(want, ids))
+		require.Equal(t, wantEnds, ends)
+	})
+}

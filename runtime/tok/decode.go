@@ -1,6 +1,7 @@
 package tok
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/tokgen/tokgen/internal/engine/decode"
@@ -34,18 +35,21 @@ func (t *Tokenizer) AppendDecode(dst []byte, ids []ID) ([]byte, error) {
 	return dst, nil
 }
 
-// DecodeBatch returns the text of every row of ids, and the first error that
+// DecodeBatch returns the text of every row of ids, using all cores, and the first error that
 // [Tokenizer.Decode] gave for one, with the number of that row.
 func (t *Tokenizer) DecodeBatch(ids [][]ID) ([]string, error) {
 	texts := make([]string, len(ids))
-	var first error
-	for i, row := range ids {
-		var err error
-		if texts[i], err = t.Decode(row); err != nil && first == nil {
-			first = &rowError{i, err}
+	bounds := divide(nil, len(ids), func(row int) int { return len(ids[row]) })
+	errs := make([]error, len(bounds))
+	inParallel(len(bounds)-1, func(job int, _ *scratch) {
+		for row := bounds[job]; row < bounds[job+1]; row++ {
+			var err error
+			if texts[row], err = t.Decode(ids[row]); err != nil && errs[job] == nil {
+				errs[job] = &rowError{row, err}
+			}
 		}
-	}
-	return texts, first
+	})
+	return texts, cmp.Or(errs...)
 }
 
 func (t *Tokenizer) firstUnknown(ids []ID) error {

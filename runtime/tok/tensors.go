@@ -1,8 +1,10 @@
 package tok
 
 import (
+	"cmp"
 	"errors"
 	"math"
+	"runtime"
 	"slices"
 	"strconv"
 
@@ -26,16 +28,26 @@ type Tensors struct {
 	// follow its first row.
 	Inputs []int
 
-	tokens post.Encoding // of all the texts
-	cuts   [][2]windows  // for each input
+	batch  tensorBatch // here, so that a call need not allocate it
+	bounds []int       // the first input of each job
+	shares []tensorShare
 }
 
-// maxCells bounds Rows times Cols, so that a mistaken Layout is an error rather than the
-// end of the process. That many cells take over 4 GB.
+// A tensorShare is what one job knows of its inputs.
+type tensorShare struct {
+	tokens  post.Encoding // of all their texts
+	cuts    [][2]windows  // for each input
+	rows    int64
+	cols    int
+	err     error
+	nextRow int
+}
+
+// maxCells bounds Layout.MaxCells. That many cells take over 4 GB.
 const maxCells = 1 << 27
 
 // EncodeTensors fills dst with a row for each text of first or, unless second is nil, for
-// each pair of first[i] and second[i]. It equals the reference's encode_batch.
+// each pair of first[i] and second[i]. It equals the reference's encode_batch, and uses all cores.
 //
 // It always applies the template, and parses special tokens only with ParseSpecial. After
 // an error dst has no rows.
@@ -43,12 +55,14 @@ func (t *Tokenizer) EncodeTensors(dst *Tensors, first, second []string, l Layout
 	if dst == nil {
 		return errors.New("tok: EncodeTensors needs a Tensors to fill, not nil")
 	}
-	b := tensorBatch{Tensors: dst, t: t, Layout: l, texts: [2][]string{first, second}, pair: second != nil}
+	b := &dst.batch
+	*b = tensorBatch{Tensors: dst, t: t, Layout: l, texts: [2][]string{first, second}, pair: second != nil}
 	rows, cols, err := b.measure()
 	dst.resize(rows, cols, l.Spans)
 	if err == nil {
-		b.fill()
+		b.inParallel(tensorJob.fill)
 	}
+	*b = tensorBatch{}
 	return err
 }
 
@@ -62,6 +76,34 @@ type tensorBatch struct {
 	template []post.Slot
 	fixed    int // how many tokens the template adds
 	room     int // how many that leaves for the texts
+}
+
+// A tensorJob is the work on some inputs that follow each other.
+type tensorJob struct {
+	*tensorBatch
+	*tensorShare
+	first, end int
+}
+
+func (b *tensorBatch) inParallel(do func(tensorJob)) {
+	if len(b.shares) > 1 && runtime.GOMAXPROCS(0) > 1 {
+		inParallel(len(b.shares), func(i int, _ *scratch) { do(b.job(i)) })
+		return
+	}
+	for i := range b.shares {
+		do(b.job(i))
+	}
+}
+
+func (b *tensorBatch) job(i int) tensorJob {
+	return tensorJob{b, &b.shares[i], b.bounds[i], b.bounds[i+1]}
+}
+
+func (b *tensorBatch) input(i int) (texts [2]string) {
+	if texts[0] = b.texts[0][i]; b.pair {
+		texts[1] = b.texts[1][i]
+	}
+	return texts
 }
 
 func (b *tensorBatch) prepare() error {
@@ -79,8 +121,11 @@ func (b *tensorBatch) prepare() error {
 	if b.room = b.Layout.MaxLength - b.fixed; b.room < 0 || b.Layout.MaxLength == 0 {
 		b.room = math.MaxInt
 	}
-	b.tokens.Reset()
-	b.cuts = b.cuts[:0]
+	b.bounds = divide(b.bounds[:0], len(first), func(i int) int {
+		texts := b.input(i)
+		return len(texts[0]) + len(texts[1])
+	})
+	b.shares = resized(b.shares, len(b.bounds)-1)
 	return b.Layout.check()
 }
 
@@ -89,32 +134,42 @@ func (b *tensorBatch) measure() (rows, cols int, err error) {
 	if err := b.prepare(); err != nil {
 		return 0, 0, err
 	}
+	b.inParallel(tensorJob.cutAll)
 	var count int64
 	cols = min(b.Layout.PadTo, maxCells+1)
-	for i, first := range b.texts[0] {
-		texts := [2]string{first}
-		if b.pair {
-			texts[1] = b.texts[1][i]
+	for i := range b.shares {
+		s := &b.shares[i]
+		if s.err != nil {
+			return 0, 0, s.err
 		}
-		w, err := b.cut(texts)
-		if err != nil {
-			return 0, 0, &rowError{i, err}
-		}
-		b.cuts = append(b.cuts, w)
-		count = min(count+int64(w[0].count)*int64(w[1].count), maxCells+1)
-		cols = max(cols, b.fixed+w[0].longest()+w[1].longest())
+		s.nextRow, count, cols = int(count), min(count+s.rows, maxCells+1), max(cols, s.cols)
 	}
 	if m := min(b.Layout.PadMultiple, maxCells+1); m > 0 {
 		cols += (m - cols%m) % m
 	}
-	if count*int64(max(cols, 1)) > maxCells {
-		return 0, 0, errors.New("tok: the tensors would have more than " + strconv.Itoa(maxCells) + " cells each; use a smaller batch or Layout")
+	if most := min(cmp.Or(b.Layout.MaxCells, maxCells), maxCells); count*int64(max(cols, 1)) > int64(most) {
+		return 0, 0, errors.New("tok: the tensors would have more than " + strconv.Itoa(most) + " cells each; use a smaller batch or Layout")
 	}
 	return int(count), cols, nil
 }
 
+func (b tensorJob) cutAll() {
+	b.tokens.Reset()
+	b.cuts, b.rows, b.cols, b.err = b.cuts[:0], 0, 0, nil
+	for i := b.first; i < b.end; i++ {
+		w, err := b.cut(b.input(i))
+		if err != nil {
+			b.err = &rowError{i, err}
+			return
+		}
+		b.cuts = append(b.cuts, w)
+		b.rows = min(b.rows+int64(w[0].count)*int64(w[1].count), maxCells+1)
+		b.cols = max(b.cols, b.fixed+w[0].longest()+w[1].longest())
+	}
+}
+
 // cut encodes one input and divides it into windows.
-func (b *tensorBatch) cut(texts [2]string) (w [2]windows, err error) {
+func (b tensorJob) cut(texts [2]string) (w [2]windows, err error) {
 	var starts, lengths [2]int
 	for i, text := range texts {
 		starts[i] = len(b.tokens.IDs)
@@ -135,7 +190,7 @@ func (b *tensorBatch) cut(texts [2]string) (w [2]windows, err error) {
 
 // encodeEnough appends the tokens of text or, if the rest cannot reach a row, just more
 // than there is room for from the end that is kept.
-func (b *tensorBatch) encodeEnough(text string) {
+func (b tensorJob) encodeEnough(text string) {
 	const bytesPerToken, growth = 6, 4
 	e := &b.tokens
 	before := *e
@@ -156,7 +211,7 @@ func (b *tensorBatch) encodeEnough(text string) {
 }
 
 // encode appends the tokens of the part of text between two proven boundaries.
-func (b *tensorBatch) encode(text string, start, end int) {
+func (b tensorJob) encode(text string, start, end int) {
 	e := &b.tokens
 	if !b.Layout.Spans {
 		e.IDs = b.t.Impl.Engine().Append(e.IDs, text[start:end], b.mode(start))
@@ -176,7 +231,7 @@ func (b *tensorBatch) mode(start int) engine.Mode {
 
 func (t *Tensors) resize(rows, cols int, spans bool) {
 	n := rows * cols
-	t.Rows, t.Cols, t.Inputs = rows, cols, t.Inputs[:0]
+	t.Rows, t.Cols, t.Inputs = rows, cols, resized(t.Inputs, rows)
 	t.IDs, t.TypeIDs, t.Mask, t.SpecialMask = resized(t.IDs, n), resized(t.TypeIDs, n), resized(t.Mask, n), resized(t.SpecialMask, n)
 	t.Sequences, t.Spans = resized(t.Sequences, n), t.Spans[:0]
 	if spans {

@@ -9,7 +9,7 @@ import (
 // fill writes the rows in the reference's order. After an input's first row come the
 // later windows of the text that the template has first, each with every window of the
 // other text, and last its first window with the other's later ones.
-func (b *tensorBatch) fill() {
+func (b tensorJob) fill() {
 	lead := slices.IndexFunc(b.template, func(s post.Slot) bool { return s.Sequence != 0 })
 	outer := int(b.template[lead].Sequence) - 1
 	inner := 1 - outer
@@ -29,14 +29,15 @@ func (b *tensorBatch) fill() {
 }
 
 // addRow writes the next row, with the given window of each of an input's texts.
-func (b *tensorBatch) addRow(input int, window [2]int) {
+func (b tensorJob) addRow(input int, window [2]int) {
 	var starts, ends [2]int
 	for i := range window {
 		starts[i], ends[i] = b.cuts[input][i].at(window[i])
 	}
 	padding := b.Cols - b.fixed - (ends[0] - starts[0]) - (ends[1] - starts[1])
-	cell := len(b.Inputs) * b.Cols
-	b.Inputs = append(b.Inputs, input)
+	cell := b.nextRow * b.Cols
+	b.Inputs[b.nextRow] = b.first + input
+	b.nextRow++
 
 	if b.Layout.PadLeft {
 		b.pad(cell, padding)
@@ -55,19 +56,19 @@ func (b *tensorBatch) addRow(input int, window [2]int) {
 			continue
 		}
 		i := slot.Sequence - 1
-		b.copyTokens(b.texts[i][input], slot, cell, starts[i], ends[i])
+		b.copyTokens(b.texts[i][b.first+input], slot, cell, starts[i], ends[i])
 		b.mark(cell, ends[i]-starts[i], slot, 1)
 		cell += ends[i] - starts[i]
 	}
 }
 
-func (b *tensorBatch) pad(cell, n int) {
+func (b tensorJob) pad(cell, n int) {
 	setAll(b.IDs[cell:][:n], int64(b.Layout.PadID))
 	b.mark(cell, n, post.Slot{TypeID: b.Layout.PadTypeID}, 0)
 }
 
 // mark sets everything but the ids and spans of n cells.
-func (b *tensorBatch) mark(cell, n int, slot post.Slot, attention int64) {
+func (b tensorJob) mark(cell, n int, slot post.Slot, attention int64) {
 	var special int64
 	if slot.Sequence == 0 && !slot.Unmasked {
 		special = 1
@@ -78,7 +79,7 @@ func (b *tensorBatch) mark(cell, n int, slot post.Slot, attention int64) {
 	setAll(b.Sequences[cell:][:n], slot.Sequence)
 }
 
-func (b *tensorBatch) copyTokens(text string, slot post.Slot, cell, start, end int) {
+func (b tensorJob) copyTokens(text string, slot post.Slot, cell, start, end int) {
 	for i, id := range b.tokens.IDs[start:end] {
 		b.IDs[cell+i] = int64(id)
 	}

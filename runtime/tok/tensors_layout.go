@@ -37,6 +37,10 @@ type Layout struct {
 	PadTypeID          uint32
 
 	Spans bool // also fill Tensors.Spans
+
+	// MaxCells makes it an error for Rows times Cols to be more, before the tensors are
+	// allocated. A cell takes 33 bytes, or 49 with Spans. Zero, and the most, is 2²⁷.
+	MaxCells int
 }
 
 // Layout returns the truncation and padding that the tokenizer's file stores. Without
@@ -58,8 +62,8 @@ func (t *Tokenizer) Layout() Layout {
 }
 
 func (l *Layout) check() error {
-	if min(l.MaxLength, l.Stride, l.PadTo, l.PadMultiple) < 0 {
-		return errors.New("tok: a Layout's MaxLength, Stride, PadTo and PadMultiple cannot be negative")
+	if min(l.MaxLength, l.Stride, l.PadTo, l.PadMultiple, l.MaxCells) < 0 {
+		return errors.New("tok: a Layout's MaxLength, Stride, PadTo, PadMultiple and MaxCells cannot be negative")
 	}
 	if l.Strategy < LongestFirst || l.Strategy > OnlySecond {
 		return errors.New("tok: unknown Strategy " + strconv.Itoa(int(l.Strategy)))

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"maps"
 	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -103,6 +104,7 @@ func TestTensorsExplainWhatCannotWork(t *testing.T) {
 		"leaves no room for the other":  {First: long, Second: long, Layout: &tok.Layout{MaxLength: 8, Strategy: tok.OnlyFirst}},
 		"Stride 6 must be below the 6":  {First: long, Layout: &tok.Layout{MaxLength: 8, Stride: 6, Overflow: true}},
 		"more than 134217728 cells":     {First: long, Layout: &tok.Layout{PadTo: math.MaxInt, PadMultiple: math.MaxInt}},
+		"more than 30001 cells":         {First: long, Layout: &tok.Layout{MaxCells: 30_001}},
 		"use a smaller batch or Layout": {First: long, Second: long, Layout: &tok.Layout{MaxLength: 5, Overflow: true}},
 	} {
 		dst := tok.Tensors{Rows: 1}
@@ -132,4 +134,26 @@ func TestTensorsWithoutAStoredLayout(t *testing.T) {
 	layout.PadTo = 3
 	require.NoError(t, roberta.EncodeTensors(&dst, []string{"", "one two three"}, nil, layout))
 	assert.Equal(t, roberta.Count("one two three")+2, dst.Cols, "a row longer than PadTo widens them all")
+}
+
+func TestTensorsOfManyJobsEqualThoseOfEachInput(t *testing.T) {
+	s, rng := loadSubject(t, "roberta"), rand.New(rand.NewPCG(1, 2))
+	first, second := make([]string, 400), make([]string, 400)
+	for i := range first {
+		first[i], second[i] = s.text(rng, rng.IntN(20)), s.text(rng, rng.IntN(400))
+	}
+	layout := tok.Layout{MaxLength: 200, PadTo: 200, Overflow: true, Stride: 3, Spans: true}
+	var all tok.Tensors
+	require.NoError(t, s.EncodeTensors(&all, first, second, layout))
+	var want []tensorRow
+	for i := range first {
+		var one tok.Tensors
+		require.NoError(t, s.EncodeTensors(&one, first[i:i+1], second[i:i+1], layout))
+		for _, row := range rowsOf(&one) {
+			row.Input = i
+			want = append(want, row)
+		}
+	}
+	require.Greater(t, len(want), len(first))
+	require.Equal(t, want, rowsOf(&all))
 }

@@ -17,6 +17,7 @@ import (
 	"slices"
 
 	"github.com/tokgen/tokgen/internal/engine"
+	"github.com/tokgen/tokgen/internal/engine/cache"
 	"github.com/tokgen/tokgen/internal/engine/post"
 	"github.com/tokgen/tokgen/internal/engine/stage"
 )
@@ -55,6 +56,13 @@ func (t *Tokenizer) AppendEncode(dst []ID, text string) []ID {
 		return m.Append(dst, text, mode)
 	}
 	return append(m.Append(append(dst, m.Post.Before...), text, mode), m.Post.After...)
+}
+
+// AppendEncodeEach appends the ids of all texts to ids and, for each text, the length of ids
+// after it to ends. It uses one goroutine, and is much faster on short texts than a call each.
+func (t *Tokenizer) AppendEncodeEach(ids []ID, ends []int, texts []string) ([]ID, []int) {
+	before, after := t.template()
+	return t.Impl.Engine().AppendEach(ids, ends, texts, t.modeAt(false), before, after)
 }
 
 // Count returns len(t.Encode(text)) without allocating.
@@ -105,3 +113,8 @@ func (t *Tokenizer) Vocabulary() iter.Seq2[ID, string] {
 		}
 	}
 }
+
+// SetCacheLimit sets the most memory that the word caches of all tokenizers in the process
+// hold together, and returns the limit before. It starts at 64 MiB. Ids never depend on it,
+// and 0 turns caching off. A [PrefixCache] has a limit of its own.
+func SetCacheLimit(bytes int) int { return cache.SetLimit(bytes) }

@@ -6,47 +6,57 @@ import "github.com/tokgen/tokgen/internal/engine/bitsplit"
 
 // UseGPT2Splitter is the Step for the bit-parallel splitter of one family.
 func UseGPT2Splitter(kind string, s settings) any {
-	return s.splitter(kind, "GPT2", bitsplit.SplitGPT2)
+	return s.splitter(kind, "GPT2", bitsplit.GPT2())
 }
 
 // UseCL100KSplitter is the Step for the bit-parallel splitter of one family.
 func UseCL100KSplitter(kind string, s settings) any {
-	return s.splitter(kind, "CL100K", bitsplit.SplitCL100K)
+	return s.splitter(kind, "CL100K", bitsplit.CL100K())
 }
 
 // UseO200KSplitter is the Step for the bit-parallel splitter of one family.
 func UseO200KSplitter(kind string, s settings) any {
-	return s.splitter(kind, "O200K", bitsplit.SplitO200K)
+	return s.splitter(kind, "O200K", bitsplit.O200K())
 }
 
 // UseQwenSplitter is the Step for the bit-parallel splitter of one family.
 func UseQwenSplitter(kind string, s settings) any {
-	return s.splitter(kind, "Qwen", bitsplit.SplitQwen)
+	return s.splitter(kind, "Qwen", bitsplit.Qwen())
 }
 
 // UseTekkenSplitter is the Step for the bit-parallel splitter of one family.
 func UseTekkenSplitter(kind string, s settings) any {
-	return s.splitter(kind, "Tekken", bitsplit.SplitTekken)
+	return s.splitter(kind, "Tekken", bitsplit.Tekken())
 }
 
 // UseDeepSeekSplitter is the Step for the bit-parallel splitter of one family.
 func UseDeepSeekSplitter(kind string, s settings) any {
-	return s.splitter(kind, "DeepSeek", bitsplit.SplitDeepSeek)
+	return s.splitter(kind, "DeepSeek", bitsplit.DeepSeek())
 }
 
 // UseTiktokenSplitter is the Step for the bit-parallel splitter of one family.
 func UseTiktokenSplitter(kind string, s settings) any {
-	return s.splitter(kind, "Tiktoken", bitsplit.SplitTiktoken)
+	return s.splitter(kind, "Tiktoken", bitsplit.Tiktoken())
+}
+
+// UseKimiSplitter is the Step for the bit-parallel splitter of one family.
+func UseKimiSplitter(kind string, s settings) any {
+	return s.splitter(kind, "Kimi", bitsplit.Kimi())
+}
+
+// UseSeedSplitter is the Step for the bit-parallel splitter of one family.
+func UseSeedSplitter(kind string, s settings) any {
+	return s.splitter(kind, "Seed", bitsplit.Seed())
 }
 
 // UseBERTSplitter is the Step for the bit-parallel splitter of one family.
 func UseBERTSplitter(kind string, s settings) any {
-	return s.splitter(kind, "BERT", bitsplit.SplitBERT)
+	return s.splitter(kind, "BERT", bitsplit.BERT())
 }
 
 // UseWordsSplitter is the Step for the bit-parallel splitter of one family.
 func UseWordsSplitter(kind string, s settings) any {
-	return s.splitter(kind, "Words", bitsplit.SplitWords)
+	return s.splitter(kind, "Words", bitsplit.Words())
 }
 
 func splitters() []Step {
@@ -58,6 +68,8 @@ func splitters() []Step {
 		UseTekkenSplitter,
 		UseDeepSeekSplitter,
 		UseTiktokenSplitter,
+		UseKimiSplitter,
+		UseSeedSplitter,
 		UseBERTSplitter,
 		UseWordsSplitter,
 	}

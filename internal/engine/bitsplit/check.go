@@ -11,7 +11,7 @@ import (
 // samples has a character of every class that some family tells apart, at each length in
 // UTF-8 that matters, and the sequences that have a rule of their own.
 var samples = [...]string{
-	"a", "s", "r", "e", "l", "A", "S", "E", "L", "é", "Я", "ſ", "ª", "中", "あ", "한", "𝐚", "𝐀", "𠀀",
+	"a", "s", "r", "e", "l", "A", "S", "E", "L", "é", "Я", "ſ", "ª", "中", "あ", "한", "𝐚", "𝐀", "𠀀", "〇", "⺀", "々",
 	"\u0301", "\u3099", "\ufe0f", "1", "²", "１", "𝟏", "'", "'", "/", ".", "_", "«", "。", "・", "😀",
 	" ", " ", " ", "\t", "\u00a0", "\u3000", "\n", "\n", "\r", "\x00", "\u200d", "\u3040", "\U000e0001",
 	"\xff", "\xe4\xb8", "'s", "'re", "'LL", "'ſ", "\n/", " word",
@@ -56,7 +56,7 @@ func (s *BitSplitter) Check(texts ...string) error {
 		fast := stage.Pieces{Text: stage.Text{S: text}, Starts: []uint32{0}, Ends: []uint32{uint32(len(text))}, Tiled: true}
 		slow := fast
 		s.Split(&fast, &fastBuf, true)
-		s.splitGeneral(&slow, workOf(&slowBuf, s))
+		s.splitGeneral(&slow, &slowBuf)
 		if !slices.Equal(fast.Starts, slow.Starts) || !slices.Equal(fast.Ends, slow.Ends) {
 			return errors.New("the split kernel and the portable path differ on " + strconv.QuoteToASCII(text))
 		}

@@ -5,9 +5,9 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func SplitGPT2(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
+// func splitGPT2AVX2(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
 // Requires: AVX, AVX2, BMI, BMI2, LZCNT, POPCNT
-TEXT ·SplitGPT2(SB), NOSPLIT, $16-112
+TEXT ·splitGPT2AVX2(SB), NOSPLIT, $16-112
 	MOVQ         from+24(FP), SI
 	MOVQ         starts_base+40(FP), R15
 	MOVQ         R15, 8(SP)
@@ -593,28 +593,350 @@ DATA splat30x32<>+16(SB)/8, $0x3030303030303030
 DATA splat30x32<>+24(SB)/8, $0x3030303030303030
 GLOBL splat30x32<>(SB), RODATA|NOPTR, $32
 
-// func SplitCL100K(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
+// func splitGPT2AVX512(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, BMI, BMI2, LZCNT, POPCNT
+TEXT ·splitGPT2AVX512(SB), NOSPLIT, $16-112
+	MOVQ      from+24(FP), SI
+	MOVQ      starts_base+40(FP), R15
+	MOVQ      R15, 8(SP)
+	VMOVDQU64 places<>+0(SB), Z4
+
+window:
+	MOVQ      atoms_base+0(FP), R15
+	VMOVDQU64 (R15)(SI*1), Z0
+	VPTESTMB  splat80x64<>+0(SB), Z0, K1
+	KMOVQ     K1, (SP)
+	VPTESTMB  splat04x64<>+0(SB), Z0, K1
+	KMOVQ     K1, DX
+	VPTESTMB  splat02x64<>+0(SB), Z0, K1
+	KMOVQ     K1, AX
+	VPTESTMB  splat01x64<>+0(SB), Z0, K1
+	KMOVQ     K1, BX
+	ANDNQ     AX, DX, CX
+	MOVQ      AX, DI
+	ANDQ      DX, DI
+	ANDNQ     DX, AX, R8
+	ORQ       DX, AX
+	MOVQ      AX, R12
+	NOTQ      R12
+	ANDNQ     CX, BX, R9
+	MOVQ      CX, R10
+	ANDQ      BX, R10
+	ANDQ      BX, DI
+	MOVQ      R12, R13
+	ANDQ      BX, R13
+	ANDQ      BX, R8
+	MOVQ      R12, AX
+	ORQ       R8, AX
+	LEAQ      (AX)(AX*1), AX
+	ANDNQ     R12, AX, R11
+	LEAQ      (DX)(DX*1), AX
+	ANDNQ     DX, AX, CX
+	LEAQ      (DI)(DI*1), AX
+	ANDNQ     DI, AX, BX
+	MOVQ      R11, AX
+	ORQ       CX, AX
+	MOVQ      AX, CX
+	ORQ       BX, CX
+	MOVQ      R9, AX
+	ORQ       R10, AX
+	MOVQ      (SP), R15
+	ANDNQ     AX, R15, AX
+	MOVQ      AX, R14
+	ORQ       CX, R14
+	LEAQ      (R9)(R9*1), AX
+	ANDNQ     R9, AX, BX
+	LEAQ      (R10)(R10*1), AX
+	ANDNQ     R10, AX, AX
+	ORQ       AX, BX
+	LEAQ      (R8)(R8*1), AX
+	ANDNQ     BX, AX, DI
+	MOVQ      DX, AX
+	SHRQ      $0x01, AX
+	ANDNQ     DX, AX, BX
+	TESTQ     BX, (SP)
+	JNZ       body1
+
+label1:
+	MOVQ  DI, AX
+	ORQ   CX, AX
+	MOVQ  AX, DI
+	ORQ   BX, DI
+	ANDQ  R13, R11
+	TESTQ R11, R11
+	JNZ   body2
+
+label2:
+	MOVQ  R14, AX
+	SHRQ  $0x01, AX
+	TESTQ AX, AX
+	JZ    body3
+
+label3:
+	// Step to the last resume point, or give up if there is none.
+	LZCNTQ R14, R15
+	MOVL   $0x0000003f, R14
+	SUBQ   R15, R14
+	JLE    done
+	VMOVD  SI, X0
+	ADDQ   R14, SI
+
+	// Turn the bits into offsets.
+	RORXQ        $0x01, DI, AX
+	BZHIQ        R14, AX, AX
+	KMOVQ        AX, K1
+	VMOVDQA64    Z4, Z3
+	VPCOMPRESSB  Z3, K1, Z3
+	POPCNTQ      AX, AX
+	MOVQ         8(SP), BX
+	VPBROADCASTD X0, Z2
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, (BX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 64(BX)
+	CMPL         AX, $0x20
+	JLS          startsStored
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 128(BX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 192(BX)
+
+startsStored:
+	LEAQ (BX)(AX*4), BX
+	MOVQ BX, 8(SP)
+	MOVQ to+32(FP), R15
+	CMPQ SI, R15
+	JLT  window
+
+done:
+	MOVQ SI, stop+88(FP)
+	XORL AX, AX
+	MOVQ AX, nEnds+104(FP)
+	MOVQ 8(SP), AX
+	MOVQ starts_base+40(FP), R15
+	SUBQ R15, AX
+	SHRQ $0x02, AX
+	MOVQ AX, nStarts+96(FP)
+	VZEROUPPER
+	RET
+
+body1:
+	// Go back to the first byte of a wide character.
+	MOVQ  BX, AX
+	ANDQ  (SP), AX
+	MOVQ  AX, DX
+	SHRQ  $0x01, DX
+	MOVQ  (SP), R15
+	ANDNQ BX, R15, AX
+	MOVQ  DX, BX
+	ORQ   AX, BX
+	MOVQ  BX, AX
+	ANDQ  (SP), AX
+	MOVQ  AX, DX
+	SHRQ  $0x01, DX
+	MOVQ  (SP), R15
+	ANDNQ BX, R15, AX
+	MOVQ  DX, BX
+	ORQ   AX, BX
+	MOVQ  BX, AX
+	ANDQ  (SP), AX
+	MOVQ  AX, DX
+	SHRQ  $0x01, DX
+	MOVQ  (SP), R15
+	ANDNQ BX, R15, AX
+	MOVQ  DX, BX
+	ORQ   AX, BX
+	JMP   label1
+
+body2:
+	// A contraction is a piece of its own.
+	LEAQ     (R11)(R11*1), CX
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat10x64<>+0(SB), Z2, K1
+	KMOVQ    K1, AX
+	MOVQ     CX, R8
+	ANDQ     AX, R8
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat40x64<>+0(SB), Z2, K1
+	KMOVQ    K1, AX
+	MOVQ     CX, BX
+	ANDQ     AX, BX
+	LEAQ     (BX)(BX*1), BX
+	MOVQ     BX, DX
+	ANDQ     AX, DX
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat20x64<>+0(SB), Z2, K1
+	KMOVQ    K1, AX
+	ANDQ     CX, AX
+	LEAQ     (AX)(AX*1), BX
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat30x64<>+0(SB), Z2, K1
+	KMOVQ    K1, AX
+	ANDQ     BX, AX
+	MOVQ     DX, BX
+	ORQ      AX, BX
+	LEAQ     (R8)(R8*1), AX
+	ANDQ     (SP), AX
+	MOVQ     BX, CX
+	SHRQ     $0x01, CX
+	ORQ      R8, AX
+	ORQ      BX, AX
+	ORQ      CX, AX
+	LEAQ     (AX)(AX*1), BX
+	ORQ      DI, BX
+	ANDNQ    BX, AX, DI
+	LEAQ     (R11)(R11*1), R11
+	ANDNQ    R14, AX, AX
+	ANDNQ    AX, R11, R14
+	JMP      label2
+
+body3:
+	// Resume inside a long run of punctuation.
+	MOVQ  (SP), R15
+	ANDNQ R12, R15, BX
+	MOVQ  R12, AX
+	SHRQ  $0x01, AX
+	ANDQ  AX, BX
+	MOVQ  R12, AX
+	SHRQ  $0x02, AX
+	ANDQ  AX, BX
+	MOVQ  R12, AX
+	SHRQ  $0x03, AX
+	ANDQ  AX, BX
+	SHRQ  $0x04, R12
+	ANDQ  BX, R12
+	ORQ   R12, R14
+	JMP   label3
+
+DATA places<>+0(SB)/8, $0x0807060504030201
+DATA places<>+8(SB)/8, $0x100f0e0d0c0b0a09
+DATA places<>+16(SB)/8, $0x1817161514131211
+DATA places<>+24(SB)/8, $0x201f1e1d1c1b1a19
+DATA places<>+32(SB)/8, $0x2827262524232221
+DATA places<>+40(SB)/8, $0x302f2e2d2c2b2a29
+DATA places<>+48(SB)/8, $0x3837363534333231
+DATA places<>+56(SB)/8, $0x403f3e3d3c3b3a39
+GLOBL places<>(SB), RODATA|NOPTR, $64
+
+DATA splat80x64<>+0(SB)/8, $0x8080808080808080
+DATA splat80x64<>+8(SB)/8, $0x8080808080808080
+DATA splat80x64<>+16(SB)/8, $0x8080808080808080
+DATA splat80x64<>+24(SB)/8, $0x8080808080808080
+DATA splat80x64<>+32(SB)/8, $0x8080808080808080
+DATA splat80x64<>+40(SB)/8, $0x8080808080808080
+DATA splat80x64<>+48(SB)/8, $0x8080808080808080
+DATA splat80x64<>+56(SB)/8, $0x8080808080808080
+GLOBL splat80x64<>(SB), RODATA|NOPTR, $64
+
+DATA splat04x64<>+0(SB)/8, $0x0404040404040404
+DATA splat04x64<>+8(SB)/8, $0x0404040404040404
+DATA splat04x64<>+16(SB)/8, $0x0404040404040404
+DATA splat04x64<>+24(SB)/8, $0x0404040404040404
+DATA splat04x64<>+32(SB)/8, $0x0404040404040404
+DATA splat04x64<>+40(SB)/8, $0x0404040404040404
+DATA splat04x64<>+48(SB)/8, $0x0404040404040404
+DATA splat04x64<>+56(SB)/8, $0x0404040404040404
+GLOBL splat04x64<>(SB), RODATA|NOPTR, $64
+
+DATA splat02x64<>+0(SB)/8, $0x0202020202020202
+DATA splat02x64<>+8(SB)/8, $0x0202020202020202
+DATA splat02x64<>+16(SB)/8, $0x0202020202020202
+DATA splat02x64<>+24(SB)/8, $0x0202020202020202
+DATA splat02x64<>+32(SB)/8, $0x0202020202020202
+DATA splat02x64<>+40(SB)/8, $0x0202020202020202
+DATA splat02x64<>+48(SB)/8, $0x0202020202020202
+DATA splat02x64<>+56(SB)/8, $0x0202020202020202
+GLOBL splat02x64<>(SB), RODATA|NOPTR, $64
+
+DATA splat01x64<>+0(SB)/8, $0x0101010101010101
+DATA splat01x64<>+8(SB)/8, $0x0101010101010101
+DATA splat01x64<>+16(SB)/8, $0x0101010101010101
+DATA splat01x64<>+24(SB)/8, $0x0101010101010101
+DATA splat01x64<>+32(SB)/8, $0x0101010101010101
+DATA splat01x64<>+40(SB)/8, $0x0101010101010101
+DATA splat01x64<>+48(SB)/8, $0x0101010101010101
+DATA splat01x64<>+56(SB)/8, $0x0101010101010101
+GLOBL splat01x64<>(SB), RODATA|NOPTR, $64
+
+DATA splat70x64<>+0(SB)/8, $0x7070707070707070
+DATA splat70x64<>+8(SB)/8, $0x7070707070707070
+DATA splat70x64<>+16(SB)/8, $0x7070707070707070
+DATA splat70x64<>+24(SB)/8, $0x7070707070707070
+DATA splat70x64<>+32(SB)/8, $0x7070707070707070
+DATA splat70x64<>+40(SB)/8, $0x7070707070707070
+DATA splat70x64<>+48(SB)/8, $0x7070707070707070
+DATA splat70x64<>+56(SB)/8, $0x7070707070707070
+GLOBL splat70x64<>(SB), RODATA|NOPTR, $64
+
+DATA splat10x64<>+0(SB)/8, $0x1010101010101010
+DATA splat10x64<>+8(SB)/8, $0x1010101010101010
+DATA splat10x64<>+16(SB)/8, $0x1010101010101010
+DATA splat10x64<>+24(SB)/8, $0x1010101010101010
+DATA splat10x64<>+32(SB)/8, $0x1010101010101010
+DATA splat10x64<>+40(SB)/8, $0x1010101010101010
+DATA splat10x64<>+48(SB)/8, $0x1010101010101010
+DATA splat10x64<>+56(SB)/8, $0x1010101010101010
+GLOBL splat10x64<>(SB), RODATA|NOPTR, $64
+
+DATA splat40x64<>+0(SB)/8, $0x4040404040404040
+DATA splat40x64<>+8(SB)/8, $0x4040404040404040
+DATA splat40x64<>+16(SB)/8, $0x4040404040404040
+DATA splat40x64<>+24(SB)/8, $0x4040404040404040
+DATA splat40x64<>+32(SB)/8, $0x4040404040404040
+DATA splat40x64<>+40(SB)/8, $0x4040404040404040
+DATA splat40x64<>+48(SB)/8, $0x4040404040404040
+DATA splat40x64<>+56(SB)/8, $0x4040404040404040
+GLOBL splat40x64<>(SB), RODATA|NOPTR, $64
+
+DATA splat20x64<>+0(SB)/8, $0x2020202020202020
+DATA splat20x64<>+8(SB)/8, $0x2020202020202020
+DATA splat20x64<>+16(SB)/8, $0x2020202020202020
+DATA splat20x64<>+24(SB)/8, $0x2020202020202020
+DATA splat20x64<>+32(SB)/8, $0x2020202020202020
+DATA splat20x64<>+40(SB)/8, $0x2020202020202020
+DATA splat20x64<>+48(SB)/8, $0x2020202020202020
+DATA splat20x64<>+56(SB)/8, $0x2020202020202020
+GLOBL splat20x64<>(SB), RODATA|NOPTR, $64
+
+DATA splat30x64<>+0(SB)/8, $0x3030303030303030
+DATA splat30x64<>+8(SB)/8, $0x3030303030303030
+DATA splat30x64<>+16(SB)/8, $0x3030303030303030
+DATA splat30x64<>+24(SB)/8, $0x3030303030303030
+DATA splat30x64<>+32(SB)/8, $0x3030303030303030
+DATA splat30x64<>+40(SB)/8, $0x3030303030303030
+DATA splat30x64<>+48(SB)/8, $0x3030303030303030
+DATA splat30x64<>+56(SB)/8, $0x3030303030303030
+GLOBL splat30x64<>(SB), RODATA|NOPTR, $64
+
+// func splitCL100KAVX2(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
 // Requires: AVX, AVX2, BMI, BMI2, LZCNT, POPCNT
-TEXT ·SplitCL100K(SB), NOSPLIT, $16-112
+TEXT ·splitCL100KAVX2(SB), NOSPLIT, $24-112
 	MOVQ         from+24(FP), SI
 	MOVQ         starts_base+40(FP), R15
-	MOVQ         R15, 8(SP)
+	MOVQ         R15, 16(SP)
 	VPBROADCASTD eight<>+0(SB), Y4
 
 window:
 	MOVQ      atoms_base+0(FP), R15
 	VMOVDQU   (R15)(SI*1), Y0
 	VMOVDQU   32(R15)(SI*1), Y1
-	VPMOVMSKB Y0, R13
+	VPMOVMSKB Y0, R14
 	VPMOVMSKB Y1, R15
 	SHLQ      $0x20, R15
-	ORQ       R15, R13
+	ORQ       R15, R14
 	VPSLLW    $0x05, Y0, Y2
 	VPSLLW    $0x05, Y1, Y3
-	VPMOVMSKB Y2, R10
+	VPMOVMSKB Y2, R12
 	VPMOVMSKB Y3, R15
 	SHLQ      $0x20, R15
-	ORQ       R15, R10
+	ORQ       R15, R12
 	VPSLLW    $0x06, Y0, Y2
 	VPSLLW    $0x06, Y1, Y3
 	VPMOVMSKB Y2, AX
@@ -627,24 +949,32 @@ window:
 	VPMOVMSKB Y3, R15
 	SHLQ      $0x20, R15
 	ORQ       R15, BX
-	ANDNQ     AX, R10, CX
+	ANDNQ     AX, R12, CX
 	MOVQ      AX, DX
-	ANDQ      R10, DX
-	ANDNQ     R10, AX, R9
-	ORQ       R10, AX
-	MOVQ      AX, R14
-	NOTQ      R14
-	ANDNQ     CX, BX, R8
+	ANDQ      R12, DX
+	ANDNQ     R12, AX, R10
+	ORQ       R12, AX
+	MOVQ      AX, R15
+	NOTQ      R15
+	MOVQ      R15, (SP)
+	ANDNQ     CX, BX, R9
 	ANDQ      BX, CX
 	ANDNQ     DX, BX, DI
 	ANDQ      BX, DX
-	MOVQ      R14, R15
+	MOVQ      (SP), R15
 	ANDQ      BX, R15
-	MOVQ      R15, (SP)
-	ANDQ      R9, BX
-	ORQ       R14, BX
+	MOVQ      R15, 8(SP)
+	ANDQ      R10, BX
+	ORQ       (SP), BX
 	LEAQ      (BX)(BX*1), BX
-	ANDNQ     R14, BX, R12
+	ANDNQ     (SP), BX, R13
+	MOVQ      (SP), R15
+	LEAQ      (R15)(R15*1), AX
+	ANDQ      DI, AX
+	LEAQ      (AX)(DI*1), BX
+	ANDNQ     DI, BX, BX
+	ORQ       AX, BX
+	ANDNQ     R12, BX, R8
 	LEAQ      (DX)(DX*1), AX
 	ANDNQ     DX, AX, R11
 	LEAQ      (CX)(CX*1), AX
@@ -656,44 +986,38 @@ window:
 	JNZ       body1
 
 label1:
-	LEAQ  (R14)(R14*1), AX
-	ANDQ  DI, AX
-	LEAQ  (AX)(DI*1), BX
-	ANDNQ DI, BX, BX
-	ORQ   AX, BX
-	ANDNQ R10, BX, AX
-	LEAQ  (AX)(AX*1), BX
-	ANDNQ AX, BX, BX
+	LEAQ  (R8)(R8*1), AX
+	ANDNQ R8, AX, BX
 	MOVQ  R11, AX
 	ORQ   DX, AX
-	ORQ   R12, AX
+	ORQ   R13, AX
 	MOVQ  AX, DX
 	ORQ   BX, DX
-	ANDNQ R8, R13, AX
+	ANDNQ R9, R14, AX
 	MOVQ  AX, R11
 	ORQ   DX, R11
-	MOVQ  R8, AX
-	ORQ   R9, AX
+	MOVQ  R9, AX
+	ORQ   R10, AX
 	LEAQ  (AX)(AX*1), CX
-	LEAQ  (R12)(R12*1), AX
-	ADDQ  R13, AX
-	ANDNQ AX, R13, BX
-	ANDNQ R8, CX, AX
+	LEAQ  (R13)(R13*1), AX
+	ADDQ  R14, AX
+	ANDNQ AX, R14, BX
+	ANDNQ R9, CX, AX
 	ANDNQ AX, BX, R8
 	LEAQ  (DI)(DI*1), AX
-	MOVQ  R9, CX
+	MOVQ  R10, CX
 	ANDQ  AX, CX
-	LEAQ  (CX)(R9*1), AX
-	ANDNQ AX, R9, AX
+	LEAQ  (CX)(R10*1), AX
+	ANDNQ AX, R10, AX
 	ANDQ  DI, AX
 	TESTQ AX, AX
 	JNZ   body3
 
 label3:
-	MOVQ  R10, AX
+	MOVQ  R12, AX
 	SHRQ  $0x01, AX
-	ANDNQ R9, AX, BX
-	TESTQ BX, R13
+	ANDNQ R10, AX, BX
+	TESTQ BX, R14
 	JNZ   body4
 
 label4:
@@ -701,8 +1025,8 @@ label4:
 	ORQ   R8, AX
 	ORQ   CX, AX
 	ORQ   AX, BX
-	MOVQ  (SP), AX
-	ANDQ  R12, AX
+	MOVQ  8(SP), AX
+	ANDQ  R13, AX
 	TESTQ AX, AX
 	JNZ   body5
 
@@ -725,7 +1049,7 @@ label6:
 	// Turn the bits into offsets.
 	RORXQ        $0x01, BX, AX
 	BZHIQ        R14, AX, AX
-	MOVQ         8(SP), DX
+	MOVQ         16(SP), DX
 	VPBROADCASTD X0, Y2
 	MOVBLZX      AL, CX
 	VPMOVZXBD    (R13)(CX*8), Y3
@@ -789,7 +1113,7 @@ label6:
 	VMOVDQU      Y3, (DX)
 	POPCNTL      CX, CX
 	LEAQ         (DX)(CX*4), DX
-	MOVQ         DX, 8(SP)
+	MOVQ         DX, 16(SP)
 	MOVQ         to+32(FP), R15
 	CMPQ         SI, R15
 	JLT          window
@@ -798,7 +1122,7 @@ done:
 	MOVQ SI, stop+88(FP)
 	XORL AX, AX
 	MOVQ AX, nEnds+104(FP)
-	MOVQ 8(SP), AX
+	MOVQ 16(SP), AX
 	MOVQ starts_base+40(FP), R15
 	SUBQ R15, AX
 	SHRQ $0x02, AX
@@ -812,18 +1136,18 @@ body1:
 
 label2:
 	LEAQ  (AX)(AX*1), BX
-	ADDQ  R13, BX
-	ANDNQ BX, R13, BX
+	ADDQ  R14, BX
+	ANDNQ BX, R14, BX
 	MOVQ  BX, AX
 	ANDQ  CX, AX
 	LEAQ  (AX)(AX*1), BX
-	ADDQ  R13, BX
-	ANDNQ BX, R13, BX
+	ADDQ  R14, BX
+	ANDNQ BX, R14, BX
 	MOVQ  BX, AX
 	ANDQ  CX, AX
 	LEAQ  (AX)(AX*1), BX
-	ADDQ  R13, BX
-	ANDNQ BX, R13, BX
+	ADDQ  R14, BX
+	ANDNQ BX, R14, BX
 	MOVQ  BX, AX
 	ANDQ  CX, AX
 	ORQ   AX, DX
@@ -836,12 +1160,12 @@ body3:
 	SHRQ  $0x01, AX
 	MOVQ  AX, BX
 	SHRQ  $0x01, BX
-	ANDQ  R9, BX
+	ANDQ  R10, BX
 	MOVQ  AX, DI
 	ORQ   BX, DI
-	MOVQ  R9, AX
+	MOVQ  R10, AX
 	SHRQ  $0x01, AX
-	ANDQ  R9, AX
+	ANDQ  R10, AX
 	MOVQ  DI, BX
 	SHRQ  $0x02, BX
 	ANDQ  AX, BX
@@ -880,24 +1204,24 @@ body3:
 body4:
 	// Go back to the first byte of a wide character.
 	MOVQ  BX, AX
-	ANDQ  R13, AX
+	ANDQ  R14, AX
 	MOVQ  AX, DI
 	SHRQ  $0x01, DI
-	ANDNQ BX, R13, AX
+	ANDNQ BX, R14, AX
 	MOVQ  DI, BX
 	ORQ   AX, BX
 	MOVQ  BX, AX
-	ANDQ  R13, AX
+	ANDQ  R14, AX
 	MOVQ  AX, DI
 	SHRQ  $0x01, DI
-	ANDNQ BX, R13, AX
+	ANDNQ BX, R14, AX
 	MOVQ  DI, BX
 	ORQ   AX, BX
 	MOVQ  BX, AX
-	ANDQ  R13, AX
+	ANDQ  R14, AX
 	MOVQ  AX, DI
 	SHRQ  $0x01, DI
-	ANDNQ BX, R13, AX
+	ANDNQ BX, R14, AX
 	MOVQ  DI, BX
 	ORQ   AX, BX
 	JMP   label4
@@ -950,7 +1274,7 @@ body5:
 	MOVQ      R8, DX
 	ORQ       CX, DX
 	LEAQ      (R9)(R9*1), CX
-	ANDQ      R13, CX
+	ANDQ      R14, CX
 	MOVQ      DX, DI
 	SHRQ      $0x01, DI
 	ORQ       R9, CX
@@ -966,24 +1290,342 @@ body5:
 
 body6:
 	// Resume inside a long run of punctuation.
-	ANDNQ R14, R13, CX
-	MOVQ  R14, AX
+	ANDNQ (SP), R14, CX
+	MOVQ  (SP), AX
 	SHRQ  $0x01, AX
 	ANDQ  AX, CX
-	MOVQ  R14, AX
+	MOVQ  (SP), AX
 	SHRQ  $0x02, AX
 	ANDQ  AX, CX
-	MOVQ  R14, AX
+	MOVQ  (SP), AX
 	SHRQ  $0x03, AX
 	ANDQ  AX, CX
-	SHRQ  $0x04, R14
-	ANDQ  CX, R14
-	ORQ   R14, R11
+	MOVQ  (SP), AX
+	SHRQ  $0x04, AX
+	ANDQ  CX, AX
+	ORQ   AX, R11
 	JMP   label6
 
-// func SplitO200K(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
+// func splitCL100KAVX512(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, BMI, BMI2, LZCNT, POPCNT
+TEXT ·splitCL100KAVX512(SB), NOSPLIT, $24-112
+	MOVQ      from+24(FP), SI
+	MOVQ      starts_base+40(FP), R15
+	MOVQ      R15, 16(SP)
+	VMOVDQU64 places<>+0(SB), Z4
+
+window:
+	MOVQ      atoms_base+0(FP), R15
+	VMOVDQU64 (R15)(SI*1), Z0
+	VPTESTMB  splat80x64<>+0(SB), Z0, K1
+	KMOVQ     K1, R14
+	VPTESTMB  splat04x64<>+0(SB), Z0, K1
+	KMOVQ     K1, R12
+	VPTESTMB  splat02x64<>+0(SB), Z0, K1
+	KMOVQ     K1, AX
+	VPTESTMB  splat01x64<>+0(SB), Z0, K1
+	KMOVQ     K1, BX
+	ANDNQ     AX, R12, CX
+	MOVQ      AX, DX
+	ANDQ      R12, DX
+	ANDNQ     R12, AX, R10
+	ORQ       R12, AX
+	MOVQ      AX, R15
+	NOTQ      R15
+	MOVQ      R15, (SP)
+	ANDNQ     CX, BX, R9
+	ANDQ      BX, CX
+	ANDNQ     DX, BX, DI
+	ANDQ      BX, DX
+	MOVQ      (SP), R15
+	ANDQ      BX, R15
+	MOVQ      R15, 8(SP)
+	ANDQ      R10, BX
+	ORQ       (SP), BX
+	LEAQ      (BX)(BX*1), BX
+	ANDNQ     (SP), BX, R13
+	MOVQ      (SP), R15
+	LEAQ      (R15)(R15*1), AX
+	ANDQ      DI, AX
+	LEAQ      (AX)(DI*1), BX
+	ANDNQ     DI, BX, BX
+	ORQ       AX, BX
+	ANDNQ     R12, BX, R8
+	LEAQ      (DX)(DX*1), AX
+	ANDNQ     DX, AX, R11
+	LEAQ      (CX)(CX*1), AX
+	ANDNQ     CX, AX, DX
+	ANDQ      CX, AX
+	MOVQ      AX, BX
+	SHLQ      $0x02, BX
+	TESTQ     AX, BX
+	JNZ       body1
+
+label1:
+	LEAQ  (R8)(R8*1), AX
+	ANDNQ R8, AX, BX
+	MOVQ  R11, AX
+	ORQ   DX, AX
+	ORQ   R13, AX
+	MOVQ  AX, DX
+	ORQ   BX, DX
+	ANDNQ R9, R14, AX
+	MOVQ  AX, R11
+	ORQ   DX, R11
+	MOVQ  R9, AX
+	ORQ   R10, AX
+	LEAQ  (AX)(AX*1), CX
+	LEAQ  (R13)(R13*1), AX
+	ADDQ  R14, AX
+	ANDNQ AX, R14, BX
+	ANDNQ R9, CX, AX
+	ANDNQ AX, BX, R8
+	LEAQ  (DI)(DI*1), AX
+	MOVQ  R10, CX
+	ANDQ  AX, CX
+	LEAQ  (CX)(R10*1), AX
+	ANDNQ AX, R10, AX
+	ANDQ  DI, AX
+	TESTQ AX, AX
+	JNZ   body3
+
+label3:
+	MOVQ  R12, AX
+	SHRQ  $0x01, AX
+	ANDNQ R10, AX, BX
+	TESTQ BX, R14
+	JNZ   body4
+
+label4:
+	MOVQ  DX, AX
+	ORQ   R8, AX
+	ORQ   CX, AX
+	ORQ   AX, BX
+	MOVQ  8(SP), AX
+	ANDQ  R13, AX
+	TESTQ AX, AX
+	JNZ   body5
+
+label5:
+	MOVQ  R11, AX
+	SHRQ  $0x01, AX
+	TESTQ AX, AX
+	JZ    body6
+
+label6:
+	// Step to the last resume point, or give up if there is none.
+	LZCNTQ R11, R15
+	MOVL   $0x0000003f, R14
+	SUBQ   R15, R14
+	JLE    done
+	VMOVD  SI, X0
+	ADDQ   R14, SI
+
+	// Turn the bits into offsets.
+	RORXQ        $0x01, BX, AX
+	BZHIQ        R14, AX, AX
+	KMOVQ        AX, K1
+	VMOVDQA64    Z4, Z3
+	VPCOMPRESSB  Z3, K1, Z3
+	POPCNTQ      AX, AX
+	MOVQ         16(SP), CX
+	VPBROADCASTD X0, Z2
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, (CX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 64(CX)
+	CMPL         AX, $0x20
+	JLS          startsStored
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 128(CX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 192(CX)
+
+startsStored:
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, 16(SP)
+	MOVQ to+32(FP), R15
+	CMPQ SI, R15
+	JLT  window
+
+done:
+	MOVQ SI, stop+88(FP)
+	XORL AX, AX
+	MOVQ AX, nEnds+104(FP)
+	MOVQ 16(SP), AX
+	MOVQ starts_base+40(FP), R15
+	SUBQ R15, AX
+	SHRQ $0x02, AX
+	MOVQ AX, nStarts+96(FP)
+	VZEROUPPER
+	RET
+
+body1:
+	// Cut long numbers after every third digit.
+	MOVQ DX, AX
+
+label2:
+	LEAQ  (AX)(AX*1), BX
+	ADDQ  R14, BX
+	ANDNQ BX, R14, BX
+	MOVQ  BX, AX
+	ANDQ  CX, AX
+	LEAQ  (AX)(AX*1), BX
+	ADDQ  R14, BX
+	ANDNQ BX, R14, BX
+	MOVQ  BX, AX
+	ANDQ  CX, AX
+	LEAQ  (AX)(AX*1), BX
+	ADDQ  R14, BX
+	ANDNQ BX, R14, BX
+	MOVQ  BX, AX
+	ANDQ  CX, AX
+	ORQ   AX, DX
+	TESTQ AX, AX
+	JNZ   label2
+	JMP   label1
+
+body3:
+	// A line of blanks stays with the newlines around it.
+	SHRQ  $0x01, AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	ANDQ  R10, BX
+	MOVQ  AX, DI
+	ORQ   BX, DI
+	MOVQ  R10, AX
+	SHRQ  $0x01, AX
+	ANDQ  R10, AX
+	MOVQ  DI, BX
+	SHRQ  $0x02, BX
+	ANDQ  AX, BX
+	ORQ   BX, DI
+	MOVQ  AX, BX
+	SHRQ  $0x02, BX
+	ANDQ  BX, AX
+	MOVQ  DI, BX
+	SHRQ  $0x04, BX
+	ANDQ  AX, BX
+	ORQ   BX, DI
+	MOVQ  AX, BX
+	SHRQ  $0x04, BX
+	ANDQ  BX, AX
+	MOVQ  DI, BX
+	SHRQ  $0x08, BX
+	ANDQ  AX, BX
+	ORQ   BX, DI
+	MOVQ  AX, BX
+	SHRQ  $0x08, BX
+	ANDQ  BX, AX
+	MOVQ  DI, BX
+	SHRQ  $0x10, BX
+	ANDQ  AX, BX
+	ORQ   BX, DI
+	MOVQ  AX, BX
+	SHRQ  $0x10, BX
+	ANDQ  AX, BX
+	MOVQ  DI, AX
+	SHRQ  $0x20, AX
+	ANDQ  BX, AX
+	ORQ   DI, AX
+	ANDNQ CX, AX, CX
+	JMP   label3
+
+body4:
+	// Go back to the first byte of a wide character.
+	MOVQ  BX, AX
+	ANDQ  R14, AX
+	MOVQ  AX, DI
+	SHRQ  $0x01, DI
+	ANDNQ BX, R14, AX
+	MOVQ  DI, BX
+	ORQ   AX, BX
+	MOVQ  BX, AX
+	ANDQ  R14, AX
+	MOVQ  AX, DI
+	SHRQ  $0x01, DI
+	ANDNQ BX, R14, AX
+	MOVQ  DI, BX
+	ORQ   AX, BX
+	MOVQ  BX, AX
+	ANDQ  R14, AX
+	MOVQ  AX, DI
+	SHRQ  $0x01, DI
+	ANDNQ BX, R14, AX
+	MOVQ  DI, BX
+	ORQ   AX, BX
+	JMP   label4
+
+body5:
+	// A contraction is a piece of its own.
+	LEAQ     (AX)(AX*1), DI
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat10x64<>+0(SB), Z2, K1
+	KMOVQ    K1, CX
+	MOVQ     DI, R9
+	ANDQ     CX, R9
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat40x64<>+0(SB), Z2, K1
+	KMOVQ    K1, CX
+	MOVQ     DI, DX
+	ANDQ     CX, DX
+	LEAQ     (DX)(DX*1), DX
+	MOVQ     DX, R8
+	ANDQ     CX, R8
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat20x64<>+0(SB), Z2, K1
+	KMOVQ    K1, CX
+	ANDQ     DI, CX
+	LEAQ     (CX)(CX*1), DX
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat30x64<>+0(SB), Z2, K1
+	KMOVQ    K1, CX
+	ANDQ     DX, CX
+	MOVQ     R8, DX
+	ORQ      CX, DX
+	LEAQ     (R9)(R9*1), CX
+	ANDQ     R14, CX
+	MOVQ     DX, DI
+	SHRQ     $0x01, DI
+	ORQ      R9, CX
+	ORQ      DX, CX
+	ORQ      DI, CX
+	LEAQ     (CX)(CX*1), DX
+	ORQ      BX, DX
+	ANDNQ    DX, CX, BX
+	LEAQ     (AX)(AX*1), DX
+	ANDNQ    R11, CX, AX
+	ANDNQ    AX, DX, R11
+	JMP      label5
+
+body6:
+	// Resume inside a long run of punctuation.
+	ANDNQ (SP), R14, CX
+	MOVQ  (SP), AX
+	SHRQ  $0x01, AX
+	ANDQ  AX, CX
+	MOVQ  (SP), AX
+	SHRQ  $0x02, AX
+	ANDQ  AX, CX
+	MOVQ  (SP), AX
+	SHRQ  $0x03, AX
+	ANDQ  AX, CX
+	MOVQ  (SP), AX
+	SHRQ  $0x04, AX
+	ANDQ  CX, AX
+	ORQ   AX, R11
+	JMP   label6
+
+// func splitO200KAVX2(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
 // Requires: AVX, AVX2, BMI, BMI2, LZCNT, POPCNT
-TEXT ·SplitO200K(SB), NOSPLIT, $48-112
+TEXT ·splitO200KAVX2(SB), NOSPLIT, $48-112
 	MOVQ         from+24(FP), SI
 	MOVQ         starts_base+40(FP), R15
 	MOVQ         R15, 40(SP)
@@ -1554,9 +2196,516 @@ DATA splat60x32<>+16(SB)/8, $0x6060606060606060
 DATA splat60x32<>+24(SB)/8, $0x6060606060606060
 GLOBL splat60x32<>(SB), RODATA|NOPTR, $32
 
-// func SplitQwen(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
+// func splitO200KAVX512(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, BMI, BMI2, LZCNT, POPCNT
+TEXT ·splitO200KAVX512(SB), NOSPLIT, $48-112
+	MOVQ      from+24(FP), SI
+	MOVQ      starts_base+40(FP), R15
+	MOVQ      R15, 40(SP)
+	VMOVDQU64 places<>+0(SB), Z4
+
+window:
+	MOVQ      atoms_base+0(FP), R15
+	VMOVDQU64 (R15)(SI*1), Z0
+	VPTESTMB  splat80x64<>+0(SB), Z0, K1
+	KMOVQ     K1, R14
+	VPTESTMB  splat04x64<>+0(SB), Z0, K1
+	KMOVQ     K1, R9
+	VPTESTMB  splat02x64<>+0(SB), Z0, K1
+	KMOVQ     K1, AX
+	VPTESTMB  splat01x64<>+0(SB), Z0, K1
+	KMOVQ     K1, BX
+	ANDNQ     AX, R9, CX
+	MOVQ      AX, DX
+	ANDQ      R9, DX
+	ANDNQ     R9, AX, R11
+	ORQ       R9, AX
+	MOVQ      AX, R13
+	NOTQ      R13
+	ANDNQ     CX, BX, R12
+	MOVQ      CX, DI
+	ANDQ      BX, DI
+	ANDNQ     DX, BX, R8
+	MOVQ      DX, CX
+	ANDQ      BX, CX
+	MOVQ      R13, R15
+	ANDQ      BX, R15
+	MOVQ      R15, 8(SP)
+	MOVQ      R11, R10
+	ANDQ      BX, R10
+	LEAQ      (CX)(CX*1), AX
+	ANDNQ     CX, AX, DX
+	LEAQ      (DI)(DI*1), AX
+	ANDNQ     DI, AX, CX
+	ANDQ      DI, AX
+	MOVQ      AX, BX
+	SHLQ      $0x02, BX
+	TESTQ     AX, BX
+	JNZ       body1
+
+label1:
+	MOVQ     DX, R15
+	ORQ      CX, R15
+	MOVQ     R15, (SP)
+	VPCMPEQB splat50x64<>+0(SB), Z0, K1
+	KMOVQ    K1, CX
+	MOVQ     8(SP), R15
+	NOTQ     R15
+	MOVQ     R15, 16(SP)
+	MOVQ     8(SP), R15
+	TESTQ    R15, R15
+	JNZ      body3
+
+label3:
+	ORQ   R8, CX
+	LEAQ  (R13)(R13*1), AX
+	ANDQ  R8, AX
+	LEAQ  (AX)(CX*1), BX
+	ANDNQ CX, BX, BX
+	ORQ   AX, BX
+	ANDNQ R13, BX, R13
+	MOVQ  R13, AX
+	ORQ   R10, AX
+	LEAQ  (AX)(AX*1), AX
+	ANDNQ R13, AX, R10
+	ANDNQ R9, BX, AX
+	LEAQ  (AX)(AX*1), BX
+	ANDNQ AX, BX, BX
+	MOVQ  (SP), AX
+	ORQ   R10, AX
+	MOVQ  AX, R15
+	ORQ   BX, R15
+	MOVQ  R15, (SP)
+	LEAQ  (R8)(R8*1), AX
+	MOVQ  R11, DI
+	ANDQ  AX, DI
+	LEAQ  (DI)(R11*1), AX
+	ANDNQ AX, R11, AX
+	ANDQ  R8, AX
+	TESTQ AX, AX
+	JNZ   body4
+
+label4:
+	MOVQ  R9, AX
+	SHRQ  $0x01, AX
+	ANDNQ R11, AX, DX
+	TESTQ DX, R14
+	JNZ   body5
+
+label5:
+	MOVQ     R12, AX
+	ORQ      R11, AX
+	LEAQ     (AX)(AX*1), CX
+	LEAQ     (R10)(R10*1), AX
+	ADDQ     R14, AX
+	ANDNQ    AX, R14, BX
+	ANDNQ    R12, CX, AX
+	ANDNQ    AX, BX, BX
+	MOVQ     (SP), AX
+	ORQ      DI, AX
+	ORQ      DX, AX
+	MOVQ     AX, DX
+	ORQ      BX, DX
+	VPTESTMB splat08x64<>+0(SB), Z0, K1
+	KMOVQ    K1, AX
+	MOVQ     AX, BX
+	ANDQ     R12, BX
+	ANDNQ    R12, BX, CX
+	LEAQ     (CX)(CX*1), AX
+	MOVQ     BX, DI
+	ANDQ     AX, DI
+	ANDNQ    R12, R14, AX
+	LEAQ     (AX)(AX*1), AX
+	SHRQ     $0x01, AX
+	TESTQ    R12, R14
+	JNZ      body6
+
+label6:
+	ORQ   DI, DX
+	MOVQ  AX, BX
+	ORQ   (SP), BX
+	MOVQ  8(SP), R15
+	ANDNQ R13, R15, CX
+	MOVQ  BX, AX
+	SHRQ  $0x01, AX
+	TESTQ AX, AX
+	JZ    body8
+
+label8:
+	MOVQ BX, AX
+	ANDQ 16(SP), AX
+
+	// Step to the last resume point, or give up if there is none.
+	LZCNTQ AX, R15
+	MOVL   $0x0000003f, R14
+	SUBQ   R15, R14
+	JLE    done
+	VMOVD  SI, X0
+	ADDQ   R14, SI
+
+	// Turn the bits into offsets.
+	RORXQ        $0x01, DX, AX
+	BZHIQ        R14, AX, AX
+	KMOVQ        AX, K1
+	VMOVDQA64    Z4, Z3
+	VPCOMPRESSB  Z3, K1, Z3
+	POPCNTQ      AX, AX
+	MOVQ         40(SP), BX
+	VPBROADCASTD X0, Z2
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, (BX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 64(BX)
+	CMPL         AX, $0x20
+	JLS          startsStored
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 128(BX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 192(BX)
+
+startsStored:
+	LEAQ (BX)(AX*4), BX
+	MOVQ BX, 40(SP)
+	MOVQ to+32(FP), R15
+	CMPQ SI, R15
+	JLT  window
+
+done:
+	MOVQ SI, stop+88(FP)
+	XORL AX, AX
+	MOVQ AX, nEnds+104(FP)
+	MOVQ 40(SP), AX
+	MOVQ starts_base+40(FP), R15
+	SUBQ R15, AX
+	SHRQ $0x02, AX
+	MOVQ AX, nStarts+96(FP)
+	VZEROUPPER
+	RET
+
+body1:
+	// Cut long numbers after every third digit.
+	MOVQ CX, AX
+
+label2:
+	LEAQ  (AX)(AX*1), BX
+	ADDQ  R14, BX
+	ANDNQ BX, R14, BX
+	MOVQ  BX, AX
+	ANDQ  DI, AX
+	LEAQ  (AX)(AX*1), BX
+	ADDQ  R14, BX
+	ANDNQ BX, R14, BX
+	MOVQ  BX, AX
+	ANDQ  DI, AX
+	LEAQ  (AX)(AX*1), BX
+	ADDQ  R14, BX
+	ANDNQ BX, R14, BX
+	MOVQ  BX, AX
+	ANDQ  DI, AX
+	ORQ   AX, CX
+	TESTQ AX, AX
+	JNZ   label2
+	JMP   label1
+
+body3:
+	// Sort marks and apostrophes into words and punctuation.
+	VPANDD   splat77x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat61x64<>+0(SB), Z2, K1
+	KMOVQ    K1, DX
+	ANDNQ    R13, DX, AX
+	ANDNQ    AX, R14, BX
+	ORQ      R10, AX
+	LEAQ     (AX)(AX*1), AX
+	ANDQ     BX, AX
+	LEAQ     (AX)(R13*1), BX
+	ANDNQ    R13, BX, BX
+	MOVQ     BX, DI
+	ORQ      AX, DI
+	LEAQ     (R8)(R8*1), AX
+	ANDQ     CX, AX
+	LEAQ     (AX)(R13*1), BX
+	ANDNQ    R13, BX, BX
+	ORQ      AX, BX
+	MOVQ     BX, R15
+	ANDQ     DX, R15
+	MOVQ     R15, 32(SP)
+	ANDNQ    DX, DI, AX
+	ORQ      AX, R12
+	ANDNQ    R13, AX, R13
+	ANDNQ    8(SP), DX, BX
+	LEAQ     (R12)(R12*1), AX
+	ANDQ     BX, AX
+	LEAQ     (AX)(AX*1), DX
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat10x64<>+0(SB), Z2, K1
+	KMOVQ    K1, AX
+	MOVQ     DX, R15
+	ANDQ     AX, R15
+	MOVQ     R15, 24(SP)
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat40x64<>+0(SB), Z2, K1
+	KMOVQ    K1, AX
+	MOVQ     DX, BX
+	ANDQ     AX, BX
+	LEAQ     (BX)(BX*1), BX
+	MOVQ     BX, DI
+	ANDQ     AX, DI
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat20x64<>+0(SB), Z2, K1
+	KMOVQ    K1, AX
+	ANDQ     DX, AX
+	LEAQ     (AX)(AX*1), BX
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat30x64<>+0(SB), Z2, K1
+	KMOVQ    K1, AX
+	ANDQ     BX, AX
+	MOVQ     DI, BX
+	ORQ      AX, BX
+	MOVQ     24(SP), R15
+	LEAQ     (R15)(R15*1), AX
+	ANDQ     R14, AX
+	MOVQ     BX, DX
+	SHRQ     $0x01, DX
+	ORQ      24(SP), AX
+	ORQ      BX, AX
+	ORQ      DX, AX
+	LEAQ     (AX)(AX*1), BX
+	ANDNQ    AX, BX, BX
+	SHRQ     $0x01, BX
+	ANDNQ    R12, AX, R12
+	ANDNQ    R13, BX, R13
+	LEAQ     (AX)(AX*1), AX
+	ANDQ     BX, AX
+	ORQ      32(SP), AX
+	BLSIQ    AX, AX
+	DECQ     AX
+	SHLQ     $0x02, AX
+	MOVQ     AX, R15
+	SHRQ     $0x02, R15
+	MOVQ     R15, 16(SP)
+	JMP      label3
+
+body4:
+	// A line of blanks stays with the newlines around it.
+	SHRQ  $0x01, AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	ANDQ  R11, BX
+	MOVQ  AX, CX
+	ORQ   BX, CX
+	MOVQ  R11, AX
+	SHRQ  $0x01, AX
+	ANDQ  R11, AX
+	MOVQ  CX, BX
+	SHRQ  $0x02, BX
+	ANDQ  AX, BX
+	ORQ   BX, CX
+	MOVQ  AX, BX
+	SHRQ  $0x02, BX
+	ANDQ  BX, AX
+	MOVQ  CX, BX
+	SHRQ  $0x04, BX
+	ANDQ  AX, BX
+	ORQ   BX, CX
+	MOVQ  AX, BX
+	SHRQ  $0x04, BX
+	ANDQ  BX, AX
+	MOVQ  CX, BX
+	SHRQ  $0x08, BX
+	ANDQ  AX, BX
+	ORQ   BX, CX
+	MOVQ  AX, BX
+	SHRQ  $0x08, BX
+	ANDQ  BX, AX
+	MOVQ  CX, BX
+	SHRQ  $0x10, BX
+	ANDQ  AX, BX
+	ORQ   BX, CX
+	MOVQ  AX, BX
+	SHRQ  $0x10, BX
+	ANDQ  AX, BX
+	MOVQ  CX, AX
+	SHRQ  $0x20, AX
+	ANDQ  BX, AX
+	ORQ   CX, AX
+	ANDNQ DI, AX, DI
+	JMP   label4
+
+body5:
+	// Go back to the first byte of a wide character.
+	MOVQ  DX, AX
+	ANDQ  R14, AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	ANDNQ DX, R14, AX
+	MOVQ  BX, DX
+	ORQ   AX, DX
+	MOVQ  DX, AX
+	ANDQ  R14, AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	ANDNQ DX, R14, AX
+	MOVQ  BX, DX
+	ORQ   AX, DX
+	MOVQ  DX, AX
+	ANDQ  R14, AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	ANDNQ DX, R14, AX
+	MOVQ  BX, DX
+	ORQ   AX, DX
+	JMP   label5
+
+body6:
+	// Caseless letters count as capitals up to the first small letter.
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat60x64<>+0(SB), Z2, K1
+	KMOVQ    K1, R10
+	ANDNQ    CX, R10, R8
+	LEAQ     (R8)(CX*1), R9
+	ANDNQ    CX, R9, R9
+	ORQ      R9, R8
+	LEAQ     (R8)(R8*1), R9
+	ANDNQ    DI, R9, R9
+	MOVQ     R8, R11
+	ANDQ     R10, R11
+	LEAQ     (R9)(BX*1), R8
+	ANDNQ    BX, R8, R8
+	MOVQ     R8, R10
+	ORQ      R9, R10
+	ANDNQ    AX, R11, R8
+	ANDNQ    R8, R10, AX
+	LEAQ     (R9)(BX*1), R8
+	ANDNQ    R8, BX, R8
+	ANDQ     R8, CX
+	TESTQ    CX, CX
+	JNZ      body7
+
+label7:
+	JMP label6
+
+body8:
+	// Resume inside a long run of punctuation.
+	ANDNQ CX, R14, DI
+	MOVQ  CX, AX
+	SHRQ  $0x01, AX
+	ANDQ  AX, DI
+	MOVQ  CX, AX
+	SHRQ  $0x02, AX
+	ANDQ  AX, DI
+	MOVQ  CX, AX
+	SHRQ  $0x03, AX
+	ANDQ  AX, DI
+	SHRQ  $0x04, CX
+	ANDQ  DI, CX
+	ORQ   CX, BX
+	JMP   label8
+
+body7:
+	// Capitals between a caseless letter and more of the word start nothing.
+	SHRQ  $0x01, CX
+	MOVQ  CX, R8
+	SHRQ  $0x01, R8
+	ANDQ  BX, R8
+	ORQ   CX, R8
+	MOVQ  BX, CX
+	SHRQ  $0x01, CX
+	ANDQ  CX, BX
+	MOVQ  R8, CX
+	SHRQ  $0x02, CX
+	ANDQ  BX, CX
+	ORQ   CX, R8
+	MOVQ  BX, CX
+	SHRQ  $0x02, CX
+	ANDQ  CX, BX
+	MOVQ  R8, CX
+	SHRQ  $0x04, CX
+	ANDQ  BX, CX
+	ORQ   CX, R8
+	MOVQ  BX, CX
+	SHRQ  $0x04, CX
+	ANDQ  CX, BX
+	MOVQ  R8, CX
+	SHRQ  $0x08, CX
+	ANDQ  BX, CX
+	ORQ   CX, R8
+	MOVQ  BX, CX
+	SHRQ  $0x08, CX
+	ANDQ  CX, BX
+	MOVQ  R8, CX
+	SHRQ  $0x10, CX
+	ANDQ  BX, CX
+	ORQ   CX, R8
+	MOVQ  BX, CX
+	SHRQ  $0x10, CX
+	ANDQ  BX, CX
+	MOVQ  R8, BX
+	SHRQ  $0x20, BX
+	ANDQ  CX, BX
+	ORQ   R8, BX
+	ANDNQ DI, BX, DI
+	JMP   label7
+
+DATA splat50x64<>+0(SB)/8, $0x5050505050505050
+DATA splat50x64<>+8(SB)/8, $0x5050505050505050
+DATA splat50x64<>+16(SB)/8, $0x5050505050505050
+DATA splat50x64<>+24(SB)/8, $0x5050505050505050
+DATA splat50x64<>+32(SB)/8, $0x5050505050505050
+DATA splat50x64<>+40(SB)/8, $0x5050505050505050
+DATA splat50x64<>+48(SB)/8, $0x5050505050505050
+DATA splat50x64<>+56(SB)/8, $0x5050505050505050
+GLOBL splat50x64<>(SB), RODATA|NOPTR, $64
+
+DATA splat08x64<>+0(SB)/8, $0x0808080808080808
+DATA splat08x64<>+8(SB)/8, $0x0808080808080808
+DATA splat08x64<>+16(SB)/8, $0x0808080808080808
+DATA splat08x64<>+24(SB)/8, $0x0808080808080808
+DATA splat08x64<>+32(SB)/8, $0x0808080808080808
+DATA splat08x64<>+40(SB)/8, $0x0808080808080808
+DATA splat08x64<>+48(SB)/8, $0x0808080808080808
+DATA splat08x64<>+56(SB)/8, $0x0808080808080808
+GLOBL splat08x64<>(SB), RODATA|NOPTR, $64
+
+DATA splat77x64<>+0(SB)/8, $0x7777777777777777
+DATA splat77x64<>+8(SB)/8, $0x7777777777777777
+DATA splat77x64<>+16(SB)/8, $0x7777777777777777
+DATA splat77x64<>+24(SB)/8, $0x7777777777777777
+DATA splat77x64<>+32(SB)/8, $0x7777777777777777
+DATA splat77x64<>+40(SB)/8, $0x7777777777777777
+DATA splat77x64<>+48(SB)/8, $0x7777777777777777
+DATA splat77x64<>+56(SB)/8, $0x7777777777777777
+GLOBL splat77x64<>(SB), RODATA|NOPTR, $64
+
+DATA splat61x64<>+0(SB)/8, $0x6161616161616161
+DATA splat61x64<>+8(SB)/8, $0x6161616161616161
+DATA splat61x64<>+16(SB)/8, $0x6161616161616161
+DATA splat61x64<>+24(SB)/8, $0x6161616161616161
+DATA splat61x64<>+32(SB)/8, $0x6161616161616161
+DATA splat61x64<>+40(SB)/8, $0x6161616161616161
+DATA splat61x64<>+48(SB)/8, $0x6161616161616161
+DATA splat61x64<>+56(SB)/8, $0x6161616161616161
+GLOBL splat61x64<>(SB), RODATA|NOPTR, $64
+
+DATA splat60x64<>+0(SB)/8, $0x6060606060606060
+DATA splat60x64<>+8(SB)/8, $0x6060606060606060
+DATA splat60x64<>+16(SB)/8, $0x6060606060606060
+DATA splat60x64<>+24(SB)/8, $0x6060606060606060
+DATA splat60x64<>+32(SB)/8, $0x6060606060606060
+DATA splat60x64<>+40(SB)/8, $0x6060606060606060
+DATA splat60x64<>+48(SB)/8, $0x6060606060606060
+DATA splat60x64<>+56(SB)/8, $0x6060606060606060
+GLOBL splat60x64<>(SB), RODATA|NOPTR, $64
+
+// func splitQwenAVX2(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
 // Requires: AVX, AVX2, BMI, BMI2, LZCNT, POPCNT
-TEXT ·SplitQwen(SB), NOSPLIT, $16-112
+TEXT ·splitQwenAVX2(SB), NOSPLIT, $16-112
 	MOVQ         from+24(FP), SI
 	MOVQ         starts_base+40(FP), R15
 	MOVQ         R15, 8(SP)
@@ -1606,17 +2755,17 @@ window:
 	ORQ       R13, BX
 	LEAQ      (BX)(BX*1), BX
 	ANDNQ     R13, BX, R11
-	LEAQ      (DX)(DX*1), AX
-	ANDNQ     DX, AX, DX
-	ANDNQ     CX, R12, CX
 	LEAQ      (R13)(R13*1), AX
 	ANDQ      DI, AX
 	LEAQ      (AX)(DI*1), BX
 	ANDNQ     DI, BX, BX
 	ORQ       AX, BX
-	ANDNQ     R10, BX, AX
-	LEAQ      (AX)(AX*1), BX
-	ANDNQ     AX, BX, BX
+	ANDNQ     R10, BX, BX
+	LEAQ      (DX)(DX*1), AX
+	ANDNQ     DX, AX, DX
+	ANDNQ     CX, R12, CX
+	LEAQ      (BX)(BX*1), AX
+	ANDNQ     BX, AX, BX
 	MOVQ      DX, AX
 	ORQ       CX, AX
 	ORQ       R11, AX
@@ -1909,9 +3058,290 @@ body4:
 	ORQ   R13, R14
 	JMP   label4
 
-// func SplitTekken(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
+// func splitQwenAVX512(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, BMI, BMI2, LZCNT, POPCNT
+TEXT ·splitQwenAVX512(SB), NOSPLIT, $16-112
+	MOVQ      from+24(FP), SI
+	MOVQ      starts_base+40(FP), R15
+	MOVQ      R15, 8(SP)
+	VMOVDQU64 places<>+0(SB), Z4
+
+window:
+	MOVQ      atoms_base+0(FP), R15
+	VMOVDQU64 (R15)(SI*1), Z0
+	VPTESTMB  splat80x64<>+0(SB), Z0, K1
+	KMOVQ     K1, R12
+	VPTESTMB  splat04x64<>+0(SB), Z0, K1
+	KMOVQ     K1, R10
+	VPTESTMB  splat02x64<>+0(SB), Z0, K1
+	KMOVQ     K1, AX
+	VPTESTMB  splat01x64<>+0(SB), Z0, K1
+	KMOVQ     K1, BX
+	ANDNQ     AX, R10, CX
+	MOVQ      AX, DX
+	ANDQ      R10, DX
+	ANDNQ     R10, AX, R9
+	ORQ       R10, AX
+	MOVQ      AX, R13
+	NOTQ      R13
+	ANDNQ     CX, BX, R8
+	ANDQ      BX, CX
+	ANDNQ     DX, BX, DI
+	ANDQ      BX, DX
+	MOVQ      R13, R15
+	ANDQ      BX, R15
+	MOVQ      R15, (SP)
+	ANDQ      R9, BX
+	ORQ       R13, BX
+	LEAQ      (BX)(BX*1), BX
+	ANDNQ     R13, BX, R11
+	LEAQ      (R13)(R13*1), AX
+	ANDQ      DI, AX
+	LEAQ      (AX)(DI*1), BX
+	ANDNQ     DI, BX, BX
+	ORQ       AX, BX
+	ANDNQ     R10, BX, BX
+	LEAQ      (DX)(DX*1), AX
+	ANDNQ     DX, AX, DX
+	ANDNQ     CX, R12, CX
+	LEAQ      (BX)(BX*1), AX
+	ANDNQ     BX, AX, BX
+	MOVQ      DX, AX
+	ORQ       CX, AX
+	ORQ       R11, AX
+	MOVQ      AX, DX
+	ORQ       BX, DX
+	ANDNQ     R8, R12, AX
+	MOVQ      AX, R14
+	ORQ       DX, R14
+	MOVQ      R8, AX
+	ORQ       R9, AX
+	LEAQ      (AX)(AX*1), CX
+	LEAQ      (R11)(R11*1), AX
+	ADDQ      R12, AX
+	ANDNQ     AX, R12, BX
+	ANDNQ     R8, CX, AX
+	ANDNQ     AX, BX, R8
+	LEAQ      (DI)(DI*1), AX
+	MOVQ      R9, CX
+	ANDQ      AX, CX
+	LEAQ      (CX)(R9*1), AX
+	ANDNQ     AX, R9, AX
+	ANDQ      DI, AX
+	TESTQ     AX, AX
+	JNZ       body1
+
+label1:
+	MOVQ  R10, AX
+	SHRQ  $0x01, AX
+	ANDNQ R9, AX, BX
+	TESTQ BX, R12
+	JNZ   body2
+
+label2:
+	MOVQ  DX, AX
+	ORQ   R8, AX
+	ORQ   CX, AX
+	ORQ   AX, BX
+	MOVQ  (SP), AX
+	ANDQ  R11, AX
+	TESTQ AX, AX
+	JNZ   body3
+
+label3:
+	MOVQ  R14, AX
+	SHRQ  $0x01, AX
+	TESTQ AX, AX
+	JZ    body4
+
+label4:
+	// Step to the last resume point, or give up if there is none.
+	LZCNTQ R14, R15
+	MOVL   $0x0000003f, R14
+	SUBQ   R15, R14
+	JLE    done
+	VMOVD  SI, X0
+	ADDQ   R14, SI
+
+	// Turn the bits into offsets.
+	RORXQ        $0x01, BX, AX
+	BZHIQ        R14, AX, AX
+	KMOVQ        AX, K1
+	VMOVDQA64    Z4, Z3
+	VPCOMPRESSB  Z3, K1, Z3
+	POPCNTQ      AX, AX
+	MOVQ         8(SP), CX
+	VPBROADCASTD X0, Z2
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, (CX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 64(CX)
+	CMPL         AX, $0x20
+	JLS          startsStored
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 128(CX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 192(CX)
+
+startsStored:
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, 8(SP)
+	MOVQ to+32(FP), R15
+	CMPQ SI, R15
+	JLT  window
+
+done:
+	MOVQ SI, stop+88(FP)
+	XORL AX, AX
+	MOVQ AX, nEnds+104(FP)
+	MOVQ 8(SP), AX
+	MOVQ starts_base+40(FP), R15
+	SUBQ R15, AX
+	SHRQ $0x02, AX
+	MOVQ AX, nStarts+96(FP)
+	VZEROUPPER
+	RET
+
+body1:
+	// A line of blanks stays with the newlines around it.
+	SHRQ  $0x01, AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	ANDQ  R9, BX
+	MOVQ  AX, DI
+	ORQ   BX, DI
+	MOVQ  R9, AX
+	SHRQ  $0x01, AX
+	ANDQ  R9, AX
+	MOVQ  DI, BX
+	SHRQ  $0x02, BX
+	ANDQ  AX, BX
+	ORQ   BX, DI
+	MOVQ  AX, BX
+	SHRQ  $0x02, BX
+	ANDQ  BX, AX
+	MOVQ  DI, BX
+	SHRQ  $0x04, BX
+	ANDQ  AX, BX
+	ORQ   BX, DI
+	MOVQ  AX, BX
+	SHRQ  $0x04, BX
+	ANDQ  BX, AX
+	MOVQ  DI, BX
+	SHRQ  $0x08, BX
+	ANDQ  AX, BX
+	ORQ   BX, DI
+	MOVQ  AX, BX
+	SHRQ  $0x08, BX
+	ANDQ  BX, AX
+	MOVQ  DI, BX
+	SHRQ  $0x10, BX
+	ANDQ  AX, BX
+	ORQ   BX, DI
+	MOVQ  AX, BX
+	SHRQ  $0x10, BX
+	ANDQ  AX, BX
+	MOVQ  DI, AX
+	SHRQ  $0x20, AX
+	ANDQ  BX, AX
+	ORQ   DI, AX
+	ANDNQ CX, AX, CX
+	JMP   label1
+
+body2:
+	// Go back to the first byte of a wide character.
+	MOVQ  BX, AX
+	ANDQ  R12, AX
+	MOVQ  AX, DI
+	SHRQ  $0x01, DI
+	ANDNQ BX, R12, AX
+	MOVQ  DI, BX
+	ORQ   AX, BX
+	MOVQ  BX, AX
+	ANDQ  R12, AX
+	MOVQ  AX, DI
+	SHRQ  $0x01, DI
+	ANDNQ BX, R12, AX
+	MOVQ  DI, BX
+	ORQ   AX, BX
+	MOVQ  BX, AX
+	ANDQ  R12, AX
+	MOVQ  AX, DI
+	SHRQ  $0x01, DI
+	ANDNQ BX, R12, AX
+	MOVQ  DI, BX
+	ORQ   AX, BX
+	JMP   label2
+
+body3:
+	// A contraction is a piece of its own.
+	LEAQ     (AX)(AX*1), DI
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat10x64<>+0(SB), Z2, K1
+	KMOVQ    K1, CX
+	MOVQ     DI, R9
+	ANDQ     CX, R9
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat40x64<>+0(SB), Z2, K1
+	KMOVQ    K1, CX
+	MOVQ     DI, DX
+	ANDQ     CX, DX
+	LEAQ     (DX)(DX*1), DX
+	MOVQ     DX, R8
+	ANDQ     CX, R8
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat20x64<>+0(SB), Z2, K1
+	KMOVQ    K1, CX
+	ANDQ     DI, CX
+	LEAQ     (CX)(CX*1), DX
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat30x64<>+0(SB), Z2, K1
+	KMOVQ    K1, CX
+	ANDQ     DX, CX
+	MOVQ     R8, DX
+	ORQ      CX, DX
+	LEAQ     (R9)(R9*1), CX
+	ANDQ     R12, CX
+	MOVQ     DX, DI
+	SHRQ     $0x01, DI
+	ORQ      R9, CX
+	ORQ      DX, CX
+	ORQ      DI, CX
+	LEAQ     (CX)(CX*1), DX
+	ORQ      BX, DX
+	ANDNQ    DX, CX, BX
+	LEAQ     (AX)(AX*1), DX
+	ANDNQ    R14, CX, AX
+	ANDNQ    AX, DX, R14
+	JMP      label3
+
+body4:
+	// Resume inside a long run of punctuation.
+	ANDNQ R13, R12, CX
+	MOVQ  R13, AX
+	SHRQ  $0x01, AX
+	ANDQ  AX, CX
+	MOVQ  R13, AX
+	SHRQ  $0x02, AX
+	ANDQ  AX, CX
+	MOVQ  R13, AX
+	SHRQ  $0x03, AX
+	ANDQ  AX, CX
+	SHRQ  $0x04, R13
+	ANDQ  CX, R13
+	ORQ   R13, R14
+	JMP   label4
+
+// func splitTekkenAVX2(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
 // Requires: AVX, AVX2, BMI, BMI2, LZCNT, POPCNT
-TEXT ·SplitTekken(SB), NOSPLIT, $32-112
+TEXT ·splitTekkenAVX2(SB), NOSPLIT, $32-112
 	MOVQ         from+24(FP), SI
 	MOVQ         starts_base+40(FP), R15
 	MOVQ         R15, 24(SP)
@@ -2358,9 +3788,386 @@ body5:
 	ANDNQ DI, BX, DI
 	JMP   label5
 
-// func SplitDeepSeek(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
+// func splitTekkenAVX512(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, BMI, BMI2, LZCNT, POPCNT
+TEXT ·splitTekkenAVX512(SB), NOSPLIT, $32-112
+	MOVQ      from+24(FP), SI
+	MOVQ      starts_base+40(FP), R15
+	MOVQ      R15, 24(SP)
+	VMOVDQU64 places<>+0(SB), Z4
+
+window:
+	MOVQ      atoms_base+0(FP), R15
+	VMOVDQU64 (R15)(SI*1), Z0
+	VPTESTMB  splat80x64<>+0(SB), Z0, K1
+	KMOVQ     K1, R14
+	VPTESTMB  splat04x64<>+0(SB), Z0, K1
+	KMOVQ     K1, R9
+	VPTESTMB  splat02x64<>+0(SB), Z0, K1
+	KMOVQ     K1, AX
+	VPTESTMB  splat01x64<>+0(SB), Z0, K1
+	KMOVQ     K1, BX
+	ANDNQ     AX, R9, CX
+	MOVQ      AX, DX
+	ANDQ      R9, DX
+	ANDNQ     R9, AX, R10
+	ORQ       R9, AX
+	MOVQ      AX, R13
+	NOTQ      R13
+	ANDNQ     CX, BX, R11
+	MOVQ      CX, DI
+	ANDQ      BX, DI
+	ANDNQ     DX, BX, R8
+	MOVQ      DX, CX
+	ANDQ      BX, CX
+	MOVQ      R13, R15
+	ANDQ      BX, R15
+	MOVQ      R15, 8(SP)
+	MOVQ      R10, DX
+	ANDQ      BX, DX
+	LEAQ      (CX)(CX*1), AX
+	ANDNQ     CX, AX, BX
+	ANDNQ     DI, R14, AX
+	MOVQ      BX, R15
+	ORQ       AX, R15
+	MOVQ      R15, (SP)
+	VPCMPEQB  splat50x64<>+0(SB), Z0, K1
+	KMOVQ     K1, CX
+	MOVQ      8(SP), R15
+	NOTQ      R15
+	MOVQ      R15, 16(SP)
+	MOVQ      8(SP), R15
+	TESTQ     R15, R15
+	JNZ       body1
+
+label1:
+	ORQ   R8, CX
+	LEAQ  (R13)(R13*1), AX
+	ANDQ  R8, AX
+	LEAQ  (AX)(CX*1), BX
+	ANDNQ CX, BX, BX
+	ORQ   AX, BX
+	ANDNQ R13, BX, R13
+	MOVQ  R13, AX
+	ORQ   DX, AX
+	LEAQ  (AX)(AX*1), AX
+	ANDNQ R13, AX, R12
+	ANDNQ R9, BX, AX
+	LEAQ  (AX)(AX*1), BX
+	ANDNQ AX, BX, BX
+	MOVQ  (SP), AX
+	ORQ   R12, AX
+	MOVQ  AX, R15
+	ORQ   BX, R15
+	MOVQ  R15, (SP)
+	LEAQ  (R8)(R8*1), AX
+	MOVQ  R10, DI
+	ANDQ  AX, DI
+	LEAQ  (DI)(R10*1), AX
+	ANDNQ AX, R10, AX
+	ANDQ  R8, AX
+	TESTQ AX, AX
+	JNZ   body2
+
+label2:
+	MOVQ  R9, AX
+	SHRQ  $0x01, AX
+	ANDNQ R10, AX, DX
+	TESTQ DX, R14
+	JNZ   body3
+
+label3:
+	MOVQ     R11, AX
+	ORQ      R10, AX
+	LEAQ     (AX)(AX*1), CX
+	LEAQ     (R12)(R12*1), AX
+	ADDQ     R14, AX
+	ANDNQ    AX, R14, BX
+	ANDNQ    R11, CX, AX
+	ANDNQ    AX, BX, BX
+	MOVQ     (SP), AX
+	ORQ      DI, AX
+	ORQ      DX, AX
+	MOVQ     AX, DX
+	ORQ      BX, DX
+	VPTESTMB splat08x64<>+0(SB), Z0, K1
+	KMOVQ    K1, AX
+	MOVQ     AX, BX
+	ANDQ     R11, BX
+	ANDNQ    R11, BX, CX
+	LEAQ     (CX)(CX*1), AX
+	MOVQ     BX, DI
+	ANDQ     AX, DI
+	ANDNQ    R11, R14, AX
+	LEAQ     (AX)(AX*1), AX
+	SHRQ     $0x01, AX
+	TESTQ    R11, R14
+	JNZ      body4
+
+label4:
+	ORQ   DI, DX
+	MOVQ  AX, BX
+	ORQ   (SP), BX
+	MOVQ  8(SP), R15
+	ANDNQ R13, R15, CX
+	MOVQ  BX, AX
+	SHRQ  $0x01, AX
+	TESTQ AX, AX
+	JZ    body6
+
+label6:
+	MOVQ BX, AX
+	ANDQ 16(SP), AX
+
+	// Step to the last resume point, or give up if there is none.
+	LZCNTQ AX, R15
+	MOVL   $0x0000003f, R14
+	SUBQ   R15, R14
+	JLE    done
+	VMOVD  SI, X0
+	ADDQ   R14, SI
+
+	// Turn the bits into offsets.
+	RORXQ        $0x01, DX, AX
+	BZHIQ        R14, AX, AX
+	KMOVQ        AX, K1
+	VMOVDQA64    Z4, Z3
+	VPCOMPRESSB  Z3, K1, Z3
+	POPCNTQ      AX, AX
+	MOVQ         24(SP), BX
+	VPBROADCASTD X0, Z2
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, (BX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 64(BX)
+	CMPL         AX, $0x20
+	JLS          startsStored
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 128(BX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 192(BX)
+
+startsStored:
+	LEAQ (BX)(AX*4), BX
+	MOVQ BX, 24(SP)
+	MOVQ to+32(FP), R15
+	CMPQ SI, R15
+	JLT  window
+
+done:
+	MOVQ SI, stop+88(FP)
+	XORL AX, AX
+	MOVQ AX, nEnds+104(FP)
+	MOVQ 24(SP), AX
+	MOVQ starts_base+40(FP), R15
+	SUBQ R15, AX
+	SHRQ $0x02, AX
+	MOVQ AX, nStarts+96(FP)
+	VZEROUPPER
+	RET
+
+body1:
+	// Sort marks and apostrophes into words and punctuation.
+	VPANDD   splat77x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat61x64<>+0(SB), Z2, K1
+	KMOVQ    K1, DI
+	ANDNQ    R13, DI, AX
+	ANDNQ    AX, R14, BX
+	ORQ      DX, AX
+	LEAQ     (AX)(AX*1), AX
+	ANDQ     BX, AX
+	LEAQ     (AX)(R13*1), BX
+	ANDNQ    R13, BX, BX
+	MOVQ     BX, R12
+	ORQ      AX, R12
+	LEAQ     (R8)(R8*1), AX
+	ANDQ     CX, AX
+	LEAQ     (AX)(R13*1), BX
+	ANDNQ    R13, BX, BX
+	ORQ      AX, BX
+	ANDQ     DI, BX
+	ANDNQ    DI, R12, AX
+	ORQ      AX, R11
+	ANDNQ    R13, AX, R13
+	BLSIQ    BX, AX
+	DECQ     AX
+	SHLQ     $0x02, AX
+	MOVQ     AX, R15
+	SHRQ     $0x02, R15
+	MOVQ     R15, 16(SP)
+	JMP      label1
+
+body2:
+	// A line of blanks stays with the newlines around it.
+	SHRQ  $0x01, AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	ANDQ  R10, BX
+	MOVQ  AX, CX
+	ORQ   BX, CX
+	MOVQ  R10, AX
+	SHRQ  $0x01, AX
+	ANDQ  R10, AX
+	MOVQ  CX, BX
+	SHRQ  $0x02, BX
+	ANDQ  AX, BX
+	ORQ   BX, CX
+	MOVQ  AX, BX
+	SHRQ  $0x02, BX
+	ANDQ  BX, AX
+	MOVQ  CX, BX
+	SHRQ  $0x04, BX
+	ANDQ  AX, BX
+	ORQ   BX, CX
+	MOVQ  AX, BX
+	SHRQ  $0x04, BX
+	ANDQ  BX, AX
+	MOVQ  CX, BX
+	SHRQ  $0x08, BX
+	ANDQ  AX, BX
+	ORQ   BX, CX
+	MOVQ  AX, BX
+	SHRQ  $0x08, BX
+	ANDQ  BX, AX
+	MOVQ  CX, BX
+	SHRQ  $0x10, BX
+	ANDQ  AX, BX
+	ORQ   BX, CX
+	MOVQ  AX, BX
+	SHRQ  $0x10, BX
+	ANDQ  AX, BX
+	MOVQ  CX, AX
+	SHRQ  $0x20, AX
+	ANDQ  BX, AX
+	ORQ   CX, AX
+	ANDNQ DI, AX, DI
+	JMP   label2
+
+body3:
+	// Go back to the first byte of a wide character.
+	MOVQ  DX, AX
+	ANDQ  R14, AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	ANDNQ DX, R14, AX
+	MOVQ  BX, DX
+	ORQ   AX, DX
+	MOVQ  DX, AX
+	ANDQ  R14, AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	ANDNQ DX, R14, AX
+	MOVQ  BX, DX
+	ORQ   AX, DX
+	MOVQ  DX, AX
+	ANDQ  R14, AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	ANDNQ DX, R14, AX
+	MOVQ  BX, DX
+	ORQ   AX, DX
+	JMP   label3
+
+body4:
+	// Caseless letters count as capitals up to the first small letter.
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat60x64<>+0(SB), Z2, K1
+	KMOVQ    K1, R10
+	ANDNQ    CX, R10, R8
+	LEAQ     (R8)(CX*1), R9
+	ANDNQ    CX, R9, R9
+	ORQ      R9, R8
+	LEAQ     (R8)(R8*1), R9
+	ANDNQ    DI, R9, R9
+	MOVQ     R8, R11
+	ANDQ     R10, R11
+	LEAQ     (R9)(BX*1), R8
+	ANDNQ    BX, R8, R8
+	MOVQ     R8, R10
+	ORQ      R9, R10
+	ANDNQ    AX, R11, R8
+	ANDNQ    R8, R10, AX
+	LEAQ     (R9)(BX*1), R8
+	ANDNQ    R8, BX, R8
+	ANDQ     R8, CX
+	TESTQ    CX, CX
+	JNZ      body5
+
+label5:
+	JMP label4
+
+body6:
+	// Resume inside a long run of punctuation.
+	ANDNQ CX, R14, DI
+	MOVQ  CX, AX
+	SHRQ  $0x01, AX
+	ANDQ  AX, DI
+	MOVQ  CX, AX
+	SHRQ  $0x02, AX
+	ANDQ  AX, DI
+	MOVQ  CX, AX
+	SHRQ  $0x03, AX
+	ANDQ  AX, DI
+	SHRQ  $0x04, CX
+	ANDQ  DI, CX
+	ORQ   CX, BX
+	JMP   label6
+
+body5:
+	// Capitals between a caseless letter and more of the word start nothing.
+	SHRQ  $0x01, CX
+	MOVQ  CX, R8
+	SHRQ  $0x01, R8
+	ANDQ  BX, R8
+	ORQ   CX, R8
+	MOVQ  BX, CX
+	SHRQ  $0x01, CX
+	ANDQ  CX, BX
+	MOVQ  R8, CX
+	SHRQ  $0x02, CX
+	ANDQ  BX, CX
+	ORQ   CX, R8
+	MOVQ  BX, CX
+	SHRQ  $0x02, CX
+	ANDQ  CX, BX
+	MOVQ  R8, CX
+	SHRQ  $0x04, CX
+	ANDQ  BX, CX
+	ORQ   CX, R8
+	MOVQ  BX, CX
+	SHRQ  $0x04, CX
+	ANDQ  CX, BX
+	MOVQ  R8, CX
+	SHRQ  $0x08, CX
+	ANDQ  BX, CX
+	ORQ   CX, R8
+	MOVQ  BX, CX
+	SHRQ  $0x08, CX
+	ANDQ  CX, BX
+	MOVQ  R8, CX
+	SHRQ  $0x10, CX
+	ANDQ  BX, CX
+	ORQ   CX, R8
+	MOVQ  BX, CX
+	SHRQ  $0x10, CX
+	ANDQ  BX, CX
+	MOVQ  R8, BX
+	SHRQ  $0x20, BX
+	ANDQ  CX, BX
+	ORQ   R8, BX
+	ANDNQ DI, BX, DI
+	JMP   label5
+
+// func splitDeepSeekAVX2(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
 // Requires: AVX, AVX2, BMI, BMI2, LZCNT, POPCNT
-TEXT ·SplitDeepSeek(SB), NOSPLIT, $32-112
+TEXT ·splitDeepSeekAVX2(SB), NOSPLIT, $32-112
 	MOVQ         from+24(FP), SI
 	MOVQ         starts_base+40(FP), R15
 	MOVQ         R15, 24(SP)
@@ -2771,9 +4578,359 @@ body6:
 	ORQ   AX, R14
 	JMP   label6
 
-// func SplitTiktoken(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
+// func splitDeepSeekAVX512(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, BMI, BMI2, LZCNT, POPCNT
+TEXT ·splitDeepSeekAVX512(SB), NOSPLIT, $32-112
+	MOVQ      from+24(FP), SI
+	MOVQ      starts_base+40(FP), R15
+	MOVQ      R15, 24(SP)
+	VMOVDQU64 places<>+0(SB), Z4
+
+window:
+	MOVQ      atoms_base+0(FP), R15
+	VMOVDQU64 (R15)(SI*1), Z0
+	VPTESTMB  splat80x64<>+0(SB), Z0, K1
+	KMOVQ     K1, 8(SP)
+	VPTESTMB  splat04x64<>+0(SB), Z0, K1
+	KMOVQ     K1, R8
+	VPTESTMB  splat02x64<>+0(SB), Z0, K1
+	KMOVQ     K1, AX
+	VPTESTMB  splat01x64<>+0(SB), Z0, K1
+	KMOVQ     K1, BX
+	ANDNQ     AX, R8, CX
+	MOVQ      AX, DX
+	ANDQ      R8, DX
+	ANDNQ     R8, AX, R10
+	ORQ       R8, AX
+	MOVQ      AX, R13
+	NOTQ      R13
+	ANDNQ     CX, BX, R15
+	MOVQ      R15, (SP)
+	MOVQ      CX, DI
+	ANDQ      BX, DI
+	ANDNQ     DX, BX, R9
+	MOVQ      DX, CX
+	ANDQ      BX, CX
+	MOVQ      R13, R14
+	ANDQ      BX, R14
+	MOVQ      R10, R15
+	ANDQ      BX, R15
+	MOVQ      R15, 16(SP)
+	LEAQ      (CX)(CX*1), AX
+	ANDNQ     CX, AX, DX
+	LEAQ      (DI)(DI*1), AX
+	ANDNQ     DI, AX, CX
+	ANDQ      DI, AX
+	MOVQ      AX, BX
+	SHLQ      $0x02, BX
+	TESTQ     AX, BX
+	JNZ       body1
+
+label1:
+	MOVQ     DX, R12
+	ORQ      CX, R12
+	VPTESTMB splat08x64<>+0(SB), Z0, K1
+	KMOVQ    K1, DX
+	MOVQ     R8, AX
+	ORQ      DI, AX
+	ORQ      DX, AX
+	SHRQ     $0x01, AX
+	ANDNQ    R10, AX, CX
+	TESTQ    CX, 8(SP)
+	JNZ      body3
+
+label3:
+	LEAQ  (R9)(R9*1), AX
+	MOVQ  R10, BX
+	ANDQ  AX, BX
+	LEAQ  (BX)(R10*1), AX
+	ANDNQ AX, R10, AX
+	ANDQ  R9, AX
+	TESTQ AX, AX
+	JNZ   body4
+
+label4:
+	MOVQ     CX, R11
+	ORQ      BX, R11
+	ANDNQ    R13, R14, DI
+	ANDNQ    DI, DX, AX
+	LEAQ     (AX)(AX*1), AX
+	ANDQ     R9, AX
+	LEAQ     (AX)(R9*1), BX
+	ANDNQ    R9, BX, BX
+	ORQ      AX, BX
+	ANDNQ    R8, BX, AX
+	LEAQ     (AX)(AX*1), BX
+	ANDNQ    AX, BX, AX
+	ORQ      AX, R12
+	LEAQ     (DX)(DX*1), AX
+	XORQ     AX, DX
+	MOVQ     DI, AX
+	ORQ      16(SP), AX
+	LEAQ     (AX)(AX*1), AX
+	ANDNQ    DI, AX, BX
+	MOVQ     DI, AX
+	ANDQ     DX, AX
+	MOVQ     BX, CX
+	ORQ      AX, CX
+	MOVQ     R12, AX
+	ORQ      CX, AX
+	MOVQ     AX, R12
+	ORQ      DX, R12
+	VPTESTMB splat10x64<>+0(SB), Z0, K1
+	KMOVQ    K1, AX
+	MOVQ     (SP), BX
+	ANDQ     AX, BX
+	ANDQ     CX, AX
+	LEAQ     (AX)(AX*1), AX
+	ANDQ     BX, AX
+	LEAQ     (AX)(BX*1), CX
+	ANDNQ    BX, CX, BX
+	ORQ      AX, BX
+	ANDNQ    (SP), BX, BX
+	MOVQ     BX, AX
+	ORQ      R10, AX
+	ORQ      R14, AX
+	LEAQ     (AX)(AX*1), AX
+	ANDNQ    BX, AX, AX
+	ORQ      AX, R11
+	TESTQ    R14, R14
+	JNZ      body5
+
+label5:
+	MOVQ  8(SP), R15
+	ANDNQ BX, R15, AX
+	MOVQ  AX, BX
+	ORQ   R12, BX
+	MOVQ  BX, AX
+	SHRQ  $0x01, AX
+	TESTQ AX, AX
+	JZ    body7
+
+label7:
+	MOVQ R11, AX
+	ORQ  R12, AX
+
+	// Step to the last resume point, or give up if there is none.
+	LZCNTQ BX, R15
+	MOVL   $0x0000003f, R14
+	SUBQ   R15, R14
+	JLE    done
+	VMOVD  SI, X0
+	ADDQ   R14, SI
+
+	// Turn the bits into offsets.
+	RORXQ        $0x01, AX, BX
+	BZHIQ        R14, BX, BX
+	KMOVQ        BX, K1
+	VMOVDQA64    Z4, Z3
+	VPCOMPRESSB  Z3, K1, Z3
+	POPCNTQ      BX, BX
+	MOVQ         24(SP), CX
+	VPBROADCASTD X0, Z2
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, (CX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 64(CX)
+	CMPL         BX, $0x20
+	JLS          startsStored
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 128(CX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 192(CX)
+
+startsStored:
+	LEAQ (CX)(BX*4), CX
+	MOVQ CX, 24(SP)
+	MOVQ to+32(FP), R15
+	CMPQ SI, R15
+	JLT  window
+
+done:
+	MOVQ SI, stop+88(FP)
+	XORL AX, AX
+	MOVQ AX, nEnds+104(FP)
+	MOVQ 24(SP), AX
+	MOVQ starts_base+40(FP), R15
+	SUBQ R15, AX
+	SHRQ $0x02, AX
+	MOVQ AX, nStarts+96(FP)
+	VZEROUPPER
+	RET
+
+body1:
+	// Cut long numbers after every third digit.
+	MOVQ CX, AX
+
+label2:
+	LEAQ  (AX)(AX*1), BX
+	ADDQ  8(SP), BX
+	MOVQ  8(SP), R15
+	ANDNQ BX, R15, BX
+	MOVQ  BX, AX
+	ANDQ  DI, AX
+	LEAQ  (AX)(AX*1), BX
+	ADDQ  8(SP), BX
+	MOVQ  8(SP), R15
+	ANDNQ BX, R15, BX
+	MOVQ  BX, AX
+	ANDQ  DI, AX
+	LEAQ  (AX)(AX*1), BX
+	ADDQ  8(SP), BX
+	MOVQ  8(SP), R15
+	ANDNQ BX, R15, BX
+	MOVQ  BX, AX
+	ANDQ  DI, AX
+	ORQ   AX, CX
+	TESTQ AX, AX
+	JNZ   label2
+	JMP   label1
+
+body3:
+	// Go back to the first byte of a wide character.
+	MOVQ  CX, AX
+	ANDQ  8(SP), AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	MOVQ  8(SP), R15
+	ANDNQ CX, R15, AX
+	MOVQ  BX, CX
+	ORQ   AX, CX
+	MOVQ  CX, AX
+	ANDQ  8(SP), AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	MOVQ  8(SP), R15
+	ANDNQ CX, R15, AX
+	MOVQ  BX, CX
+	ORQ   AX, CX
+	MOVQ  CX, AX
+	ANDQ  8(SP), AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	MOVQ  8(SP), R15
+	ANDNQ CX, R15, AX
+	MOVQ  BX, CX
+	ORQ   AX, CX
+	JMP   label3
+
+body4:
+	// A line of blanks stays with the newlines around it.
+	SHRQ  $0x01, AX
+	MOVQ  AX, DI
+	SHRQ  $0x01, DI
+	ANDQ  R10, DI
+	MOVQ  AX, R11
+	ORQ   DI, R11
+	MOVQ  R10, AX
+	SHRQ  $0x01, AX
+	ANDQ  R10, AX
+	MOVQ  R11, DI
+	SHRQ  $0x02, DI
+	ANDQ  AX, DI
+	ORQ   DI, R11
+	MOVQ  AX, DI
+	SHRQ  $0x02, DI
+	ANDQ  DI, AX
+	MOVQ  R11, DI
+	SHRQ  $0x04, DI
+	ANDQ  AX, DI
+	ORQ   DI, R11
+	MOVQ  AX, DI
+	SHRQ  $0x04, DI
+	ANDQ  DI, AX
+	MOVQ  R11, DI
+	SHRQ  $0x08, DI
+	ANDQ  AX, DI
+	ORQ   DI, R11
+	MOVQ  AX, DI
+	SHRQ  $0x08, DI
+	ANDQ  DI, AX
+	MOVQ  R11, DI
+	SHRQ  $0x10, DI
+	ANDQ  AX, DI
+	ORQ   DI, R11
+	MOVQ  AX, DI
+	SHRQ  $0x10, DI
+	ANDQ  AX, DI
+	MOVQ  R11, AX
+	SHRQ  $0x20, AX
+	ANDQ  DI, AX
+	ORQ   R11, AX
+	ANDNQ BX, AX, BX
+	JMP   label4
+
+body5:
+	// A run of unmatched characters is a piece, but its last may be a prefix.
+	LEAQ  (R14)(R14*1), AX
+	ANDNQ R14, AX, AX
+	ORQ   AX, R12
+	ANDNQ (SP), DX, AX
+	SHRQ  $0x01, AX
+	ANDQ  AX, R14
+	TESTQ R14, 8(SP)
+	JNZ   body6
+
+label6:
+	ORQ R14, R11
+	JMP label5
+
+body7:
+	// Resume inside a long run of punctuation.
+	MOVQ  8(SP), R15
+	ANDNQ DI, R15, CX
+	MOVQ  DI, AX
+	SHRQ  $0x01, AX
+	ANDQ  AX, CX
+	MOVQ  DI, AX
+	SHRQ  $0x02, AX
+	ANDQ  AX, CX
+	MOVQ  DI, AX
+	SHRQ  $0x03, AX
+	ANDQ  AX, CX
+	SHRQ  $0x04, DI
+	ANDQ  CX, DI
+	ORQ   DI, BX
+	JMP   label7
+
+body6:
+	// Go back to the first byte of a wide character.
+	MOVQ  R14, AX
+	ANDQ  8(SP), AX
+	MOVQ  AX, CX
+	SHRQ  $0x01, CX
+	MOVQ  8(SP), R15
+	ANDNQ R14, R15, AX
+	MOVQ  CX, R14
+	ORQ   AX, R14
+	MOVQ  R14, AX
+	ANDQ  8(SP), AX
+	MOVQ  AX, CX
+	SHRQ  $0x01, CX
+	MOVQ  8(SP), R15
+	ANDNQ R14, R15, AX
+	MOVQ  CX, R14
+	ORQ   AX, R14
+	MOVQ  R14, AX
+	ANDQ  8(SP), AX
+	MOVQ  AX, CX
+	SHRQ  $0x01, CX
+	MOVQ  8(SP), R15
+	ANDNQ R14, R15, AX
+	MOVQ  CX, R14
+	ORQ   AX, R14
+	JMP   label6
+
+// func splitTiktokenAVX2(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
 // Requires: AVX, AVX2, BMI, BMI2, LZCNT, POPCNT
-TEXT ·SplitTiktoken(SB), NOSPLIT, $32-112
+TEXT ·splitTiktokenAVX2(SB), NOSPLIT, $32-112
 	MOVQ         from+24(FP), SI
 	MOVQ         starts_base+40(FP), R15
 	MOVQ         R15, 24(SP)
@@ -2783,16 +4940,17 @@ window:
 	MOVQ      atoms_base+0(FP), R15
 	VMOVDQU   (R15)(SI*1), Y0
 	VMOVDQU   32(R15)(SI*1), Y1
-	VPMOVMSKB Y0, R14
+	VPMOVMSKB Y0, R15
+	MOVQ      R15, (SP)
 	VPMOVMSKB Y1, R15
 	SHLQ      $0x20, R15
-	ORQ       R15, R14
+	ORQ       R15, (SP)
 	VPSLLW    $0x05, Y0, Y2
 	VPSLLW    $0x05, Y1, Y3
-	VPMOVMSKB Y2, R11
+	VPMOVMSKB Y2, R12
 	VPMOVMSKB Y3, R15
 	SHLQ      $0x20, R15
-	ORQ       R15, R11
+	ORQ       R15, R12
 	VPSLLW    $0x06, Y0, Y2
 	VPSLLW    $0x06, Y1, Y3
 	VPMOVMSKB Y2, AX
@@ -2805,102 +4963,102 @@ window:
 	VPMOVMSKB Y3, R15
 	SHLQ      $0x20, R15
 	ORQ       R15, BX
-	ANDNQ     AX, R11, CX
+	ANDNQ     AX, R12, CX
 	MOVQ      AX, DX
-	ANDQ      R11, DX
-	ANDNQ     R11, AX, R10
-	ORQ       R11, AX
+	ANDQ      R12, DX
+	ANDNQ     R12, AX, R10
+	ORQ       R12, AX
 	MOVQ      AX, R15
 	NOTQ      R15
-	MOVQ      R15, (SP)
+	MOVQ      R15, 8(SP)
 	ANDNQ     CX, BX, R9
-	MOVQ      CX, DI
-	ANDQ      BX, DI
-	ANDNQ     DX, BX, R8
-	MOVQ      DX, CX
-	ANDQ      BX, CX
-	MOVQ      (SP), R15
+	MOVQ      CX, R8
+	ANDQ      BX, R8
+	ANDNQ     DX, BX, DI
+	ANDQ      BX, DX
+	MOVQ      8(SP), R15
 	ANDQ      BX, R15
 	MOVQ      R15, 16(SP)
 	ANDQ      R10, BX
-	MOVQ      R8, R13
-	ORQ       CX, R13
-	MOVQ      (SP), AX
+	MOVQ      DI, R14
+	ORQ       DX, R14
+	MOVQ      8(SP), AX
 	ORQ       BX, AX
 	LEAQ      (AX)(AX*1), AX
-	ANDNQ     (SP), AX, R12
-	LEAQ      (CX)(CX*1), AX
-	ANDNQ     CX, AX, DX
-	LEAQ      (DI)(DI*1), AX
-	ANDNQ     DI, AX, CX
+	ANDNQ     8(SP), AX, R13
+	MOVQ      8(SP), R15
+	LEAQ      (R15)(R15*1), AX
 	ANDQ      DI, AX
+	LEAQ      (AX)(DI*1), BX
+	ANDNQ     DI, BX, BX
+	ORQ       AX, BX
+	ANDNQ     R12, BX, CX
+	LEAQ      (DX)(DX*1), AX
+	ANDNQ     DX, AX, R11
+	LEAQ      (R8)(R8*1), AX
+	ANDNQ     R8, AX, DX
+	ANDQ      R8, AX
 	MOVQ      AX, BX
 	SHLQ      $0x02, BX
 	TESTQ     AX, BX
 	JNZ       body1
 
 label1:
-	MOVQ  (SP), R15
-	LEAQ  (R15)(R15*1), AX
-	ANDQ  R8, AX
-	LEAQ  (AX)(R8*1), BX
-	ANDNQ R8, BX, BX
-	ORQ   AX, BX
-	ANDNQ R11, BX, AX
-	LEAQ  (AX)(AX*1), BX
-	ANDNQ AX, BX, BX
-	MOVQ  DX, AX
-	ORQ   CX, AX
-	ORQ   R12, AX
+	LEAQ  (CX)(CX*1), AX
+	ANDNQ CX, AX, BX
+	MOVQ  R11, AX
+	ORQ   DX, AX
+	ORQ   R13, AX
 	MOVQ  AX, DX
 	ORQ   BX, DX
-	ANDNQ R9, R14, AX
-	MOVQ  AX, R15
-	ORQ   DX, R15
-	MOVQ  R15, 8(SP)
+	MOVQ  (SP), R15
+	ANDNQ R9, R15, AX
+	MOVQ  AX, R11
+	ORQ   DX, R11
 	MOVQ  R9, AX
 	ORQ   R10, AX
 	LEAQ  (AX)(AX*1), CX
-	LEAQ  (R12)(R12*1), AX
-	ADDQ  R14, AX
-	ANDNQ AX, R14, BX
+	LEAQ  (R13)(R13*1), AX
+	ADDQ  (SP), AX
+	MOVQ  (SP), R15
+	ANDNQ AX, R15, BX
 	ANDNQ R9, CX, AX
-	ANDNQ AX, BX, DI
-	LEAQ  (R8)(R8*1), AX
+	ANDNQ AX, BX, R8
+	LEAQ  (DI)(DI*1), AX
 	MOVQ  R10, CX
 	ANDQ  AX, CX
 	LEAQ  (CX)(R10*1), AX
 	ANDNQ AX, R10, AX
-	ANDQ  R13, AX
+	ANDQ  R14, AX
 	TESTQ AX, AX
 	JNZ   body3
 
 label3:
-	MOVQ  R11, AX
+	MOVQ  R12, AX
 	SHRQ  $0x01, AX
 	ANDNQ R10, AX, BX
-	TESTQ BX, R14
+	TESTQ BX, (SP)
 	JNZ   body4
 
 label4:
 	MOVQ  DX, AX
-	ORQ   DI, AX
+	ORQ   R8, AX
 	ORQ   CX, AX
 	ORQ   AX, BX
 	MOVQ  16(SP), AX
-	ANDQ  R12, AX
+	ANDQ  R13, AX
 	TESTQ AX, AX
 	JNZ   body5
 
 label5:
-	MOVQ  8(SP), AX
+	MOVQ  R11, AX
 	SHRQ  $0x01, AX
 	TESTQ AX, AX
 	JZ    body6
 
 label6:
 	// Step to the last resume point, or give up if there is none.
-	LZCNTQ 8(SP), R15
+	LZCNTQ R11, R15
 	MOVL   $0x0000003f, R14
 	SUBQ   R15, R14
 	JLE    done
@@ -2994,25 +5152,28 @@ done:
 
 body1:
 	// Cut long numbers after every third digit.
-	MOVQ CX, AX
+	MOVQ DX, AX
 
 label2:
 	LEAQ  (AX)(AX*1), BX
-	ADDQ  R14, BX
-	ANDNQ BX, R14, BX
+	ADDQ  (SP), BX
+	MOVQ  (SP), R15
+	ANDNQ BX, R15, BX
 	MOVQ  BX, AX
-	ANDQ  DI, AX
+	ANDQ  R8, AX
 	LEAQ  (AX)(AX*1), BX
-	ADDQ  R14, BX
-	ANDNQ BX, R14, BX
+	ADDQ  (SP), BX
+	MOVQ  (SP), R15
+	ANDNQ BX, R15, BX
 	MOVQ  BX, AX
-	ANDQ  DI, AX
+	ANDQ  R8, AX
 	LEAQ  (AX)(AX*1), BX
-	ADDQ  R14, BX
-	ANDNQ BX, R14, BX
+	ADDQ  (SP), BX
+	MOVQ  (SP), R15
+	ANDNQ BX, R15, BX
 	MOVQ  BX, AX
-	ANDQ  DI, AX
-	ORQ   AX, CX
+	ANDQ  R8, AX
+	ORQ   AX, DX
 	TESTQ AX, AX
 	JNZ   label2
 	JMP   label1
@@ -3023,68 +5184,71 @@ body3:
 	MOVQ  AX, BX
 	SHRQ  $0x01, BX
 	ANDQ  R10, BX
-	MOVQ  AX, R8
-	ORQ   BX, R8
+	MOVQ  AX, DI
+	ORQ   BX, DI
 	MOVQ  R10, AX
 	SHRQ  $0x01, AX
 	ANDQ  R10, AX
-	MOVQ  R8, BX
+	MOVQ  DI, BX
 	SHRQ  $0x02, BX
 	ANDQ  AX, BX
-	ORQ   BX, R8
+	ORQ   BX, DI
 	MOVQ  AX, BX
 	SHRQ  $0x02, BX
 	ANDQ  BX, AX
-	MOVQ  R8, BX
+	MOVQ  DI, BX
 	SHRQ  $0x04, BX
 	ANDQ  AX, BX
-	ORQ   BX, R8
+	ORQ   BX, DI
 	MOVQ  AX, BX
 	SHRQ  $0x04, BX
 	ANDQ  BX, AX
-	MOVQ  R8, BX
+	MOVQ  DI, BX
 	SHRQ  $0x08, BX
 	ANDQ  AX, BX
-	ORQ   BX, R8
+	ORQ   BX, DI
 	MOVQ  AX, BX
 	SHRQ  $0x08, BX
 	ANDQ  BX, AX
-	MOVQ  R8, BX
+	MOVQ  DI, BX
 	SHRQ  $0x10, BX
 	ANDQ  AX, BX
-	ORQ   BX, R8
+	ORQ   BX, DI
 	MOVQ  AX, BX
 	SHRQ  $0x10, BX
 	ANDQ  AX, BX
-	MOVQ  R8, AX
+	MOVQ  DI, AX
 	SHRQ  $0x20, AX
 	ANDQ  BX, AX
-	ORQ   R8, AX
+	ORQ   DI, AX
 	ANDNQ CX, AX, CX
 	JMP   label3
 
 body4:
 	// Go back to the first byte of a wide character.
 	MOVQ  BX, AX
-	ANDQ  R14, AX
-	MOVQ  AX, R8
-	SHRQ  $0x01, R8
-	ANDNQ BX, R14, AX
-	MOVQ  R8, BX
+	ANDQ  (SP), AX
+	MOVQ  AX, DI
+	SHRQ  $0x01, DI
+	MOVQ  (SP), R15
+	ANDNQ BX, R15, AX
+	MOVQ  DI, BX
 	ORQ   AX, BX
 	MOVQ  BX, AX
-	ANDQ  R14, AX
-	MOVQ  AX, R8
-	SHRQ  $0x01, R8
-	ANDNQ BX, R14, AX
-	MOVQ  R8, BX
+	ANDQ  (SP), AX
+	MOVQ  AX, DI
+	SHRQ  $0x01, DI
+	MOVQ  (SP), R15
+	ANDNQ BX, R15, AX
+	MOVQ  DI, BX
 	ORQ   AX, BX
 	MOVQ  BX, AX
-	ANDQ  R14, AX
-	MOVQ  AX, R8
-	SHRQ  $0x01, R8
-	ANDNQ BX, R14, AX
-	MOVQ  R8, BX
+	ANDQ  (SP), AX
+	MOVQ  AX, DI
+	SHRQ  $0x01, DI
+	MOVQ  (SP), R15
+	ANDNQ BX, R15, AX
+	MOVQ  DI, BX
 	ORQ   AX, BX
 	JMP   label4
 
@@ -3136,7 +5300,7 @@ body5:
 	MOVQ      R8, DX
 	ORQ       CX, DX
 	LEAQ      (R9)(R9*1), CX
-	ANDQ      R14, CX
+	ANDQ      (SP), CX
 	MOVQ      DX, DI
 	SHRQ      $0x01, DI
 	ORQ       R9, CX
@@ -3146,34 +5310,2086 @@ body5:
 	ORQ       BX, DX
 	ANDNQ     DX, CX, BX
 	LEAQ      (AX)(AX*1), DX
-	ANDNQ     8(SP), CX, AX
-	ANDNQ     AX, DX, R15
-	MOVQ      R15, 8(SP)
+	ANDNQ     R11, CX, AX
+	ANDNQ     AX, DX, R11
 	JMP       label5
 
 body6:
 	// Resume inside a long run of punctuation.
-	ANDNQ (SP), R14, CX
-	MOVQ  (SP), AX
+	MOVQ  (SP), R15
+	ANDNQ 8(SP), R15, CX
+	MOVQ  8(SP), AX
 	SHRQ  $0x01, AX
 	ANDQ  AX, CX
-	MOVQ  (SP), AX
+	MOVQ  8(SP), AX
 	SHRQ  $0x02, AX
 	ANDQ  AX, CX
-	MOVQ  (SP), AX
+	MOVQ  8(SP), AX
 	SHRQ  $0x03, AX
 	ANDQ  AX, CX
-	MOVQ  (SP), AX
+	MOVQ  8(SP), AX
 	SHRQ  $0x04, AX
 	ANDQ  CX, AX
-	MOVQ  8(SP), R15
-	ORQ   AX, R15
-	MOVQ  R15, 8(SP)
+	ORQ   AX, R11
 	JMP   label6
 
-// func SplitBERT(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
+// func splitTiktokenAVX512(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, BMI, BMI2, LZCNT, POPCNT
+TEXT ·splitTiktokenAVX512(SB), NOSPLIT, $32-112
+	MOVQ      from+24(FP), SI
+	MOVQ      starts_base+40(FP), R15
+	MOVQ      R15, 24(SP)
+	VMOVDQU64 places<>+0(SB), Z4
+
+window:
+	MOVQ      atoms_base+0(FP), R15
+	VMOVDQU64 (R15)(SI*1), Z0
+	VPTESTMB  splat80x64<>+0(SB), Z0, K1
+	KMOVQ     K1, (SP)
+	VPTESTMB  splat04x64<>+0(SB), Z0, K1
+	KMOVQ     K1, R12
+	VPTESTMB  splat02x64<>+0(SB), Z0, K1
+	KMOVQ     K1, AX
+	VPTESTMB  splat01x64<>+0(SB), Z0, K1
+	KMOVQ     K1, BX
+	ANDNQ     AX, R12, CX
+	MOVQ      AX, DX
+	ANDQ      R12, DX
+	ANDNQ     R12, AX, R10
+	ORQ       R12, AX
+	MOVQ      AX, R15
+	NOTQ      R15
+	MOVQ      R15, 8(SP)
+	ANDNQ     CX, BX, R9
+	MOVQ      CX, R8
+	ANDQ      BX, R8
+	ANDNQ     DX, BX, DI
+	ANDQ      BX, DX
+	MOVQ      8(SP), R15
+	ANDQ      BX, R15
+	MOVQ      R15, 16(SP)
+	ANDQ      R10, BX
+	MOVQ      DI, R14
+	ORQ       DX, R14
+	MOVQ      8(SP), AX
+	ORQ       BX, AX
+	LEAQ      (AX)(AX*1), AX
+	ANDNQ     8(SP), AX, R13
+	MOVQ      8(SP), R15
+	LEAQ      (R15)(R15*1), AX
+	ANDQ      DI, AX
+	LEAQ      (AX)(DI*1), BX
+	ANDNQ     DI, BX, BX
+	ORQ       AX, BX
+	ANDNQ     R12, BX, CX
+	LEAQ      (DX)(DX*1), AX
+	ANDNQ     DX, AX, R11
+	LEAQ      (R8)(R8*1), AX
+	ANDNQ     R8, AX, DX
+	ANDQ      R8, AX
+	MOVQ      AX, BX
+	SHLQ      $0x02, BX
+	TESTQ     AX, BX
+	JNZ       body1
+
+label1:
+	LEAQ  (CX)(CX*1), AX
+	ANDNQ CX, AX, BX
+	MOVQ  R11, AX
+	ORQ   DX, AX
+	ORQ   R13, AX
+	MOVQ  AX, DX
+	ORQ   BX, DX
+	MOVQ  (SP), R15
+	ANDNQ R9, R15, AX
+	MOVQ  AX, R11
+	ORQ   DX, R11
+	MOVQ  R9, AX
+	ORQ   R10, AX
+	LEAQ  (AX)(AX*1), CX
+	LEAQ  (R13)(R13*1), AX
+	ADDQ  (SP), AX
+	MOVQ  (SP), R15
+	ANDNQ AX, R15, BX
+	ANDNQ R9, CX, AX
+	ANDNQ AX, BX, R8
+	LEAQ  (DI)(DI*1), AX
+	MOVQ  R10, CX
+	ANDQ  AX, CX
+	LEAQ  (CX)(R10*1), AX
+	ANDNQ AX, R10, AX
+	ANDQ  R14, AX
+	TESTQ AX, AX
+	JNZ   body3
+
+label3:
+	MOVQ  R12, AX
+	SHRQ  $0x01, AX
+	ANDNQ R10, AX, BX
+	TESTQ BX, (SP)
+	JNZ   body4
+
+label4:
+	MOVQ  DX, AX
+	ORQ   R8, AX
+	ORQ   CX, AX
+	ORQ   AX, BX
+	MOVQ  16(SP), AX
+	ANDQ  R13, AX
+	TESTQ AX, AX
+	JNZ   body5
+
+label5:
+	MOVQ  R11, AX
+	SHRQ  $0x01, AX
+	TESTQ AX, AX
+	JZ    body6
+
+label6:
+	// Step to the last resume point, or give up if there is none.
+	LZCNTQ R11, R15
+	MOVL   $0x0000003f, R14
+	SUBQ   R15, R14
+	JLE    done
+	VMOVD  SI, X0
+	ADDQ   R14, SI
+
+	// Turn the bits into offsets.
+	RORXQ        $0x01, BX, AX
+	BZHIQ        R14, AX, AX
+	KMOVQ        AX, K1
+	VMOVDQA64    Z4, Z3
+	VPCOMPRESSB  Z3, K1, Z3
+	POPCNTQ      AX, AX
+	MOVQ         24(SP), CX
+	VPBROADCASTD X0, Z2
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, (CX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 64(CX)
+	CMPL         AX, $0x20
+	JLS          startsStored
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 128(CX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 192(CX)
+
+startsStored:
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, 24(SP)
+	MOVQ to+32(FP), R15
+	CMPQ SI, R15
+	JLT  window
+
+done:
+	MOVQ SI, stop+88(FP)
+	XORL AX, AX
+	MOVQ AX, nEnds+104(FP)
+	MOVQ 24(SP), AX
+	MOVQ starts_base+40(FP), R15
+	SUBQ R15, AX
+	SHRQ $0x02, AX
+	MOVQ AX, nStarts+96(FP)
+	VZEROUPPER
+	RET
+
+body1:
+	// Cut long numbers after every third digit.
+	MOVQ DX, AX
+
+label2:
+	LEAQ  (AX)(AX*1), BX
+	ADDQ  (SP), BX
+	MOVQ  (SP), R15
+	ANDNQ BX, R15, BX
+	MOVQ  BX, AX
+	ANDQ  R8, AX
+	LEAQ  (AX)(AX*1), BX
+	ADDQ  (SP), BX
+	MOVQ  (SP), R15
+	ANDNQ BX, R15, BX
+	MOVQ  BX, AX
+	ANDQ  R8, AX
+	LEAQ  (AX)(AX*1), BX
+	ADDQ  (SP), BX
+	MOVQ  (SP), R15
+	ANDNQ BX, R15, BX
+	MOVQ  BX, AX
+	ANDQ  R8, AX
+	ORQ   AX, DX
+	TESTQ AX, AX
+	JNZ   label2
+	JMP   label1
+
+body3:
+	// A line of blanks stays with the newlines around it.
+	SHRQ  $0x01, AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	ANDQ  R10, BX
+	MOVQ  AX, DI
+	ORQ   BX, DI
+	MOVQ  R10, AX
+	SHRQ  $0x01, AX
+	ANDQ  R10, AX
+	MOVQ  DI, BX
+	SHRQ  $0x02, BX
+	ANDQ  AX, BX
+	ORQ   BX, DI
+	MOVQ  AX, BX
+	SHRQ  $0x02, BX
+	ANDQ  BX, AX
+	MOVQ  DI, BX
+	SHRQ  $0x04, BX
+	ANDQ  AX, BX
+	ORQ   BX, DI
+	MOVQ  AX, BX
+	SHRQ  $0x04, BX
+	ANDQ  BX, AX
+	MOVQ  DI, BX
+	SHRQ  $0x08, BX
+	ANDQ  AX, BX
+	ORQ   BX, DI
+	MOVQ  AX, BX
+	SHRQ  $0x08, BX
+	ANDQ  BX, AX
+	MOVQ  DI, BX
+	SHRQ  $0x10, BX
+	ANDQ  AX, BX
+	ORQ   BX, DI
+	MOVQ  AX, BX
+	SHRQ  $0x10, BX
+	ANDQ  AX, BX
+	MOVQ  DI, AX
+	SHRQ  $0x20, AX
+	ANDQ  BX, AX
+	ORQ   DI, AX
+	ANDNQ CX, AX, CX
+	JMP   label3
+
+body4:
+	// Go back to the first byte of a wide character.
+	MOVQ  BX, AX
+	ANDQ  (SP), AX
+	MOVQ  AX, DI
+	SHRQ  $0x01, DI
+	MOVQ  (SP), R15
+	ANDNQ BX, R15, AX
+	MOVQ  DI, BX
+	ORQ   AX, BX
+	MOVQ  BX, AX
+	ANDQ  (SP), AX
+	MOVQ  AX, DI
+	SHRQ  $0x01, DI
+	MOVQ  (SP), R15
+	ANDNQ BX, R15, AX
+	MOVQ  DI, BX
+	ORQ   AX, BX
+	MOVQ  BX, AX
+	ANDQ  (SP), AX
+	MOVQ  AX, DI
+	SHRQ  $0x01, DI
+	MOVQ  (SP), R15
+	ANDNQ BX, R15, AX
+	MOVQ  DI, BX
+	ORQ   AX, BX
+	JMP   label4
+
+body5:
+	// A contraction is a piece of its own.
+	LEAQ     (AX)(AX*1), DI
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat10x64<>+0(SB), Z2, K1
+	KMOVQ    K1, CX
+	MOVQ     DI, R9
+	ANDQ     CX, R9
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat40x64<>+0(SB), Z2, K1
+	KMOVQ    K1, CX
+	MOVQ     DI, DX
+	ANDQ     CX, DX
+	LEAQ     (DX)(DX*1), DX
+	MOVQ     DX, R8
+	ANDQ     CX, R8
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat20x64<>+0(SB), Z2, K1
+	KMOVQ    K1, CX
+	ANDQ     DI, CX
+	LEAQ     (CX)(CX*1), DX
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat30x64<>+0(SB), Z2, K1
+	KMOVQ    K1, CX
+	ANDQ     DX, CX
+	MOVQ     R8, DX
+	ORQ      CX, DX
+	LEAQ     (R9)(R9*1), CX
+	ANDQ     (SP), CX
+	MOVQ     DX, DI
+	SHRQ     $0x01, DI
+	ORQ      R9, CX
+	ORQ      DX, CX
+	ORQ      DI, CX
+	LEAQ     (CX)(CX*1), DX
+	ORQ      BX, DX
+	ANDNQ    DX, CX, BX
+	LEAQ     (AX)(AX*1), DX
+	ANDNQ    R11, CX, AX
+	ANDNQ    AX, DX, R11
+	JMP      label5
+
+body6:
+	// Resume inside a long run of punctuation.
+	MOVQ  (SP), R15
+	ANDNQ 8(SP), R15, CX
+	MOVQ  8(SP), AX
+	SHRQ  $0x01, AX
+	ANDQ  AX, CX
+	MOVQ  8(SP), AX
+	SHRQ  $0x02, AX
+	ANDQ  AX, CX
+	MOVQ  8(SP), AX
+	SHRQ  $0x03, AX
+	ANDQ  AX, CX
+	MOVQ  8(SP), AX
+	SHRQ  $0x04, AX
+	ANDQ  CX, AX
+	ORQ   AX, R11
+	JMP   label6
+
+// func splitKimiAVX2(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
 // Requires: AVX, AVX2, BMI, BMI2, LZCNT, POPCNT
-TEXT ·SplitBERT(SB), NOSPLIT, $16-112
+TEXT ·splitKimiAVX2(SB), NOSPLIT, $56-112
+	MOVQ         from+24(FP), SI
+	MOVQ         starts_base+40(FP), R15
+	MOVQ         R15, 48(SP)
+	VPBROADCASTD eight<>+0(SB), Y4
+
+window:
+	MOVQ      atoms_base+0(FP), R15
+	VMOVDQU   (R15)(SI*1), Y0
+	VMOVDQU   32(R15)(SI*1), Y1
+	VPMOVMSKB Y0, R15
+	MOVQ      R15, (SP)
+	VPMOVMSKB Y1, R15
+	SHLQ      $0x20, R15
+	ORQ       R15, (SP)
+	VPSLLW    $0x05, Y0, Y2
+	VPSLLW    $0x05, Y1, Y3
+	VPMOVMSKB Y2, R10
+	VPMOVMSKB Y3, R15
+	SHLQ      $0x20, R15
+	ORQ       R15, R10
+	VPSLLW    $0x06, Y0, Y2
+	VPSLLW    $0x06, Y1, Y3
+	VPMOVMSKB Y2, AX
+	VPMOVMSKB Y3, R15
+	SHLQ      $0x20, R15
+	ORQ       R15, AX
+	VPSLLW    $0x07, Y0, Y2
+	VPSLLW    $0x07, Y1, Y3
+	VPMOVMSKB Y2, BX
+	VPMOVMSKB Y3, R15
+	SHLQ      $0x20, R15
+	ORQ       R15, BX
+	ANDNQ     AX, R10, CX
+	MOVQ      AX, DX
+	ANDQ      R10, DX
+	ANDNQ     R10, AX, R12
+	ORQ       R10, AX
+	MOVQ      AX, R14
+	NOTQ      R14
+	ANDNQ     CX, BX, R8
+	MOVQ      CX, DI
+	ANDQ      BX, DI
+	ANDNQ     DX, BX, R11
+	MOVQ      DX, CX
+	ANDQ      BX, CX
+	MOVQ      R14, R15
+	ANDQ      BX, R15
+	MOVQ      R15, 16(SP)
+	MOVQ      R12, R9
+	ANDQ      BX, R9
+	LEAQ      (CX)(CX*1), AX
+	ANDNQ     CX, AX, DX
+	LEAQ      (DI)(DI*1), AX
+	ANDNQ     DI, AX, CX
+	ANDQ      DI, AX
+	MOVQ      AX, BX
+	SHLQ      $0x02, BX
+	TESTQ     AX, BX
+	JNZ       body1
+
+label1:
+	MOVQ      DX, R13
+	ORQ       CX, R13
+	VPCMPEQB  splat50x32<>+0(SB), Y0, Y2
+	VPCMPEQB  splat50x32<>+0(SB), Y1, Y3
+	VPMOVMSKB Y2, CX
+	VPMOVMSKB Y3, R15
+	SHLQ      $0x20, R15
+	ORQ       R15, CX
+	MOVQ      16(SP), R15
+	NOTQ      R15
+	MOVQ      R15, 24(SP)
+	VPAND     splat77x32<>+0(SB), Y0, Y2
+	VPCMPEQB  splat72x32<>+0(SB), Y2, Y2
+	VPAND     splat77x32<>+0(SB), Y1, Y3
+	VPCMPEQB  splat72x32<>+0(SB), Y3, Y3
+	VPMOVMSKB Y2, R15
+	MOVQ      R15, 8(SP)
+	VPMOVMSKB Y3, R15
+	SHLQ      $0x20, R15
+	ORQ       R15, 8(SP)
+	MOVQ      8(SP), R15
+	ANDNQ     R8, R15, R8
+	MOVQ      8(SP), R15
+	LEAQ      (R15)(R15*1), AX
+	ANDNQ     8(SP), AX, AX
+	ORQ       AX, R13
+	MOVQ      16(SP), R15
+	TESTQ     R15, R15
+	JNZ       body3
+
+label3:
+	ORQ   R11, CX
+	LEAQ  (R14)(R14*1), AX
+	ANDQ  R11, AX
+	LEAQ  (AX)(CX*1), BX
+	ANDNQ CX, BX, BX
+	ORQ   AX, BX
+	ANDNQ R14, BX, R14
+	MOVQ  R14, AX
+	ORQ   R9, AX
+	LEAQ  (AX)(AX*1), AX
+	ANDNQ R14, AX, R9
+	ANDNQ R10, BX, AX
+	LEAQ  (AX)(AX*1), BX
+	ANDNQ AX, BX, BX
+	MOVQ  R13, AX
+	ORQ   R9, AX
+	MOVQ  AX, R13
+	ORQ   BX, R13
+	LEAQ  (R11)(R11*1), AX
+	MOVQ  R12, DI
+	ANDQ  AX, DI
+	LEAQ  (DI)(R12*1), AX
+	ANDNQ AX, R12, AX
+	ANDQ  R11, AX
+	TESTQ AX, AX
+	JNZ   body4
+
+label4:
+	MOVQ  R10, AX
+	SHRQ  $0x01, AX
+	ANDNQ R12, AX, DX
+	TESTQ DX, (SP)
+	JNZ   body5
+
+label5:
+	MOVQ      R8, AX
+	ORQ       R12, AX
+	LEAQ      (AX)(AX*1), CX
+	LEAQ      (R9)(R9*1), AX
+	ADDQ      (SP), AX
+	MOVQ      (SP), R15
+	ANDNQ     AX, R15, BX
+	ANDNQ     R8, CX, AX
+	ANDNQ     AX, BX, BX
+	MOVQ      R13, AX
+	ORQ       DI, AX
+	ORQ       DX, AX
+	MOVQ      AX, DX
+	ORQ       BX, DX
+	VPSLLW    $0x04, Y0, Y2
+	VPSLLW    $0x04, Y1, Y3
+	VPMOVMSKB Y2, AX
+	VPMOVMSKB Y3, R15
+	SHLQ      $0x20, R15
+	ORQ       R15, AX
+	MOVQ      AX, BX
+	ANDQ      R8, BX
+	ANDNQ     R8, BX, CX
+	LEAQ      (CX)(CX*1), AX
+	MOVQ      BX, DI
+	ANDQ      AX, DI
+	MOVQ      (SP), R15
+	ANDNQ     R8, R15, AX
+	LEAQ      (AX)(AX*1), AX
+	SHRQ      $0x01, AX
+	TESTQ     R8, (SP)
+	JNZ       body6
+
+label6:
+	ORQ   DI, DX
+	MOVQ  AX, BX
+	ORQ   R13, BX
+	MOVQ  (SP), R15
+	ANDNQ 8(SP), R15, AX
+	ORQ   AX, BX
+	MOVQ  16(SP), R15
+	ANDNQ R14, R15, CX
+	MOVQ  BX, AX
+	SHRQ  $0x01, AX
+	TESTQ AX, AX
+	JZ    body8
+
+label8:
+	MOVQ BX, AX
+	ANDQ 24(SP), AX
+
+	// Step to the last resume point, or give up if there is none.
+	LZCNTQ AX, R15
+	MOVL   $0x0000003f, R14
+	SUBQ   R15, R14
+	JLE    done
+	VMOVD  SI, X0
+	ADDQ   R14, SI
+	LEAQ   bitOffsets<>+0(SB), R13
+
+	// Turn the bits into offsets.
+	RORXQ        $0x01, DX, AX
+	BZHIQ        R14, AX, AX
+	MOVQ         48(SP), CX
+	VPBROADCASTD X0, Y2
+	MOVBLZX      AL, BX
+	VPMOVZXBD    (R13)(BX*8), Y3
+	VPADDD       Y2, Y3, Y3
+	VMOVDQU      Y3, (CX)
+	POPCNTL      BX, BX
+	LEAQ         (CX)(BX*4), CX
+	SHRQ         $0x08, AX
+	VPADDD       Y4, Y2, Y2
+	MOVBLZX      AL, BX
+	VPMOVZXBD    (R13)(BX*8), Y3
+	VPADDD       Y2, Y3, Y3
+	VMOVDQU      Y3, (CX)
+	POPCNTL      BX, BX
+	LEAQ         (CX)(BX*4), CX
+	SHRQ         $0x08, AX
+	VPADDD       Y4, Y2, Y2
+	MOVBLZX      AL, BX
+	VPMOVZXBD    (R13)(BX*8), Y3
+	VPADDD       Y2, Y3, Y3
+	VMOVDQU      Y3, (CX)
+	POPCNTL      BX, BX
+	LEAQ         (CX)(BX*4), CX
+	SHRQ         $0x08, AX
+	VPADDD       Y4, Y2, Y2
+	MOVBLZX      AL, BX
+	VPMOVZXBD    (R13)(BX*8), Y3
+	VPADDD       Y2, Y3, Y3
+	VMOVDQU      Y3, (CX)
+	POPCNTL      BX, BX
+	LEAQ         (CX)(BX*4), CX
+	SHRQ         $0x08, AX
+	VPADDD       Y4, Y2, Y2
+	MOVBLZX      AL, BX
+	VPMOVZXBD    (R13)(BX*8), Y3
+	VPADDD       Y2, Y3, Y3
+	VMOVDQU      Y3, (CX)
+	POPCNTL      BX, BX
+	LEAQ         (CX)(BX*4), CX
+	SHRQ         $0x08, AX
+	VPADDD       Y4, Y2, Y2
+	MOVBLZX      AL, BX
+	VPMOVZXBD    (R13)(BX*8), Y3
+	VPADDD       Y2, Y3, Y3
+	VMOVDQU      Y3, (CX)
+	POPCNTL      BX, BX
+	LEAQ         (CX)(BX*4), CX
+	SHRQ         $0x08, AX
+	VPADDD       Y4, Y2, Y2
+	MOVBLZX      AL, BX
+	VPMOVZXBD    (R13)(BX*8), Y3
+	VPADDD       Y2, Y3, Y3
+	VMOVDQU      Y3, (CX)
+	POPCNTL      BX, BX
+	LEAQ         (CX)(BX*4), CX
+	SHRQ         $0x08, AX
+	VPADDD       Y4, Y2, Y2
+	MOVBLZX      AL, BX
+	VPMOVZXBD    (R13)(BX*8), Y3
+	VPADDD       Y2, Y3, Y3
+	VMOVDQU      Y3, (CX)
+	POPCNTL      BX, BX
+	LEAQ         (CX)(BX*4), CX
+	MOVQ         CX, 48(SP)
+	MOVQ         to+32(FP), R15
+	CMPQ         SI, R15
+	JLT          window
+
+done:
+	MOVQ SI, stop+88(FP)
+	XORL AX, AX
+	MOVQ AX, nEnds+104(FP)
+	MOVQ 48(SP), AX
+	MOVQ starts_base+40(FP), R15
+	SUBQ R15, AX
+	SHRQ $0x02, AX
+	MOVQ AX, nStarts+96(FP)
+	VZEROUPPER
+	RET
+
+body1:
+	// Cut long numbers after every third digit.
+	MOVQ CX, AX
+
+label2:
+	LEAQ  (AX)(AX*1), BX
+	ADDQ  (SP), BX
+	MOVQ  (SP), R15
+	ANDNQ BX, R15, BX
+	MOVQ  BX, AX
+	ANDQ  DI, AX
+	LEAQ  (AX)(AX*1), BX
+	ADDQ  (SP), BX
+	MOVQ  (SP), R15
+	ANDNQ BX, R15, BX
+	MOVQ  BX, AX
+	ANDQ  DI, AX
+	LEAQ  (AX)(AX*1), BX
+	ADDQ  (SP), BX
+	MOVQ  (SP), R15
+	ANDNQ BX, R15, BX
+	MOVQ  BX, AX
+	ANDQ  DI, AX
+	ORQ   AX, CX
+	TESTQ AX, AX
+	JNZ   label2
+	JMP   label1
+
+body3:
+	// Sort marks and apostrophes into words and punctuation.
+	VPAND     splat77x32<>+0(SB), Y0, Y2
+	VPCMPEQB  splat61x32<>+0(SB), Y2, Y2
+	VPAND     splat77x32<>+0(SB), Y1, Y3
+	VPCMPEQB  splat61x32<>+0(SB), Y3, Y3
+	VPMOVMSKB Y2, DX
+	VPMOVMSKB Y3, R15
+	SHLQ      $0x20, R15
+	ORQ       R15, DX
+	ANDNQ     R14, DX, AX
+	MOVQ      (SP), R15
+	ANDNQ     AX, R15, BX
+	ORQ       R9, AX
+	LEAQ      (AX)(AX*1), AX
+	ANDQ      BX, AX
+	LEAQ      (AX)(R14*1), BX
+	ANDNQ     R14, BX, BX
+	MOVQ      BX, DI
+	ORQ       AX, DI
+	LEAQ      (R11)(R11*1), AX
+	ANDQ      CX, AX
+	LEAQ      (AX)(R14*1), BX
+	ANDNQ     R14, BX, BX
+	ORQ       AX, BX
+	MOVQ      BX, R15
+	ANDQ      DX, R15
+	MOVQ      R15, 40(SP)
+	ANDNQ     DX, DI, AX
+	ORQ       AX, R8
+	ANDNQ     R14, AX, R14
+	ANDNQ     16(SP), DX, BX
+	LEAQ      (R8)(R8*1), AX
+	ANDQ      BX, AX
+	LEAQ      (AX)(AX*1), DX
+	VPAND     splat70x32<>+0(SB), Y0, Y2
+	VPCMPEQB  splat10x32<>+0(SB), Y2, Y2
+	VPAND     splat70x32<>+0(SB), Y1, Y3
+	VPCMPEQB  splat10x32<>+0(SB), Y3, Y3
+	VPMOVMSKB Y2, AX
+	VPMOVMSKB Y3, R15
+	SHLQ      $0x20, R15
+	ORQ       R15, AX
+	MOVQ      DX, R15
+	ANDQ      AX, R15
+	MOVQ      R15, 32(SP)
+	VPAND     splat70x32<>+0(SB), Y0, Y2
+	VPCMPEQB  splat40x32<>+0(SB), Y2, Y2
+	VPAND     splat70x32<>+0(SB), Y1, Y3
+	VPCMPEQB  splat40x32<>+0(SB), Y3, Y3
+	VPMOVMSKB Y2, AX
+	VPMOVMSKB Y3, R15
+	SHLQ      $0x20, R15
+	ORQ       R15, AX
+	MOVQ      DX, BX
+	ANDQ      AX, BX
+	LEAQ      (BX)(BX*1), BX
+	MOVQ      BX, DI
+	ANDQ      AX, DI
+	VPAND     splat70x32<>+0(SB), Y0, Y2
+	VPCMPEQB  splat20x32<>+0(SB), Y2, Y2
+	VPAND     splat70x32<>+0(SB), Y1, Y3
+	VPCMPEQB  splat20x32<>+0(SB), Y3, Y3
+	VPMOVMSKB Y2, AX
+	VPMOVMSKB Y3, R15
+	SHLQ      $0x20, R15
+	ORQ       R15, AX
+	ANDQ      DX, AX
+	LEAQ      (AX)(AX*1), BX
+	VPAND     splat70x32<>+0(SB), Y0, Y2
+	VPCMPEQB  splat30x32<>+0(SB), Y2, Y2
+	VPAND     splat70x32<>+0(SB), Y1, Y3
+	VPCMPEQB  splat30x32<>+0(SB), Y3, Y3
+	VPMOVMSKB Y2, AX
+	VPMOVMSKB Y3, R15
+	SHLQ      $0x20, R15
+	ORQ       R15, AX
+	ANDQ      BX, AX
+	MOVQ      DI, BX
+	ORQ       AX, BX
+	MOVQ      32(SP), R15
+	LEAQ      (R15)(R15*1), AX
+	ANDQ      (SP), AX
+	MOVQ      BX, DX
+	SHRQ      $0x01, DX
+	ORQ       32(SP), AX
+	ORQ       BX, AX
+	ORQ       DX, AX
+	LEAQ      (AX)(AX*1), BX
+	ANDNQ     AX, BX, BX
+	SHRQ      $0x01, BX
+	ANDNQ     R8, AX, R8
+	ANDNQ     R14, BX, R14
+	LEAQ      (AX)(AX*1), AX
+	ANDQ      BX, AX
+	MOVQ      40(SP), BX
+	ORQ       AX, BX
+	VPAND     splat77x32<>+0(SB), Y0, Y2
+	VPCMPEQB  splat71x32<>+0(SB), Y2, Y2
+	VPAND     splat77x32<>+0(SB), Y1, Y3
+	VPCMPEQB  splat71x32<>+0(SB), Y3, Y3
+	VPMOVMSKB Y2, AX
+	VPMOVMSKB Y3, R15
+	SHLQ      $0x20, R15
+	ORQ       R15, AX
+	ORQ       BX, AX
+	BLSIQ     AX, AX
+	DECQ      AX
+	SHLQ      $0x02, AX
+	MOVQ      AX, R15
+	SHRQ      $0x02, R15
+	MOVQ      R15, 24(SP)
+	JMP       label3
+
+body4:
+	// A line of blanks stays with the newlines around it.
+	SHRQ  $0x01, AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	ANDQ  R12, BX
+	MOVQ  AX, CX
+	ORQ   BX, CX
+	MOVQ  R12, AX
+	SHRQ  $0x01, AX
+	ANDQ  R12, AX
+	MOVQ  CX, BX
+	SHRQ  $0x02, BX
+	ANDQ  AX, BX
+	ORQ   BX, CX
+	MOVQ  AX, BX
+	SHRQ  $0x02, BX
+	ANDQ  BX, AX
+	MOVQ  CX, BX
+	SHRQ  $0x04, BX
+	ANDQ  AX, BX
+	ORQ   BX, CX
+	MOVQ  AX, BX
+	SHRQ  $0x04, BX
+	ANDQ  BX, AX
+	MOVQ  CX, BX
+	SHRQ  $0x08, BX
+	ANDQ  AX, BX
+	ORQ   BX, CX
+	MOVQ  AX, BX
+	SHRQ  $0x08, BX
+	ANDQ  BX, AX
+	MOVQ  CX, BX
+	SHRQ  $0x10, BX
+	ANDQ  AX, BX
+	ORQ   BX, CX
+	MOVQ  AX, BX
+	SHRQ  $0x10, BX
+	ANDQ  AX, BX
+	MOVQ  CX, AX
+	SHRQ  $0x20, AX
+	ANDQ  BX, AX
+	ORQ   CX, AX
+	ANDNQ DI, AX, DI
+	JMP   label4
+
+body5:
+	// Go back to the first byte of a wide character.
+	MOVQ  DX, AX
+	ANDQ  (SP), AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	MOVQ  (SP), R15
+	ANDNQ DX, R15, AX
+	MOVQ  BX, DX
+	ORQ   AX, DX
+	MOVQ  DX, AX
+	ANDQ  (SP), AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	MOVQ  (SP), R15
+	ANDNQ DX, R15, AX
+	MOVQ  BX, DX
+	ORQ   AX, DX
+	MOVQ  DX, AX
+	ANDQ  (SP), AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	MOVQ  (SP), R15
+	ANDNQ DX, R15, AX
+	MOVQ  BX, DX
+	ORQ   AX, DX
+	JMP   label5
+
+body6:
+	// Caseless letters count as capitals up to the first small letter.
+	VPAND     splat70x32<>+0(SB), Y0, Y2
+	VPCMPEQB  splat60x32<>+0(SB), Y2, Y2
+	VPAND     splat70x32<>+0(SB), Y1, Y3
+	VPCMPEQB  splat60x32<>+0(SB), Y3, Y3
+	VPMOVMSKB Y2, R10
+	VPMOVMSKB Y3, R15
+	SHLQ      $0x20, R15
+	ORQ       R15, R10
+	ANDNQ     CX, R10, R8
+	LEAQ      (R8)(CX*1), R9
+	ANDNQ     CX, R9, R9
+	ORQ       R9, R8
+	LEAQ      (R8)(R8*1), R9
+	ANDNQ     DI, R9, R9
+	MOVQ      R8, R11
+	ANDQ      R10, R11
+	LEAQ      (R9)(BX*1), R8
+	ANDNQ     BX, R8, R8
+	MOVQ      R8, R10
+	ORQ       R9, R10
+	ANDNQ     AX, R11, R8
+	ANDNQ     R8, R10, AX
+	LEAQ      (R9)(BX*1), R8
+	ANDNQ     R8, BX, R8
+	ANDQ      R8, CX
+	TESTQ     CX, CX
+	JNZ       body7
+
+label7:
+	JMP label6
+
+body8:
+	// Resume inside a long run of punctuation.
+	MOVQ  (SP), R15
+	ANDNQ CX, R15, DI
+	MOVQ  CX, AX
+	SHRQ  $0x01, AX
+	ANDQ  AX, DI
+	MOVQ  CX, AX
+	SHRQ  $0x02, AX
+	ANDQ  AX, DI
+	MOVQ  CX, AX
+	SHRQ  $0x03, AX
+	ANDQ  AX, DI
+	SHRQ  $0x04, CX
+	ANDQ  DI, CX
+	ORQ   CX, BX
+	JMP   label8
+
+body7:
+	// Capitals between a caseless letter and more of the word start nothing.
+	SHRQ  $0x01, CX
+	MOVQ  CX, R8
+	SHRQ  $0x01, R8
+	ANDQ  BX, R8
+	ORQ   CX, R8
+	MOVQ  BX, CX
+	SHRQ  $0x01, CX
+	ANDQ  CX, BX
+	MOVQ  R8, CX
+	SHRQ  $0x02, CX
+	ANDQ  BX, CX
+	ORQ   CX, R8
+	MOVQ  BX, CX
+	SHRQ  $0x02, CX
+	ANDQ  CX, BX
+	MOVQ  R8, CX
+	SHRQ  $0x04, CX
+	ANDQ  BX, CX
+	ORQ   CX, R8
+	MOVQ  BX, CX
+	SHRQ  $0x04, CX
+	ANDQ  CX, BX
+	MOVQ  R8, CX
+	SHRQ  $0x08, CX
+	ANDQ  BX, CX
+	ORQ   CX, R8
+	MOVQ  BX, CX
+	SHRQ  $0x08, CX
+	ANDQ  CX, BX
+	MOVQ  R8, CX
+	SHRQ  $0x10, CX
+	ANDQ  BX, CX
+	ORQ   CX, R8
+	MOVQ  BX, CX
+	SHRQ  $0x10, CX
+	ANDQ  BX, CX
+	MOVQ  R8, BX
+	SHRQ  $0x20, BX
+	ANDQ  CX, BX
+	ORQ   R8, BX
+	ANDNQ DI, BX, DI
+	JMP   label7
+
+DATA splat72x32<>+0(SB)/8, $0x7272727272727272
+DATA splat72x32<>+8(SB)/8, $0x7272727272727272
+DATA splat72x32<>+16(SB)/8, $0x7272727272727272
+DATA splat72x32<>+24(SB)/8, $0x7272727272727272
+GLOBL splat72x32<>(SB), RODATA|NOPTR, $32
+
+DATA splat71x32<>+0(SB)/8, $0x7171717171717171
+DATA splat71x32<>+8(SB)/8, $0x7171717171717171
+DATA splat71x32<>+16(SB)/8, $0x7171717171717171
+DATA splat71x32<>+24(SB)/8, $0x7171717171717171
+GLOBL splat71x32<>(SB), RODATA|NOPTR, $32
+
+// func splitKimiAVX512(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, BMI, BMI2, LZCNT, POPCNT
+TEXT ·splitKimiAVX512(SB), NOSPLIT, $56-112
+	MOVQ      from+24(FP), SI
+	MOVQ      starts_base+40(FP), R15
+	MOVQ      R15, 48(SP)
+	VMOVDQU64 places<>+0(SB), Z4
+
+window:
+	MOVQ      atoms_base+0(FP), R15
+	VMOVDQU64 (R15)(SI*1), Z0
+	VPTESTMB  splat80x64<>+0(SB), Z0, K1
+	KMOVQ     K1, (SP)
+	VPTESTMB  splat04x64<>+0(SB), Z0, K1
+	KMOVQ     K1, R10
+	VPTESTMB  splat02x64<>+0(SB), Z0, K1
+	KMOVQ     K1, AX
+	VPTESTMB  splat01x64<>+0(SB), Z0, K1
+	KMOVQ     K1, BX
+	ANDNQ     AX, R10, CX
+	MOVQ      AX, DX
+	ANDQ      R10, DX
+	ANDNQ     R10, AX, R12
+	ORQ       R10, AX
+	MOVQ      AX, R14
+	NOTQ      R14
+	ANDNQ     CX, BX, R8
+	MOVQ      CX, DI
+	ANDQ      BX, DI
+	ANDNQ     DX, BX, R11
+	MOVQ      DX, CX
+	ANDQ      BX, CX
+	MOVQ      R14, R15
+	ANDQ      BX, R15
+	MOVQ      R15, 16(SP)
+	MOVQ      R12, R9
+	ANDQ      BX, R9
+	LEAQ      (CX)(CX*1), AX
+	ANDNQ     CX, AX, DX
+	LEAQ      (DI)(DI*1), AX
+	ANDNQ     DI, AX, CX
+	ANDQ      DI, AX
+	MOVQ      AX, BX
+	SHLQ      $0x02, BX
+	TESTQ     AX, BX
+	JNZ       body1
+
+label1:
+	MOVQ     DX, R13
+	ORQ      CX, R13
+	VPCMPEQB splat50x64<>+0(SB), Z0, K1
+	KMOVQ    K1, CX
+	MOVQ     16(SP), R15
+	NOTQ     R15
+	MOVQ     R15, 24(SP)
+	VPANDD   splat77x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat72x64<>+0(SB), Z2, K1
+	KMOVQ    K1, 8(SP)
+	MOVQ     8(SP), R15
+	ANDNQ    R8, R15, R8
+	MOVQ     8(SP), R15
+	LEAQ     (R15)(R15*1), AX
+	ANDNQ    8(SP), AX, AX
+	ORQ      AX, R13
+	MOVQ     16(SP), R15
+	TESTQ    R15, R15
+	JNZ      body3
+
+label3:
+	ORQ   R11, CX
+	LEAQ  (R14)(R14*1), AX
+	ANDQ  R11, AX
+	LEAQ  (AX)(CX*1), BX
+	ANDNQ CX, BX, BX
+	ORQ   AX, BX
+	ANDNQ R14, BX, R14
+	MOVQ  R14, AX
+	ORQ   R9, AX
+	LEAQ  (AX)(AX*1), AX
+	ANDNQ R14, AX, R9
+	ANDNQ R10, BX, AX
+	LEAQ  (AX)(AX*1), BX
+	ANDNQ AX, BX, BX
+	MOVQ  R13, AX
+	ORQ   R9, AX
+	MOVQ  AX, R13
+	ORQ   BX, R13
+	LEAQ  (R11)(R11*1), AX
+	MOVQ  R12, DI
+	ANDQ  AX, DI
+	LEAQ  (DI)(R12*1), AX
+	ANDNQ AX, R12, AX
+	ANDQ  R11, AX
+	TESTQ AX, AX
+	JNZ   body4
+
+label4:
+	MOVQ  R10, AX
+	SHRQ  $0x01, AX
+	ANDNQ R12, AX, DX
+	TESTQ DX, (SP)
+	JNZ   body5
+
+label5:
+	MOVQ     R8, AX
+	ORQ      R12, AX
+	LEAQ     (AX)(AX*1), CX
+	LEAQ     (R9)(R9*1), AX
+	ADDQ     (SP), AX
+	MOVQ     (SP), R15
+	ANDNQ    AX, R15, BX
+	ANDNQ    R8, CX, AX
+	ANDNQ    AX, BX, BX
+	MOVQ     R13, AX
+	ORQ      DI, AX
+	ORQ      DX, AX
+	MOVQ     AX, DX
+	ORQ      BX, DX
+	VPTESTMB splat08x64<>+0(SB), Z0, K1
+	KMOVQ    K1, AX
+	MOVQ     AX, BX
+	ANDQ     R8, BX
+	ANDNQ    R8, BX, CX
+	LEAQ     (CX)(CX*1), AX
+	MOVQ     BX, DI
+	ANDQ     AX, DI
+	MOVQ     (SP), R15
+	ANDNQ    R8, R15, AX
+	LEAQ     (AX)(AX*1), AX
+	SHRQ     $0x01, AX
+	TESTQ    R8, (SP)
+	JNZ      body6
+
+label6:
+	ORQ   DI, DX
+	MOVQ  AX, BX
+	ORQ   R13, BX
+	MOVQ  (SP), R15
+	ANDNQ 8(SP), R15, AX
+	ORQ   AX, BX
+	MOVQ  16(SP), R15
+	ANDNQ R14, R15, CX
+	MOVQ  BX, AX
+	SHRQ  $0x01, AX
+	TESTQ AX, AX
+	JZ    body8
+
+label8:
+	MOVQ BX, AX
+	ANDQ 24(SP), AX
+
+	// Step to the last resume point, or give up if there is none.
+	LZCNTQ AX, R15
+	MOVL   $0x0000003f, R14
+	SUBQ   R15, R14
+	JLE    done
+	VMOVD  SI, X0
+	ADDQ   R14, SI
+
+	// Turn the bits into offsets.
+	RORXQ        $0x01, DX, AX
+	BZHIQ        R14, AX, AX
+	KMOVQ        AX, K1
+	VMOVDQA64    Z4, Z3
+	VPCOMPRESSB  Z3, K1, Z3
+	POPCNTQ      AX, AX
+	MOVQ         48(SP), BX
+	VPBROADCASTD X0, Z2
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, (BX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 64(BX)
+	CMPL         AX, $0x20
+	JLS          startsStored
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 128(BX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 192(BX)
+
+startsStored:
+	LEAQ (BX)(AX*4), BX
+	MOVQ BX, 48(SP)
+	MOVQ to+32(FP), R15
+	CMPQ SI, R15
+	JLT  window
+
+done:
+	MOVQ SI, stop+88(FP)
+	XORL AX, AX
+	MOVQ AX, nEnds+104(FP)
+	MOVQ 48(SP), AX
+	MOVQ starts_base+40(FP), R15
+	SUBQ R15, AX
+	SHRQ $0x02, AX
+	MOVQ AX, nStarts+96(FP)
+	VZEROUPPER
+	RET
+
+body1:
+	// Cut long numbers after every third digit.
+	MOVQ CX, AX
+
+label2:
+	LEAQ  (AX)(AX*1), BX
+	ADDQ  (SP), BX
+	MOVQ  (SP), R15
+	ANDNQ BX, R15, BX
+	MOVQ  BX, AX
+	ANDQ  DI, AX
+	LEAQ  (AX)(AX*1), BX
+	ADDQ  (SP), BX
+	MOVQ  (SP), R15
+	ANDNQ BX, R15, BX
+	MOVQ  BX, AX
+	ANDQ  DI, AX
+	LEAQ  (AX)(AX*1), BX
+	ADDQ  (SP), BX
+	MOVQ  (SP), R15
+	ANDNQ BX, R15, BX
+	MOVQ  BX, AX
+	ANDQ  DI, AX
+	ORQ   AX, CX
+	TESTQ AX, AX
+	JNZ   label2
+	JMP   label1
+
+body3:
+	// Sort marks and apostrophes into words and punctuation.
+	VPANDD   splat77x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat61x64<>+0(SB), Z2, K1
+	KMOVQ    K1, DX
+	ANDNQ    R14, DX, AX
+	MOVQ     (SP), R15
+	ANDNQ    AX, R15, BX
+	ORQ      R9, AX
+	LEAQ     (AX)(AX*1), AX
+	ANDQ     BX, AX
+	LEAQ     (AX)(R14*1), BX
+	ANDNQ    R14, BX, BX
+	MOVQ     BX, DI
+	ORQ      AX, DI
+	LEAQ     (R11)(R11*1), AX
+	ANDQ     CX, AX
+	LEAQ     (AX)(R14*1), BX
+	ANDNQ    R14, BX, BX
+	ORQ      AX, BX
+	MOVQ     BX, R15
+	ANDQ     DX, R15
+	MOVQ     R15, 40(SP)
+	ANDNQ    DX, DI, AX
+	ORQ      AX, R8
+	ANDNQ    R14, AX, R14
+	ANDNQ    16(SP), DX, BX
+	LEAQ     (R8)(R8*1), AX
+	ANDQ     BX, AX
+	LEAQ     (AX)(AX*1), DX
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat10x64<>+0(SB), Z2, K1
+	KMOVQ    K1, AX
+	MOVQ     DX, R15
+	ANDQ     AX, R15
+	MOVQ     R15, 32(SP)
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat40x64<>+0(SB), Z2, K1
+	KMOVQ    K1, AX
+	MOVQ     DX, BX
+	ANDQ     AX, BX
+	LEAQ     (BX)(BX*1), BX
+	MOVQ     BX, DI
+	ANDQ     AX, DI
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat20x64<>+0(SB), Z2, K1
+	KMOVQ    K1, AX
+	ANDQ     DX, AX
+	LEAQ     (AX)(AX*1), BX
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat30x64<>+0(SB), Z2, K1
+	KMOVQ    K1, AX
+	ANDQ     BX, AX
+	MOVQ     DI, BX
+	ORQ      AX, BX
+	MOVQ     32(SP), R15
+	LEAQ     (R15)(R15*1), AX
+	ANDQ     (SP), AX
+	MOVQ     BX, DX
+	SHRQ     $0x01, DX
+	ORQ      32(SP), AX
+	ORQ      BX, AX
+	ORQ      DX, AX
+	LEAQ     (AX)(AX*1), BX
+	ANDNQ    AX, BX, BX
+	SHRQ     $0x01, BX
+	ANDNQ    R8, AX, R8
+	ANDNQ    R14, BX, R14
+	LEAQ     (AX)(AX*1), AX
+	ANDQ     BX, AX
+	MOVQ     40(SP), BX
+	ORQ      AX, BX
+	VPANDD   splat77x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat71x64<>+0(SB), Z2, K1
+	KMOVQ    K1, AX
+	ORQ      BX, AX
+	BLSIQ    AX, AX
+	DECQ     AX
+	SHLQ     $0x02, AX
+	MOVQ     AX, R15
+	SHRQ     $0x02, R15
+	MOVQ     R15, 24(SP)
+	JMP      label3
+
+body4:
+	// A line of blanks stays with the newlines around it.
+	SHRQ  $0x01, AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	ANDQ  R12, BX
+	MOVQ  AX, CX
+	ORQ   BX, CX
+	MOVQ  R12, AX
+	SHRQ  $0x01, AX
+	ANDQ  R12, AX
+	MOVQ  CX, BX
+	SHRQ  $0x02, BX
+	ANDQ  AX, BX
+	ORQ   BX, CX
+	MOVQ  AX, BX
+	SHRQ  $0x02, BX
+	ANDQ  BX, AX
+	MOVQ  CX, BX
+	SHRQ  $0x04, BX
+	ANDQ  AX, BX
+	ORQ   BX, CX
+	MOVQ  AX, BX
+	SHRQ  $0x04, BX
+	ANDQ  BX, AX
+	MOVQ  CX, BX
+	SHRQ  $0x08, BX
+	ANDQ  AX, BX
+	ORQ   BX, CX
+	MOVQ  AX, BX
+	SHRQ  $0x08, BX
+	ANDQ  BX, AX
+	MOVQ  CX, BX
+	SHRQ  $0x10, BX
+	ANDQ  AX, BX
+	ORQ   BX, CX
+	MOVQ  AX, BX
+	SHRQ  $0x10, BX
+	ANDQ  AX, BX
+	MOVQ  CX, AX
+	SHRQ  $0x20, AX
+	ANDQ  BX, AX
+	ORQ   CX, AX
+	ANDNQ DI, AX, DI
+	JMP   label4
+
+body5:
+	// Go back to the first byte of a wide character.
+	MOVQ  DX, AX
+	ANDQ  (SP), AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	MOVQ  (SP), R15
+	ANDNQ DX, R15, AX
+	MOVQ  BX, DX
+	ORQ   AX, DX
+	MOVQ  DX, AX
+	ANDQ  (SP), AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	MOVQ  (SP), R15
+	ANDNQ DX, R15, AX
+	MOVQ  BX, DX
+	ORQ   AX, DX
+	MOVQ  DX, AX
+	ANDQ  (SP), AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	MOVQ  (SP), R15
+	ANDNQ DX, R15, AX
+	MOVQ  BX, DX
+	ORQ   AX, DX
+	JMP   label5
+
+body6:
+	// Caseless letters count as capitals up to the first small letter.
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat60x64<>+0(SB), Z2, K1
+	KMOVQ    K1, R10
+	ANDNQ    CX, R10, R8
+	LEAQ     (R8)(CX*1), R9
+	ANDNQ    CX, R9, R9
+	ORQ      R9, R8
+	LEAQ     (R8)(R8*1), R9
+	ANDNQ    DI, R9, R9
+	MOVQ     R8, R11
+	ANDQ     R10, R11
+	LEAQ     (R9)(BX*1), R8
+	ANDNQ    BX, R8, R8
+	MOVQ     R8, R10
+	ORQ      R9, R10
+	ANDNQ    AX, R11, R8
+	ANDNQ    R8, R10, AX
+	LEAQ     (R9)(BX*1), R8
+	ANDNQ    R8, BX, R8
+	ANDQ     R8, CX
+	TESTQ    CX, CX
+	JNZ      body7
+
+label7:
+	JMP label6
+
+body8:
+	// Resume inside a long run of punctuation.
+	MOVQ  (SP), R15
+	ANDNQ CX, R15, DI
+	MOVQ  CX, AX
+	SHRQ  $0x01, AX
+	ANDQ  AX, DI
+	MOVQ  CX, AX
+	SHRQ  $0x02, AX
+	ANDQ  AX, DI
+	MOVQ  CX, AX
+	SHRQ  $0x03, AX
+	ANDQ  AX, DI
+	SHRQ  $0x04, CX
+	ANDQ  DI, CX
+	ORQ   CX, BX
+	JMP   label8
+
+body7:
+	// Capitals between a caseless letter and more of the word start nothing.
+	SHRQ  $0x01, CX
+	MOVQ  CX, R8
+	SHRQ  $0x01, R8
+	ANDQ  BX, R8
+	ORQ   CX, R8
+	MOVQ  BX, CX
+	SHRQ  $0x01, CX
+	ANDQ  CX, BX
+	MOVQ  R8, CX
+	SHRQ  $0x02, CX
+	ANDQ  BX, CX
+	ORQ   CX, R8
+	MOVQ  BX, CX
+	SHRQ  $0x02, CX
+	ANDQ  CX, BX
+	MOVQ  R8, CX
+	SHRQ  $0x04, CX
+	ANDQ  BX, CX
+	ORQ   CX, R8
+	MOVQ  BX, CX
+	SHRQ  $0x04, CX
+	ANDQ  CX, BX
+	MOVQ  R8, CX
+	SHRQ  $0x08, CX
+	ANDQ  BX, CX
+	ORQ   CX, R8
+	MOVQ  BX, CX
+	SHRQ  $0x08, CX
+	ANDQ  CX, BX
+	MOVQ  R8, CX
+	SHRQ  $0x10, CX
+	ANDQ  BX, CX
+	ORQ   CX, R8
+	MOVQ  BX, CX
+	SHRQ  $0x10, CX
+	ANDQ  BX, CX
+	MOVQ  R8, BX
+	SHRQ  $0x20, BX
+	ANDQ  CX, BX
+	ORQ   R8, BX
+	ANDNQ DI, BX, DI
+	JMP   label7
+
+DATA splat72x64<>+0(SB)/8, $0x7272727272727272
+DATA splat72x64<>+8(SB)/8, $0x7272727272727272
+DATA splat72x64<>+16(SB)/8, $0x7272727272727272
+DATA splat72x64<>+24(SB)/8, $0x7272727272727272
+DATA splat72x64<>+32(SB)/8, $0x7272727272727272
+DATA splat72x64<>+40(SB)/8, $0x7272727272727272
+DATA splat72x64<>+48(SB)/8, $0x7272727272727272
+DATA splat72x64<>+56(SB)/8, $0x7272727272727272
+GLOBL splat72x64<>(SB), RODATA|NOPTR, $64
+
+DATA splat71x64<>+0(SB)/8, $0x7171717171717171
+DATA splat71x64<>+8(SB)/8, $0x7171717171717171
+DATA splat71x64<>+16(SB)/8, $0x7171717171717171
+DATA splat71x64<>+24(SB)/8, $0x7171717171717171
+DATA splat71x64<>+32(SB)/8, $0x7171717171717171
+DATA splat71x64<>+40(SB)/8, $0x7171717171717171
+DATA splat71x64<>+48(SB)/8, $0x7171717171717171
+DATA splat71x64<>+56(SB)/8, $0x7171717171717171
+GLOBL splat71x64<>(SB), RODATA|NOPTR, $64
+
+// func splitSeedAVX2(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
+// Requires: AVX, AVX2, BMI, BMI2, LZCNT, POPCNT
+TEXT ·splitSeedAVX2(SB), NOSPLIT, $16-112
+	MOVQ         from+24(FP), SI
+	MOVQ         starts_base+40(FP), R15
+	MOVQ         R15, 8(SP)
+	VPBROADCASTD eight<>+0(SB), Y4
+
+window:
+	MOVQ      atoms_base+0(FP), R15
+	VMOVDQU   (R15)(SI*1), Y0
+	VMOVDQU   32(R15)(SI*1), Y1
+	VPMOVMSKB Y0, R12
+	VPMOVMSKB Y1, R15
+	SHLQ      $0x20, R15
+	ORQ       R15, R12
+	VPSLLW    $0x05, Y0, Y2
+	VPSLLW    $0x05, Y1, Y3
+	VPMOVMSKB Y2, R8
+	VPMOVMSKB Y3, R15
+	SHLQ      $0x20, R15
+	ORQ       R15, R8
+	VPSLLW    $0x06, Y0, Y2
+	VPSLLW    $0x06, Y1, Y3
+	VPMOVMSKB Y2, AX
+	VPMOVMSKB Y3, R15
+	SHLQ      $0x20, R15
+	ORQ       R15, AX
+	VPSLLW    $0x07, Y0, Y2
+	VPSLLW    $0x07, Y1, Y3
+	VPMOVMSKB Y2, BX
+	VPMOVMSKB Y3, R15
+	SHLQ      $0x20, R15
+	ORQ       R15, BX
+	ANDNQ     AX, R8, CX
+	MOVQ      AX, DX
+	ANDQ      R8, DX
+	ANDNQ     R8, AX, R9
+	ORQ       R8, AX
+	MOVQ      AX, R13
+	NOTQ      R13
+	ANDNQ     CX, BX, DI
+	ANDQ      BX, CX
+	ANDNQ     DX, BX, R10
+	ANDQ      BX, DX
+	MOVQ      R13, R15
+	ANDQ      BX, R15
+	MOVQ      R15, (SP)
+	ANDQ      R9, BX
+	ORQ       R13, BX
+	LEAQ      (BX)(BX*1), BX
+	ANDNQ     R13, BX, R11
+	LEAQ      (DX)(DX*1), AX
+	ANDNQ     DX, AX, DX
+	ANDNQ     CX, R12, BX
+	LEAQ      (R8)(R8*1), AX
+	ANDNQ     R8, AX, CX
+	MOVQ      DX, AX
+	ORQ       BX, AX
+	ORQ       R11, AX
+	MOVQ      AX, DX
+	ORQ       CX, DX
+	ANDNQ     DI, R12, AX
+	MOVQ      AX, R14
+	ORQ       DX, R14
+	MOVQ      DI, AX
+	ORQ       R9, AX
+	LEAQ      (AX)(AX*1), CX
+	LEAQ      (R11)(R11*1), AX
+	ADDQ      R12, AX
+	ANDNQ     AX, R12, BX
+	ANDNQ     DI, CX, AX
+	ANDNQ     AX, BX, DI
+	LEAQ      (R10)(R10*1), AX
+	MOVQ      R9, CX
+	ANDQ      AX, CX
+	LEAQ      (CX)(R9*1), AX
+	ANDNQ     AX, R9, AX
+	ANDQ      R10, AX
+	TESTQ     AX, AX
+	JNZ       body1
+
+label1:
+	MOVQ  R8, AX
+	SHRQ  $0x01, AX
+	ANDNQ R9, AX, BX
+	TESTQ BX, R12
+	JNZ   body2
+
+label2:
+	MOVQ  DX, AX
+	ORQ   DI, AX
+	ORQ   CX, AX
+	ORQ   AX, BX
+	MOVQ  (SP), AX
+	ANDQ  R11, AX
+	TESTQ AX, AX
+	JNZ   body3
+
+label3:
+	MOVQ  R14, AX
+	SHRQ  $0x01, AX
+	TESTQ AX, AX
+	JZ    body4
+
+label4:
+	// Step to the last resume point, or give up if there is none.
+	LZCNTQ R14, R15
+	MOVL   $0x0000003f, R14
+	SUBQ   R15, R14
+	JLE    done
+	VMOVD  SI, X0
+	ADDQ   R14, SI
+	LEAQ   bitOffsets<>+0(SB), R13
+
+	// Turn the bits into offsets.
+	RORXQ        $0x01, BX, AX
+	BZHIQ        R14, AX, AX
+	MOVQ         8(SP), DX
+	VPBROADCASTD X0, Y2
+	MOVBLZX      AL, CX
+	VPMOVZXBD    (R13)(CX*8), Y3
+	VPADDD       Y2, Y3, Y3
+	VMOVDQU      Y3, (DX)
+	POPCNTL      CX, CX
+	LEAQ         (DX)(CX*4), DX
+	SHRQ         $0x08, AX
+	VPADDD       Y4, Y2, Y2
+	MOVBLZX      AL, CX
+	VPMOVZXBD    (R13)(CX*8), Y3
+	VPADDD       Y2, Y3, Y3
+	VMOVDQU      Y3, (DX)
+	POPCNTL      CX, CX
+	LEAQ         (DX)(CX*4), DX
+	SHRQ         $0x08, AX
+	VPADDD       Y4, Y2, Y2
+	MOVBLZX      AL, CX
+	VPMOVZXBD    (R13)(CX*8), Y3
+	VPADDD       Y2, Y3, Y3
+	VMOVDQU      Y3, (DX)
+	POPCNTL      CX, CX
+	LEAQ         (DX)(CX*4), DX
+	SHRQ         $0x08, AX
+	VPADDD       Y4, Y2, Y2
+	MOVBLZX      AL, CX
+	VPMOVZXBD    (R13)(CX*8), Y3
+	VPADDD       Y2, Y3, Y3
+	VMOVDQU      Y3, (DX)
+	POPCNTL      CX, CX
+	LEAQ         (DX)(CX*4), DX
+	SHRQ         $0x08, AX
+	VPADDD       Y4, Y2, Y2
+	MOVBLZX      AL, CX
+	VPMOVZXBD    (R13)(CX*8), Y3
+	VPADDD       Y2, Y3, Y3
+	VMOVDQU      Y3, (DX)
+	POPCNTL      CX, CX
+	LEAQ         (DX)(CX*4), DX
+	SHRQ         $0x08, AX
+	VPADDD       Y4, Y2, Y2
+	MOVBLZX      AL, CX
+	VPMOVZXBD    (R13)(CX*8), Y3
+	VPADDD       Y2, Y3, Y3
+	VMOVDQU      Y3, (DX)
+	POPCNTL      CX, CX
+	LEAQ         (DX)(CX*4), DX
+	SHRQ         $0x08, AX
+	VPADDD       Y4, Y2, Y2
+	MOVBLZX      AL, CX
+	VPMOVZXBD    (R13)(CX*8), Y3
+	VPADDD       Y2, Y3, Y3
+	VMOVDQU      Y3, (DX)
+	POPCNTL      CX, CX
+	LEAQ         (DX)(CX*4), DX
+	SHRQ         $0x08, AX
+	VPADDD       Y4, Y2, Y2
+	MOVBLZX      AL, CX
+	VPMOVZXBD    (R13)(CX*8), Y3
+	VPADDD       Y2, Y3, Y3
+	VMOVDQU      Y3, (DX)
+	POPCNTL      CX, CX
+	LEAQ         (DX)(CX*4), DX
+	MOVQ         DX, 8(SP)
+	MOVQ         to+32(FP), R15
+	CMPQ         SI, R15
+	JLT          window
+
+done:
+	MOVQ SI, stop+88(FP)
+	XORL AX, AX
+	MOVQ AX, nEnds+104(FP)
+	MOVQ 8(SP), AX
+	MOVQ starts_base+40(FP), R15
+	SUBQ R15, AX
+	SHRQ $0x02, AX
+	MOVQ AX, nStarts+96(FP)
+	VZEROUPPER
+	RET
+
+body1:
+	// A line of blanks stays with the newlines around it.
+	SHRQ  $0x01, AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	ANDQ  R9, BX
+	MOVQ  AX, R10
+	ORQ   BX, R10
+	MOVQ  R9, AX
+	SHRQ  $0x01, AX
+	ANDQ  R9, AX
+	MOVQ  R10, BX
+	SHRQ  $0x02, BX
+	ANDQ  AX, BX
+	ORQ   BX, R10
+	MOVQ  AX, BX
+	SHRQ  $0x02, BX
+	ANDQ  BX, AX
+	MOVQ  R10, BX
+	SHRQ  $0x04, BX
+	ANDQ  AX, BX
+	ORQ   BX, R10
+	MOVQ  AX, BX
+	SHRQ  $0x04, BX
+	ANDQ  BX, AX
+	MOVQ  R10, BX
+	SHRQ  $0x08, BX
+	ANDQ  AX, BX
+	ORQ   BX, R10
+	MOVQ  AX, BX
+	SHRQ  $0x08, BX
+	ANDQ  BX, AX
+	MOVQ  R10, BX
+	SHRQ  $0x10, BX
+	ANDQ  AX, BX
+	ORQ   BX, R10
+	MOVQ  AX, BX
+	SHRQ  $0x10, BX
+	ANDQ  AX, BX
+	MOVQ  R10, AX
+	SHRQ  $0x20, AX
+	ANDQ  BX, AX
+	ORQ   R10, AX
+	ANDNQ CX, AX, CX
+	JMP   label1
+
+body2:
+	// Go back to the first byte of a wide character.
+	MOVQ  BX, AX
+	ANDQ  R12, AX
+	MOVQ  AX, R8
+	SHRQ  $0x01, R8
+	ANDNQ BX, R12, AX
+	MOVQ  R8, BX
+	ORQ   AX, BX
+	MOVQ  BX, AX
+	ANDQ  R12, AX
+	MOVQ  AX, R8
+	SHRQ  $0x01, R8
+	ANDNQ BX, R12, AX
+	MOVQ  R8, BX
+	ORQ   AX, BX
+	MOVQ  BX, AX
+	ANDQ  R12, AX
+	MOVQ  AX, R8
+	SHRQ  $0x01, R8
+	ANDNQ BX, R12, AX
+	MOVQ  R8, BX
+	ORQ   AX, BX
+	JMP   label2
+
+body3:
+	// A contraction is a piece of its own.
+	LEAQ      (AX)(AX*1), DI
+	VPAND     splat70x32<>+0(SB), Y0, Y2
+	VPCMPEQB  splat10x32<>+0(SB), Y2, Y2
+	VPAND     splat70x32<>+0(SB), Y1, Y3
+	VPCMPEQB  splat10x32<>+0(SB), Y3, Y3
+	VPMOVMSKB Y2, CX
+	VPMOVMSKB Y3, R15
+	SHLQ      $0x20, R15
+	ORQ       R15, CX
+	MOVQ      DI, R9
+	ANDQ      CX, R9
+	VPAND     splat70x32<>+0(SB), Y0, Y2
+	VPCMPEQB  splat40x32<>+0(SB), Y2, Y2
+	VPAND     splat70x32<>+0(SB), Y1, Y3
+	VPCMPEQB  splat40x32<>+0(SB), Y3, Y3
+	VPMOVMSKB Y2, CX
+	VPMOVMSKB Y3, R15
+	SHLQ      $0x20, R15
+	ORQ       R15, CX
+	MOVQ      DI, DX
+	ANDQ      CX, DX
+	LEAQ      (DX)(DX*1), DX
+	MOVQ      DX, R8
+	ANDQ      CX, R8
+	VPAND     splat70x32<>+0(SB), Y0, Y2
+	VPCMPEQB  splat20x32<>+0(SB), Y2, Y2
+	VPAND     splat70x32<>+0(SB), Y1, Y3
+	VPCMPEQB  splat20x32<>+0(SB), Y3, Y3
+	VPMOVMSKB Y2, CX
+	VPMOVMSKB Y3, R15
+	SHLQ      $0x20, R15
+	ORQ       R15, CX
+	ANDQ      DI, CX
+	LEAQ      (CX)(CX*1), DX
+	VPAND     splat70x32<>+0(SB), Y0, Y2
+	VPCMPEQB  splat30x32<>+0(SB), Y2, Y2
+	VPAND     splat70x32<>+0(SB), Y1, Y3
+	VPCMPEQB  splat30x32<>+0(SB), Y3, Y3
+	VPMOVMSKB Y2, CX
+	VPMOVMSKB Y3, R15
+	SHLQ      $0x20, R15
+	ORQ       R15, CX
+	ANDQ      DX, CX
+	MOVQ      R8, DX
+	ORQ       CX, DX
+	LEAQ      (R9)(R9*1), CX
+	ANDQ      R12, CX
+	MOVQ      DX, DI
+	SHRQ      $0x01, DI
+	ORQ       R9, CX
+	ORQ       DX, CX
+	ORQ       DI, CX
+	LEAQ      (CX)(CX*1), DX
+	ORQ       BX, DX
+	ANDNQ     DX, CX, BX
+	LEAQ      (AX)(AX*1), DX
+	ANDNQ     R14, CX, AX
+	ANDNQ     AX, DX, R14
+	JMP       label3
+
+body4:
+	// Resume inside a long run of punctuation.
+	ANDNQ R13, R12, CX
+	MOVQ  R13, AX
+	SHRQ  $0x01, AX
+	ANDQ  AX, CX
+	MOVQ  R13, AX
+	SHRQ  $0x02, AX
+	ANDQ  AX, CX
+	MOVQ  R13, AX
+	SHRQ  $0x03, AX
+	ANDQ  AX, CX
+	SHRQ  $0x04, R13
+	ANDQ  CX, R13
+	ORQ   R13, R14
+	JMP   label4
+
+// func splitSeedAVX512(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, BMI, BMI2, LZCNT, POPCNT
+TEXT ·splitSeedAVX512(SB), NOSPLIT, $16-112
+	MOVQ      from+24(FP), SI
+	MOVQ      starts_base+40(FP), R15
+	MOVQ      R15, 8(SP)
+	VMOVDQU64 places<>+0(SB), Z4
+
+window:
+	MOVQ      atoms_base+0(FP), R15
+	VMOVDQU64 (R15)(SI*1), Z0
+	VPTESTMB  splat80x64<>+0(SB), Z0, K1
+	KMOVQ     K1, R12
+	VPTESTMB  splat04x64<>+0(SB), Z0, K1
+	KMOVQ     K1, R8
+	VPTESTMB  splat02x64<>+0(SB), Z0, K1
+	KMOVQ     K1, AX
+	VPTESTMB  splat01x64<>+0(SB), Z0, K1
+	KMOVQ     K1, BX
+	ANDNQ     AX, R8, CX
+	MOVQ      AX, DX
+	ANDQ      R8, DX
+	ANDNQ     R8, AX, R9
+	ORQ       R8, AX
+	MOVQ      AX, R13
+	NOTQ      R13
+	ANDNQ     CX, BX, DI
+	ANDQ      BX, CX
+	ANDNQ     DX, BX, R10
+	ANDQ      BX, DX
+	MOVQ      R13, R15
+	ANDQ      BX, R15
+	MOVQ      R15, (SP)
+	ANDQ      R9, BX
+	ORQ       R13, BX
+	LEAQ      (BX)(BX*1), BX
+	ANDNQ     R13, BX, R11
+	LEAQ      (DX)(DX*1), AX
+	ANDNQ     DX, AX, DX
+	ANDNQ     CX, R12, BX
+	LEAQ      (R8)(R8*1), AX
+	ANDNQ     R8, AX, CX
+	MOVQ      DX, AX
+	ORQ       BX, AX
+	ORQ       R11, AX
+	MOVQ      AX, DX
+	ORQ       CX, DX
+	ANDNQ     DI, R12, AX
+	MOVQ      AX, R14
+	ORQ       DX, R14
+	MOVQ      DI, AX
+	ORQ       R9, AX
+	LEAQ      (AX)(AX*1), CX
+	LEAQ      (R11)(R11*1), AX
+	ADDQ      R12, AX
+	ANDNQ     AX, R12, BX
+	ANDNQ     DI, CX, AX
+	ANDNQ     AX, BX, DI
+	LEAQ      (R10)(R10*1), AX
+	MOVQ      R9, CX
+	ANDQ      AX, CX
+	LEAQ      (CX)(R9*1), AX
+	ANDNQ     AX, R9, AX
+	ANDQ      R10, AX
+	TESTQ     AX, AX
+	JNZ       body1
+
+label1:
+	MOVQ  R8, AX
+	SHRQ  $0x01, AX
+	ANDNQ R9, AX, BX
+	TESTQ BX, R12
+	JNZ   body2
+
+label2:
+	MOVQ  DX, AX
+	ORQ   DI, AX
+	ORQ   CX, AX
+	ORQ   AX, BX
+	MOVQ  (SP), AX
+	ANDQ  R11, AX
+	TESTQ AX, AX
+	JNZ   body3
+
+label3:
+	MOVQ  R14, AX
+	SHRQ  $0x01, AX
+	TESTQ AX, AX
+	JZ    body4
+
+label4:
+	// Step to the last resume point, or give up if there is none.
+	LZCNTQ R14, R15
+	MOVL   $0x0000003f, R14
+	SUBQ   R15, R14
+	JLE    done
+	VMOVD  SI, X0
+	ADDQ   R14, SI
+
+	// Turn the bits into offsets.
+	RORXQ        $0x01, BX, AX
+	BZHIQ        R14, AX, AX
+	KMOVQ        AX, K1
+	VMOVDQA64    Z4, Z3
+	VPCOMPRESSB  Z3, K1, Z3
+	POPCNTQ      AX, AX
+	MOVQ         8(SP), CX
+	VPBROADCASTD X0, Z2
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, (CX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 64(CX)
+	CMPL         AX, $0x20
+	JLS          startsStored
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 128(CX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 192(CX)
+
+startsStored:
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, 8(SP)
+	MOVQ to+32(FP), R15
+	CMPQ SI, R15
+	JLT  window
+
+done:
+	MOVQ SI, stop+88(FP)
+	XORL AX, AX
+	MOVQ AX, nEnds+104(FP)
+	MOVQ 8(SP), AX
+	MOVQ starts_base+40(FP), R15
+	SUBQ R15, AX
+	SHRQ $0x02, AX
+	MOVQ AX, nStarts+96(FP)
+	VZEROUPPER
+	RET
+
+body1:
+	// A line of blanks stays with the newlines around it.
+	SHRQ  $0x01, AX
+	MOVQ  AX, BX
+	SHRQ  $0x01, BX
+	ANDQ  R9, BX
+	MOVQ  AX, R10
+	ORQ   BX, R10
+	MOVQ  R9, AX
+	SHRQ  $0x01, AX
+	ANDQ  R9, AX
+	MOVQ  R10, BX
+	SHRQ  $0x02, BX
+	ANDQ  AX, BX
+	ORQ   BX, R10
+	MOVQ  AX, BX
+	SHRQ  $0x02, BX
+	ANDQ  BX, AX
+	MOVQ  R10, BX
+	SHRQ  $0x04, BX
+	ANDQ  AX, BX
+	ORQ   BX, R10
+	MOVQ  AX, BX
+	SHRQ  $0x04, BX
+	ANDQ  BX, AX
+	MOVQ  R10, BX
+	SHRQ  $0x08, BX
+	ANDQ  AX, BX
+	ORQ   BX, R10
+	MOVQ  AX, BX
+	SHRQ  $0x08, BX
+	ANDQ  BX, AX
+	MOVQ  R10, BX
+	SHRQ  $0x10, BX
+	ANDQ  AX, BX
+	ORQ   BX, R10
+	MOVQ  AX, BX
+	SHRQ  $0x10, BX
+	ANDQ  AX, BX
+	MOVQ  R10, AX
+	SHRQ  $0x20, AX
+	ANDQ  BX, AX
+	ORQ   R10, AX
+	ANDNQ CX, AX, CX
+	JMP   label1
+
+body2:
+	// Go back to the first byte of a wide character.
+	MOVQ  BX, AX
+	ANDQ  R12, AX
+	MOVQ  AX, R8
+	SHRQ  $0x01, R8
+	ANDNQ BX, R12, AX
+	MOVQ  R8, BX
+	ORQ   AX, BX
+	MOVQ  BX, AX
+	ANDQ  R12, AX
+	MOVQ  AX, R8
+	SHRQ  $0x01, R8
+	ANDNQ BX, R12, AX
+	MOVQ  R8, BX
+	ORQ   AX, BX
+	MOVQ  BX, AX
+	ANDQ  R12, AX
+	MOVQ  AX, R8
+	SHRQ  $0x01, R8
+	ANDNQ BX, R12, AX
+	MOVQ  R8, BX
+	ORQ   AX, BX
+	JMP   label2
+
+body3:
+	// A contraction is a piece of its own.
+	LEAQ     (AX)(AX*1), DI
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat10x64<>+0(SB), Z2, K1
+	KMOVQ    K1, CX
+	MOVQ     DI, R9
+	ANDQ     CX, R9
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat40x64<>+0(SB), Z2, K1
+	KMOVQ    K1, CX
+	MOVQ     DI, DX
+	ANDQ     CX, DX
+	LEAQ     (DX)(DX*1), DX
+	MOVQ     DX, R8
+	ANDQ     CX, R8
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat20x64<>+0(SB), Z2, K1
+	KMOVQ    K1, CX
+	ANDQ     DI, CX
+	LEAQ     (CX)(CX*1), DX
+	VPANDD   splat70x64<>+0(SB), Z0, Z2
+	VPCMPEQB splat30x64<>+0(SB), Z2, K1
+	KMOVQ    K1, CX
+	ANDQ     DX, CX
+	MOVQ     R8, DX
+	ORQ      CX, DX
+	LEAQ     (R9)(R9*1), CX
+	ANDQ     R12, CX
+	MOVQ     DX, DI
+	SHRQ     $0x01, DI
+	ORQ      R9, CX
+	ORQ      DX, CX
+	ORQ      DI, CX
+	LEAQ     (CX)(CX*1), DX
+	ORQ      BX, DX
+	ANDNQ    DX, CX, BX
+	LEAQ     (AX)(AX*1), DX
+	ANDNQ    R14, CX, AX
+	ANDNQ    AX, DX, R14
+	JMP      label3
+
+body4:
+	// Resume inside a long run of punctuation.
+	ANDNQ R13, R12, CX
+	MOVQ  R13, AX
+	SHRQ  $0x01, AX
+	ANDQ  AX, CX
+	MOVQ  R13, AX
+	SHRQ  $0x02, AX
+	ANDQ  AX, CX
+	MOVQ  R13, AX
+	SHRQ  $0x03, AX
+	ANDQ  AX, CX
+	SHRQ  $0x04, R13
+	ANDQ  CX, R13
+	ORQ   R13, R14
+	JMP   label4
+
+// func splitBERTAVX2(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
+// Requires: AVX, AVX2, BMI, BMI2, LZCNT, POPCNT
+TEXT ·splitBERTAVX2(SB), NOSPLIT, $16-112
 	MOVQ         from+24(FP), SI
 	MOVQ         starts_base+40(FP), R15
 	MOVQ         R15, (SP)
@@ -3305,6 +7521,7 @@ window:
 	POPCNTL      DX, DX
 	LEAQ         (DI)(DX*4), DI
 	MOVQ         DI, (SP)
+	LEAQ         bitOffsets<>+0(SB), R13
 
 	// Turn the bits into offsets.
 	RORXQ        $0x01, BX, AX
@@ -3393,9 +7610,139 @@ done:
 	VZEROUPPER
 	RET
 
-// func SplitWords(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
+// func splitBERTAVX512(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, BMI, BMI2, LZCNT, POPCNT
+TEXT ·splitBERTAVX512(SB), NOSPLIT, $16-112
+	MOVQ      from+24(FP), SI
+	MOVQ      starts_base+40(FP), R15
+	MOVQ      R15, (SP)
+	MOVQ      ends_base+64(FP), R15
+	MOVQ      R15, 8(SP)
+	VMOVDQU64 places<>+0(SB), Z4
+
+window:
+	MOVQ      atoms_base+0(FP), R15
+	VMOVDQU64 (R15)(SI*1), Z0
+	VPTESTMB  splat80x64<>+0(SB), Z0, K1
+	KMOVQ     K1, R9
+	VPTESTMB  splat04x64<>+0(SB), Z0, K1
+	KMOVQ     K1, DX
+	VPTESTMB  splat02x64<>+0(SB), Z0, K1
+	KMOVQ     K1, AX
+	VPTESTMB  splat01x64<>+0(SB), Z0, K1
+	KMOVQ     K1, BX
+	ANDNQ     AX, DX, DI
+	MOVQ      AX, R8
+	ANDQ      DX, R8
+	ORQ       DX, AX
+	MOVQ      AX, CX
+	NOTQ      CX
+	ANDNQ     DI, BX, AX
+	ANDQ      BX, R8
+	LEAQ      (AX)(AX*1), BX
+	XORQ      AX, BX
+	LEAQ      (CX)(CX*1), AX
+	ORQ       CX, AX
+	ANDNQ     AX, R9, AX
+	ORQ       BX, AX
+	ANDNQ     AX, DX, CX
+	LEAQ      (DX)(DX*1), BX
+	ANDNQ     AX, BX, BX
+	LEAQ      (R8)(R8*1), AX
+	ORQ       R9, AX
+	NOTQ      AX
+
+	// Step to the last resume point, or give up if there is none.
+	LZCNTQ AX, R15
+	MOVL   $0x0000003f, R14
+	SUBQ   R15, R14
+	JLE    done
+	VMOVD  SI, X0
+	ADDQ   R14, SI
+
+	// Turn the bits into offsets.
+	RORXQ        $0x01, CX, AX
+	BZHIQ        R14, AX, AX
+	KMOVQ        AX, K1
+	VMOVDQA64    Z4, Z3
+	VPCOMPRESSB  Z3, K1, Z3
+	POPCNTQ      AX, AX
+	MOVQ         (SP), DX
+	VPBROADCASTD X0, Z2
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, (DX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 64(DX)
+	CMPL         AX, $0x20
+	JLS          startsStored
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 128(DX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 192(DX)
+
+startsStored:
+	LEAQ (DX)(AX*4), DX
+	MOVQ DX, (SP)
+
+	// Turn the bits into offsets.
+	RORXQ        $0x01, BX, AX
+	BZHIQ        R14, AX, AX
+	KMOVQ        AX, K1
+	VMOVDQA64    Z4, Z3
+	VPCOMPRESSB  Z3, K1, Z3
+	POPCNTQ      AX, AX
+	MOVQ         8(SP), DX
+	VPBROADCASTD X0, Z2
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, (DX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 64(DX)
+	CMPL         AX, $0x20
+	JLS          endsStored
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 128(DX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 192(DX)
+
+endsStored:
+	LEAQ (DX)(AX*4), DX
+	MOVQ DX, 8(SP)
+	MOVQ to+32(FP), R15
+	CMPQ SI, R15
+	JLT  window
+
+done:
+	MOVQ SI, stop+88(FP)
+	MOVQ (SP), AX
+	MOVQ starts_base+40(FP), R15
+	SUBQ R15, AX
+	SHRQ $0x02, AX
+	MOVQ AX, nStarts+96(FP)
+	MOVQ 8(SP), AX
+	MOVQ ends_base+64(FP), R15
+	SUBQ R15, AX
+	SHRQ $0x02, AX
+	MOVQ AX, nEnds+104(FP)
+	VZEROUPPER
+	RET
+
+// func splitWordsAVX2(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
 // Requires: AVX, AVX2, BMI, BMI2, LZCNT, POPCNT
-TEXT ·SplitWords(SB), NOSPLIT, $16-112
+TEXT ·splitWordsAVX2(SB), NOSPLIT, $16-112
 	MOVQ         from+24(FP), SI
 	MOVQ         starts_base+40(FP), R15
 	MOVQ         R15, (SP)
@@ -3526,6 +7873,7 @@ window:
 	POPCNTL      CX, CX
 	LEAQ         (DI)(CX*4), DI
 	MOVQ         DI, (SP)
+	LEAQ         bitOffsets<>+0(SB), R13
 
 	// Turn the bits into offsets.
 	RORXQ        $0x01, BX, AX
@@ -3598,6 +7946,135 @@ window:
 	MOVQ         to+32(FP), R15
 	CMPQ         SI, R15
 	JLT          window
+
+done:
+	MOVQ SI, stop+88(FP)
+	MOVQ (SP), AX
+	MOVQ starts_base+40(FP), R15
+	SUBQ R15, AX
+	SHRQ $0x02, AX
+	MOVQ AX, nStarts+96(FP)
+	MOVQ 8(SP), AX
+	MOVQ ends_base+64(FP), R15
+	SUBQ R15, AX
+	SHRQ $0x02, AX
+	MOVQ AX, nEnds+104(FP)
+	VZEROUPPER
+	RET
+
+// func splitWordsAVX512(atoms []byte, from int, to int, starts []uint32, ends []uint32) (stop int, nStarts int, nEnds int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI2, BMI, BMI2, LZCNT, POPCNT
+TEXT ·splitWordsAVX512(SB), NOSPLIT, $16-112
+	MOVQ      from+24(FP), SI
+	MOVQ      starts_base+40(FP), R15
+	MOVQ      R15, (SP)
+	MOVQ      ends_base+64(FP), R15
+	MOVQ      R15, 8(SP)
+	VMOVDQU64 places<>+0(SB), Z4
+
+window:
+	MOVQ      atoms_base+0(FP), R15
+	VMOVDQU64 (R15)(SI*1), Z0
+	VPTESTMB  splat80x64<>+0(SB), Z0, K1
+	KMOVQ     K1, R9
+	VPTESTMB  splat04x64<>+0(SB), Z0, K1
+	KMOVQ     K1, CX
+	VPTESTMB  splat02x64<>+0(SB), Z0, K1
+	KMOVQ     K1, AX
+	VPTESTMB  splat01x64<>+0(SB), Z0, K1
+	KMOVQ     K1, BX
+	ANDNQ     AX, CX, DI
+	MOVQ      AX, R8
+	ANDQ      CX, R8
+	ORQ       CX, AX
+	MOVQ      AX, DX
+	NOTQ      DX
+	ANDNQ     DI, BX, AX
+	ANDQ      BX, R8
+	LEAQ      (AX)(AX*1), BX
+	XORQ      AX, BX
+	LEAQ      (DX)(DX*1), AX
+	XORQ      DX, AX
+	ORQ       BX, AX
+	ANDNQ     AX, CX, DX
+	LEAQ      (CX)(CX*1), BX
+	ANDNQ     AX, BX, BX
+	LEAQ      (R8)(R8*1), AX
+	ORQ       R9, AX
+	NOTQ      AX
+
+	// Step to the last resume point, or give up if there is none.
+	LZCNTQ AX, R15
+	MOVL   $0x0000003f, R14
+	SUBQ   R15, R14
+	JLE    done
+	VMOVD  SI, X0
+	ADDQ   R14, SI
+
+	// Turn the bits into offsets.
+	RORXQ        $0x01, DX, AX
+	BZHIQ        R14, AX, AX
+	KMOVQ        AX, K1
+	VMOVDQA64    Z4, Z3
+	VPCOMPRESSB  Z3, K1, Z3
+	POPCNTQ      AX, AX
+	MOVQ         (SP), CX
+	VPBROADCASTD X0, Z2
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, (CX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 64(CX)
+	CMPL         AX, $0x20
+	JLS          startsStored
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 128(CX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 192(CX)
+
+startsStored:
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, (SP)
+
+	// Turn the bits into offsets.
+	RORXQ        $0x01, BX, AX
+	BZHIQ        R14, AX, AX
+	KMOVQ        AX, K1
+	VMOVDQA64    Z4, Z3
+	VPCOMPRESSB  Z3, K1, Z3
+	POPCNTQ      AX, AX
+	MOVQ         8(SP), CX
+	VPBROADCASTD X0, Z2
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, (CX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 64(CX)
+	CMPL         AX, $0x20
+	JLS          endsStored
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 128(CX)
+	VALIGND      $0x04, Z3, Z3, Z3
+	VPMOVZXBD    X3, Z5
+	VPADDD       Z2, Z5, Z5
+	VMOVDQU32    Z5, 192(CX)
+
+endsStored:
+	LEAQ (CX)(AX*4), CX
+	MOVQ CX, 8(SP)
+	MOVQ to+32(FP), R15
+	CMPQ SI, R15
+	JLT  window
 
 done:
 	MOVQ SI, stop+88(FP)

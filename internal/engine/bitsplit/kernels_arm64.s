@@ -73,8 +73,8 @@ again: \
 	FMOVD F4, R4 \
 	ADD R4<<2, next, next
 
-// func SplitGPT2(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)
-TEXT ·SplitGPT2(SB), NOSPLIT, $0-112
+// func splitGPT2(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)
+TEXT ·splitGPT2(SB), NOSPLIT, $0-112
 	MOVD from+24(FP), R0
 	MOVD starts_base+40(FP), R2
 	MOVD ends_base+64(FP), R3
@@ -210,8 +210,8 @@ done:
 	MOVD R3, nEnds+104(FP)
 	RET
 
-// func SplitCL100K(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)
-TEXT ·SplitCL100K(SB), NOSPLIT, $0-112
+// func splitCL100K(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)
+TEXT ·splitCL100K(SB), NOSPLIT, $0-112
 	MOVD from+24(FP), R0
 	MOVD starts_base+40(FP), R2
 	MOVD ends_base+64(FP), R3
@@ -221,24 +221,30 @@ window:
 	MOVD atoms_base+0(FP), R4
 	ADD R0, R4
 	VLD4 (R4), [V0.B16, V1.B16, V2.B16, V3.B16]
-	BIT(0x80, R15)
-	BIT(0x04, R12)
+	BIT(0x80, R16)
+	BIT(0x04, R14)
 	BIT(0x02, R5)
 	BIT(0x01, R6)
-	BIC R12, R5, R7
-	AND R12, R5, R8
-	BIC R5, R12, R11
-	ORR R12, R5, R5
-	MVN R5, R16
-	BIC R6, R7, R10
+	BIC R14, R5, R7
+	AND R14, R5, R8
+	BIC R5, R14, R12
+	ORR R14, R5, R5
+	MVN R5, R17
+	BIC R6, R7, R11
 	AND R6, R7, R7
 	BIC R6, R8, R9
 	AND R6, R8, R8
-	AND R6, R16, R17
-	AND R6, R11, R6
-	ORR R6, R16, R6
+	AND R6, R17, R19
+	AND R6, R12, R6
+	ORR R6, R17, R6
 	LSL $1, R6, R6
-	BIC R6, R16, R14
+	BIC R6, R17, R15
+	LSL $1, R17, R5
+	AND R5, R9, R5
+	ADD R9, R5, R6
+	BIC R6, R9, R6
+	ORR R5, R6, R6
+	BIC R6, R14, R10
 	LSL $1, R8, R5
 	BIC R5, R8, R13
 	LSL $1, R7, R5
@@ -253,55 +259,49 @@ window:
 
 label2:
 	LSL $1, R5, R6
-	ADD R15, R6, R6
-	BIC R15, R6, R6
+	ADD R16, R6, R6
+	BIC R16, R6, R6
 	AND R7, R6, R5
 	LSL $1, R5, R6
-	ADD R15, R6, R6
-	BIC R15, R6, R6
+	ADD R16, R6, R6
+	BIC R16, R6, R6
 	AND R7, R6, R5
 	LSL $1, R5, R6
-	ADD R15, R6, R6
-	BIC R15, R6, R6
+	ADD R16, R6, R6
+	BIC R16, R6, R6
 	AND R7, R6, R5
 	ORR R5, R8, R8
 	CBNZ R5, label2
 
 label1:
-	LSL $1, R16, R5
-	AND R5, R9, R5
-	ADD R9, R5, R6
-	BIC R6, R9, R6
-	ORR R5, R6, R6
-	BIC R6, R12, R5
-	LSL $1, R5, R6
-	BIC R6, R5, R6
+	LSL $1, R10, R5
+	BIC R5, R10, R6
 	ORR R8, R13, R5
-	ORR R14, R5, R5
+	ORR R15, R5, R5
 	ORR R6, R5, R8
-	BIC R15, R10, R5
+	BIC R16, R11, R5
 	ORR R8, R5, R13
-	ORR R11, R10, R5
+	ORR R12, R11, R5
 	LSL $1, R5, R7
-	LSL $1, R14, R5
-	ADD R15, R5, R5
-	BIC R15, R5, R6
-	BIC R7, R10, R5
+	LSL $1, R15, R5
+	ADD R16, R5, R5
+	BIC R16, R5, R6
+	BIC R7, R11, R5
 	BIC R6, R5, R10
 	LSL $1, R9, R5
-	AND R5, R11, R7
-	ADD R11, R7, R5
-	BIC R11, R5, R5
+	AND R5, R12, R7
+	ADD R12, R7, R5
+	BIC R12, R5, R5
 	AND R9, R5, R5
 
 	// A line of blanks stays with the newlines around it.
 	CBZ R5, label3
 	LSR $1, R5, R5
 	LSR $1, R5, R6
-	AND R11, R6, R6
+	AND R12, R6, R6
 	ORR R6, R5, R9
-	LSR $1, R11, R5
-	AND R5, R11, R5
+	LSR $1, R12, R5
+	AND R5, R12, R5
 	LSR $2, R9, R6
 	AND R5, R6, R6
 	ORR R6, R9, R9
@@ -328,30 +328,30 @@ label1:
 	BIC R5, R7, R7
 
 label3:
-	LSR $1, R12, R5
-	BIC R5, R11, R6
+	LSR $1, R14, R5
+	BIC R5, R12, R6
 
 	// Go back to the first byte of a wide character.
-	TST R6, R15
+	TST R6, R16
 	BEQ label4
-	AND R15, R6, R5
+	AND R16, R6, R5
 	LSR $1, R5, R9
-	BIC R15, R6, R5
+	BIC R16, R6, R5
 	ORR R5, R9, R6
-	AND R15, R6, R5
+	AND R16, R6, R5
 	LSR $1, R5, R9
-	BIC R15, R6, R5
+	BIC R16, R6, R5
 	ORR R5, R9, R6
-	AND R15, R6, R5
+	AND R16, R6, R5
 	LSR $1, R5, R9
-	BIC R15, R6, R5
+	BIC R16, R6, R5
 	ORR R5, R9, R6
 
 label4:
 	ORR R10, R8, R5
 	ORR R7, R5, R5
 	ORR R6, R5, R6
-	AND R14, R17, R5
+	AND R15, R19, R5
 
 	// A contraction is a piece of its own.
 	CBZ R5, label5
@@ -369,7 +369,7 @@ label4:
 	AND R7, R8, R7
 	ORR R7, R10, R8
 	LSL $1, R11, R7
-	AND R15, R7, R7
+	AND R16, R7, R7
 	LSR $1, R8, R9
 	ORR R7, R11, R7
 	ORR R8, R7, R7
@@ -386,16 +386,16 @@ label5:
 
 	// Resume inside a long run of punctuation.
 	CBNZ R5, label6
-	BIC R15, R16, R7
-	LSR $1, R16, R5
+	BIC R16, R17, R7
+	LSR $1, R17, R5
 	AND R5, R7, R7
-	LSR $2, R16, R5
+	LSR $2, R17, R5
 	AND R5, R7, R7
-	LSR $3, R16, R5
+	LSR $3, R17, R5
 	AND R5, R7, R7
-	LSR $4, R16, R16
-	AND R16, R7, R16
-	ORR R16, R13, R13
+	LSR $4, R17, R5
+	AND R5, R7, R5
+	ORR R5, R13, R13
 
 label6:
 
@@ -422,8 +422,8 @@ done:
 	MOVD R3, nEnds+104(FP)
 	RET
 
-// func SplitO200K(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)
-TEXT ·SplitO200K(SB), NOSPLIT, $0-112
+// func splitO200K(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)
+TEXT ·splitO200K(SB), NOSPLIT, $0-112
 	MOVD from+24(FP), R0
 	MOVD starts_base+40(FP), R2
 	MOVD ends_base+64(FP), R3
@@ -731,8 +731,8 @@ done:
 	MOVD R3, nEnds+104(FP)
 	RET
 
-// func SplitQwen(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)
-TEXT ·SplitQwen(SB), NOSPLIT, $0-112
+// func splitQwen(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)
+TEXT ·splitQwen(SB), NOSPLIT, $0-112
 	MOVD from+24(FP), R0
 	MOVD starts_base+40(FP), R2
 	MOVD ends_base+64(FP), R3
@@ -760,17 +760,17 @@ window:
 	ORR R6, R15, R6
 	LSL $1, R6, R6
 	BIC R6, R15, R13
-	LSL $1, R8, R5
-	BIC R5, R8, R8
-	BIC R14, R7, R7
 	LSL $1, R15, R5
 	AND R5, R9, R5
 	ADD R9, R5, R6
 	BIC R6, R9, R6
 	ORR R5, R6, R6
-	BIC R6, R12, R5
-	LSL $1, R5, R6
-	BIC R6, R5, R6
+	BIC R6, R12, R6
+	LSL $1, R8, R5
+	BIC R5, R8, R8
+	BIC R14, R7, R7
+	LSL $1, R6, R5
+	BIC R5, R6, R6
 	ORR R7, R8, R5
 	ORR R13, R5, R5
 	ORR R6, R5, R8
@@ -917,8 +917,8 @@ done:
 	MOVD R3, nEnds+104(FP)
 	RET
 
-// func SplitTekken(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)
-TEXT ·SplitTekken(SB), NOSPLIT, $0-112
+// func splitTekken(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)
+TEXT ·splitTekken(SB), NOSPLIT, $0-112
 	MOVD from+24(FP), R0
 	MOVD starts_base+40(FP), R2
 	MOVD ends_base+64(FP), R3
@@ -1170,8 +1170,8 @@ done:
 	MOVD R3, nEnds+104(FP)
 	RET
 
-// func SplitDeepSeek(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)
-TEXT ·SplitDeepSeek(SB), NOSPLIT, $0-112
+// func splitDeepSeek(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)
+TEXT ·splitDeepSeek(SB), NOSPLIT, $0-112
 	MOVD from+24(FP), R0
 	MOVD starts_base+40(FP), R2
 	MOVD ends_base+64(FP), R3
@@ -1397,8 +1397,8 @@ done:
 	MOVD R3, nEnds+104(FP)
 	RET
 
-// func SplitTiktoken(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)
-TEXT ·SplitTiktoken(SB), NOSPLIT, $0-112
+// func splitTiktoken(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)
+TEXT ·splitTiktoken(SB), NOSPLIT, $0-112
 	MOVD from+24(FP), R0
 	MOVD starts_base+40(FP), R2
 	MOVD ends_base+64(FP), R3
@@ -1408,138 +1408,138 @@ window:
 	MOVD atoms_base+0(FP), R4
 	ADD R0, R4
 	VLD4 (R4), [V0.B16, V1.B16, V2.B16, V3.B16]
-	BIT(0x80, R16)
-	BIT(0x04, R13)
+	BIT(0x80, R17)
+	BIT(0x04, R14)
 	BIT(0x02, R5)
 	BIT(0x01, R6)
-	BIC R13, R5, R7
-	AND R13, R5, R8
-	BIC R5, R13, R12
-	ORR R13, R5, R5
-	MVN R5, R17
+	BIC R14, R5, R7
+	AND R14, R5, R8
+	BIC R5, R14, R12
+	ORR R14, R5, R5
+	MVN R5, R19
 	BIC R6, R7, R11
-	AND R6, R7, R9
-	BIC R6, R8, R10
-	AND R6, R8, R7
-	AND R6, R17, R20
+	AND R6, R7, R10
+	BIC R6, R8, R9
+	AND R6, R8, R8
+	AND R6, R19, R20
 	AND R6, R12, R6
-	ORR R7, R10, R15
-	ORR R6, R17, R5
+	ORR R8, R9, R16
+	ORR R6, R19, R5
 	LSL $1, R5, R5
-	BIC R5, R17, R14
-	LSL $1, R7, R5
-	BIC R5, R7, R8
-	LSL $1, R9, R5
-	BIC R5, R9, R7
+	BIC R5, R19, R15
+	LSL $1, R19, R5
 	AND R5, R9, R5
+	ADD R9, R5, R6
+	BIC R6, R9, R6
+	ORR R5, R6, R6
+	BIC R6, R14, R7
+	LSL $1, R8, R5
+	BIC R5, R8, R13
+	LSL $1, R10, R5
+	BIC R5, R10, R8
+	AND R5, R10, R5
 	LSL $2, R5, R6
 
 	// Cut long numbers after every third digit.
 	TST R5, R6
 	BEQ label1
-	MOVD R7, R5
+	MOVD R8, R5
 
 label2:
 	LSL $1, R5, R6
-	ADD R16, R6, R6
-	BIC R16, R6, R6
-	AND R9, R6, R5
+	ADD R17, R6, R6
+	BIC R17, R6, R6
+	AND R10, R6, R5
 	LSL $1, R5, R6
-	ADD R16, R6, R6
-	BIC R16, R6, R6
-	AND R9, R6, R5
+	ADD R17, R6, R6
+	BIC R17, R6, R6
+	AND R10, R6, R5
 	LSL $1, R5, R6
-	ADD R16, R6, R6
-	BIC R16, R6, R6
-	AND R9, R6, R5
-	ORR R5, R7, R7
+	ADD R17, R6, R6
+	BIC R17, R6, R6
+	AND R10, R6, R5
+	ORR R5, R8, R8
 	CBNZ R5, label2
 
 label1:
-	LSL $1, R17, R5
-	AND R5, R10, R5
-	ADD R10, R5, R6
-	BIC R6, R10, R6
-	ORR R5, R6, R6
-	BIC R6, R13, R5
-	LSL $1, R5, R6
-	BIC R6, R5, R6
-	ORR R7, R8, R5
-	ORR R14, R5, R5
+	LSL $1, R7, R5
+	BIC R5, R7, R6
+	ORR R8, R13, R5
+	ORR R15, R5, R5
 	ORR R6, R5, R8
-	BIC R16, R11, R5
-	ORR R8, R5, R19
+	BIC R17, R11, R5
+	ORR R8, R5, R13
 	ORR R12, R11, R5
 	LSL $1, R5, R7
-	LSL $1, R14, R5
-	ADD R16, R5, R5
-	BIC R16, R5, R6
+	LSL $1, R15, R5
+	ADD R17, R5, R5
+	BIC R17, R5, R6
 	BIC R7, R11, R5
-	BIC R6, R5, R9
-	LSL $1, R10, R5
+	BIC R6, R5, R10
+	LSL $1, R9, R5
 	AND R5, R12, R7
 	ADD R12, R7, R5
 	BIC R12, R5, R5
-	AND R15, R5, R5
+	AND R16, R5, R5
 
 	// A line of blanks stays with the newlines around it.
 	CBZ R5, label3
 	LSR $1, R5, R5
 	LSR $1, R5, R6
 	AND R12, R6, R6
-	ORR R6, R5, R10
+	ORR R6, R5, R9
 	LSR $1, R12, R5
 	AND R5, R12, R5
-	LSR $2, R10, R6
+	LSR $2, R9, R6
 	AND R5, R6, R6
-	ORR R6, R10, R10
+	ORR R6, R9, R9
 	LSR $2, R5, R6
 	AND R6, R5, R5
-	LSR $4, R10, R6
+	LSR $4, R9, R6
 	AND R5, R6, R6
-	ORR R6, R10, R10
+	ORR R6, R9, R9
 	LSR $4, R5, R6
 	AND R6, R5, R5
-	LSR $8, R10, R6
+	LSR $8, R9, R6
 	AND R5, R6, R6
-	ORR R6, R10, R10
+	ORR R6, R9, R9
 	LSR $8, R5, R6
 	AND R6, R5, R5
-	LSR $16, R10, R6
+	LSR $16, R9, R6
 	AND R5, R6, R6
-	ORR R6, R10, R10
+	ORR R6, R9, R9
 	LSR $16, R5, R6
 	AND R6, R5, R6
-	LSR $32, R10, R5
+	LSR $32, R9, R5
 	AND R6, R5, R5
-	ORR R5, R10, R5
+	ORR R5, R9, R5
 	BIC R5, R7, R7
 
 label3:
-	LSR $1, R13, R5
+	LSR $1, R14, R5
 	BIC R5, R12, R6
 
 	// Go back to the first byte of a wide character.
-	TST R6, R16
+	TST R6, R17
 	BEQ label4
-	AND R16, R6, R5
-	LSR $1, R5, R10
-	BIC R16, R6, R5
-	ORR R5, R10, R6
-	AND R16, R6, R5
-	LSR $1, R5, R10
-	BIC R16, R6, R5
-	ORR R5, R10, R6
-	AND R16, R6, R5
-	LSR $1, R5, R10
-	BIC R16, R6, R5
-	ORR R5, R10, R6
+	AND R17, R6, R5
+	LSR $1, R5, R9
+	BIC R17, R6, R5
+	ORR R5, R9, R6
+	AND R17, R6, R5
+	LSR $1, R5, R9
+	BIC R17, R6, R5
+	ORR R5, R9, R6
+	AND R17, R6, R5
+	LSR $1, R5, R9
+	BIC R17, R6, R5
+	ORR R5, R9, R6
 
 label4:
-	ORR R9, R8, R5
+	ORR R10, R8, R5
 	ORR R7, R5, R5
 	ORR R6, R5, R6
-	AND R14, R20, R5
+	AND R15, R20, R5
 
 	// A contraction is a piece of its own.
 	CBZ R5, label5
@@ -1557,7 +1557,7 @@ label4:
 	AND R7, R8, R7
 	ORR R7, R10, R8
 	LSL $1, R11, R7
-	AND R16, R7, R7
+	AND R17, R7, R7
 	LSR $1, R8, R9
 	ORR R7, R11, R7
 	ORR R8, R7, R7
@@ -1566,29 +1566,29 @@ label4:
 	ORR R8, R6, R8
 	BIC R7, R8, R6
 	LSL $1, R5, R8
-	BIC R7, R19, R5
-	BIC R8, R5, R19
+	BIC R7, R13, R5
+	BIC R8, R5, R13
 
 label5:
-	LSR $1, R19, R5
+	LSR $1, R13, R5
 
 	// Resume inside a long run of punctuation.
 	CBNZ R5, label6
-	BIC R16, R17, R7
-	LSR $1, R17, R5
+	BIC R17, R19, R7
+	LSR $1, R19, R5
 	AND R5, R7, R7
-	LSR $2, R17, R5
+	LSR $2, R19, R5
 	AND R5, R7, R7
-	LSR $3, R17, R5
+	LSR $3, R19, R5
 	AND R5, R7, R7
-	LSR $4, R17, R5
+	LSR $4, R19, R5
 	AND R5, R7, R5
-	ORR R5, R19, R19
+	ORR R5, R13, R13
 
 label6:
 
 	// Step to the last resume point, or give up if there is none.
-	CLZ R19, R4
+	CLZ R13, R4
 	MOVD $63, R1
 	SUBS R4, R1
 	BLE done
@@ -1610,8 +1610,506 @@ done:
 	MOVD R3, nEnds+104(FP)
 	RET
 
-// func SplitBERT(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)
-TEXT ·SplitBERT(SB), NOSPLIT, $0-112
+// func splitKimi(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)
+TEXT ·splitKimi(SB), NOSPLIT, $0-112
+	MOVD from+24(FP), R0
+	MOVD starts_base+40(FP), R2
+	MOVD ends_base+64(FP), R3
+	MOVD $0x8000000000000000, R26
+
+window:
+	MOVD atoms_base+0(FP), R4
+	ADD R0, R4
+	VLD4 (R4), [V0.B16, V1.B16, V2.B16, V3.B16]
+	BIT(0x80, R17)
+	BIT(0x04, R12)
+	BIT(0x02, R5)
+	BIT(0x01, R6)
+	BIC R12, R5, R7
+	AND R12, R5, R8
+	BIC R5, R12, R14
+	ORR R12, R5, R5
+	MVN R5, R16
+	BIC R6, R7, R10
+	AND R6, R7, R9
+	BIC R6, R8, R13
+	AND R6, R8, R7
+	AND R6, R16, R20
+	AND R6, R14, R11
+	LSL $1, R7, R5
+	BIC R5, R7, R8
+	LSL $1, R9, R5
+	BIC R5, R9, R7
+	AND R5, R9, R5
+	LSL $2, R5, R6
+
+	// Cut long numbers after every third digit.
+	TST R5, R6
+	BEQ label1
+	MOVD R7, R5
+
+label2:
+	LSL $1, R5, R6
+	ADD R17, R6, R6
+	BIC R17, R6, R6
+	AND R9, R6, R5
+	LSL $1, R5, R6
+	ADD R17, R6, R6
+	BIC R17, R6, R6
+	AND R9, R6, R5
+	LSL $1, R5, R6
+	ADD R17, R6, R6
+	BIC R17, R6, R6
+	AND R9, R6, R5
+	ORR R5, R7, R7
+	CBNZ R5, label2
+
+label1:
+	ORR R7, R8, R15
+	MATCH(0xff, 0x50, R7)
+	MVN R20, R21
+	MATCH(0x77, 0x72, R19)
+	BIC R19, R10, R10
+	LSL $1, R19, R5
+	BIC R5, R19, R5
+	ORR R5, R15, R15
+
+	// Sort marks and apostrophes into words and punctuation.
+	CBZ R20, label3
+	MATCH(0x77, 0x61, R8)
+	BIC R8, R16, R5
+	BIC R17, R5, R6
+	ORR R11, R5, R5
+	LSL $1, R5, R5
+	AND R5, R6, R5
+	ADD R16, R5, R6
+	BIC R6, R16, R6
+	ORR R5, R6, R9
+	LSL $1, R13, R5
+	AND R5, R7, R5
+	ADD R16, R5, R6
+	BIC R6, R16, R6
+	ORR R5, R6, R6
+	AND R8, R6, R23
+	BIC R9, R8, R5
+	ORR R5, R10, R10
+	BIC R5, R16, R16
+	BIC R8, R20, R6
+	LSL $1, R10, R5
+	AND R5, R6, R5
+	LSL $1, R5, R8
+	MATCH(0x70, 0x10, R5)
+	AND R5, R8, R22
+	MATCH(0x70, 0x40, R5)
+	AND R5, R8, R6
+	LSL $1, R6, R6
+	AND R5, R6, R9
+	MATCH(0x70, 0x20, R5)
+	AND R5, R8, R5
+	LSL $1, R5, R6
+	MATCH(0x70, 0x30, R5)
+	AND R5, R6, R5
+	ORR R5, R9, R6
+	LSL $1, R22, R5
+	AND R17, R5, R5
+	LSR $1, R6, R8
+	ORR R5, R22, R5
+	ORR R6, R5, R5
+	ORR R8, R5, R5
+	LSL $1, R5, R6
+	BIC R6, R5, R6
+	LSR $1, R6, R6
+	BIC R5, R10, R10
+	BIC R6, R16, R16
+	LSL $1, R5, R5
+	AND R5, R6, R5
+	ORR R5, R23, R6
+	MATCH(0x77, 0x71, R5)
+	ORR R5, R6, R5
+	SUB $1, R5, R4
+	BIC R5, R4, R5
+	LSL $2, R5, R5
+	LSR $2, R5, R21
+
+label3:
+	ORR R7, R13, R7
+	LSL $1, R16, R5
+	AND R5, R13, R5
+	ADD R7, R5, R6
+	BIC R6, R7, R6
+	ORR R5, R6, R6
+	BIC R6, R16, R16
+	ORR R11, R16, R5
+	LSL $1, R5, R5
+	BIC R5, R16, R11
+	BIC R6, R12, R5
+	LSL $1, R5, R6
+	BIC R6, R5, R6
+	ORR R11, R15, R5
+	ORR R6, R5, R15
+	LSL $1, R13, R5
+	AND R5, R14, R9
+	ADD R14, R9, R5
+	BIC R14, R5, R5
+	AND R13, R5, R5
+
+	// A line of blanks stays with the newlines around it.
+	CBZ R5, label4
+	LSR $1, R5, R5
+	LSR $1, R5, R6
+	AND R14, R6, R6
+	ORR R6, R5, R7
+	LSR $1, R14, R5
+	AND R5, R14, R5
+	LSR $2, R7, R6
+	AND R5, R6, R6
+	ORR R6, R7, R7
+	LSR $2, R5, R6
+	AND R6, R5, R5
+	LSR $4, R7, R6
+	AND R5, R6, R6
+	ORR R6, R7, R7
+	LSR $4, R5, R6
+	AND R6, R5, R5
+	LSR $8, R7, R6
+	AND R5, R6, R6
+	ORR R6, R7, R7
+	LSR $8, R5, R6
+	AND R6, R5, R5
+	LSR $16, R7, R6
+	AND R5, R6, R6
+	ORR R6, R7, R7
+	LSR $16, R5, R6
+	AND R6, R5, R6
+	LSR $32, R7, R5
+	AND R6, R5, R5
+	ORR R5, R7, R5
+	BIC R5, R9, R9
+
+label4:
+	LSR $1, R12, R5
+	BIC R5, R14, R8
+
+	// Go back to the first byte of a wide character.
+	TST R8, R17
+	BEQ label5
+	AND R17, R8, R5
+	LSR $1, R5, R6
+	BIC R17, R8, R5
+	ORR R5, R6, R8
+	AND R17, R8, R5
+	LSR $1, R5, R6
+	BIC R17, R8, R5
+	ORR R5, R6, R8
+	AND R17, R8, R5
+	LSR $1, R5, R6
+	BIC R17, R8, R5
+	ORR R5, R6, R8
+
+label5:
+	ORR R14, R10, R5
+	LSL $1, R5, R7
+	LSL $1, R11, R5
+	ADD R17, R5, R5
+	BIC R17, R5, R6
+	BIC R7, R10, R5
+	BIC R6, R5, R6
+	ORR R9, R15, R5
+	ORR R8, R5, R5
+	ORR R6, R5, R8
+	BIT(0x08, R5)
+	AND R10, R5, R6
+	BIC R6, R10, R7
+	LSL $1, R7, R5
+	AND R5, R6, R9
+	BIC R17, R10, R5
+	LSL $1, R5, R5
+	LSR $1, R5, R5
+
+	// Caseless letters count as capitals up to the first small letter.
+	TST R10, R17
+	BEQ label6
+	MATCH(0x70, 0x60, R12)
+	BIC R12, R7, R10
+	ADD R7, R10, R11
+	BIC R11, R7, R11
+	ORR R10, R11, R10
+	LSL $1, R10, R11
+	BIC R11, R9, R11
+	AND R12, R10, R13
+	ADD R6, R11, R10
+	BIC R10, R6, R10
+	ORR R11, R10, R12
+	BIC R13, R5, R10
+	BIC R12, R10, R5
+	ADD R6, R11, R10
+	BIC R6, R10, R10
+	AND R7, R10, R7
+
+	// Capitals between a caseless letter and more of the word start nothing.
+	CBZ R7, label7
+	LSR $1, R7, R7
+	LSR $1, R7, R10
+	AND R6, R10, R10
+	ORR R10, R7, R10
+	LSR $1, R6, R7
+	AND R7, R6, R6
+	LSR $2, R10, R7
+	AND R6, R7, R7
+	ORR R7, R10, R10
+	LSR $2, R6, R7
+	AND R7, R6, R6
+	LSR $4, R10, R7
+	AND R6, R7, R7
+	ORR R7, R10, R10
+	LSR $4, R6, R7
+	AND R7, R6, R6
+	LSR $8, R10, R7
+	AND R6, R7, R7
+	ORR R7, R10, R10
+	LSR $8, R6, R7
+	AND R7, R6, R6
+	LSR $16, R10, R7
+	AND R6, R7, R7
+	ORR R7, R10, R10
+	LSR $16, R6, R7
+	AND R7, R6, R7
+	LSR $32, R10, R6
+	AND R7, R6, R6
+	ORR R6, R10, R6
+	BIC R6, R9, R9
+
+label7:
+
+label6:
+	ORR R9, R8, R8
+	ORR R15, R5, R6
+	BIC R17, R19, R5
+	ORR R5, R6, R6
+	BIC R20, R16, R7
+	LSR $1, R6, R5
+
+	// Resume inside a long run of punctuation.
+	CBNZ R5, label8
+	BIC R17, R7, R9
+	LSR $1, R7, R5
+	AND R5, R9, R9
+	LSR $2, R7, R5
+	AND R5, R9, R9
+	LSR $3, R7, R5
+	AND R5, R9, R9
+	LSR $4, R7, R7
+	AND R7, R9, R7
+	ORR R7, R6, R6
+
+label8:
+	AND R21, R6, R5
+
+	// Step to the last resume point, or give up if there is none.
+	CLZ R5, R4
+	MOVD $63, R1
+	SUBS R4, R1
+	BLE done
+	FLATTEN(R8, R2, moreStarts)
+	ADD R1, R0
+	MOVD to+32(FP), R4
+	CMP R4, R0
+	BLT window
+
+done:
+	MOVD R0, stop+88(FP)
+	MOVD starts_base+40(FP), R4
+	SUB R4, R2
+	LSR $2, R2
+	MOVD R2, nStarts+96(FP)
+	MOVD ends_base+64(FP), R4
+	SUB R4, R3
+	LSR $2, R3
+	MOVD R3, nEnds+104(FP)
+	RET
+
+// func splitSeed(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)
+TEXT ·splitSeed(SB), NOSPLIT, $0-112
+	MOVD from+24(FP), R0
+	MOVD starts_base+40(FP), R2
+	MOVD ends_base+64(FP), R3
+	MOVD $0x8000000000000000, R26
+
+window:
+	MOVD atoms_base+0(FP), R4
+	ADD R0, R4
+	VLD4 (R4), [V0.B16, V1.B16, V2.B16, V3.B16]
+	BIT(0x80, R14)
+	BIT(0x04, R10)
+	BIT(0x02, R5)
+	BIT(0x01, R6)
+	BIC R10, R5, R7
+	AND R10, R5, R8
+	BIC R5, R10, R11
+	ORR R10, R5, R5
+	MVN R5, R15
+	BIC R6, R7, R9
+	AND R6, R7, R7
+	BIC R6, R8, R12
+	AND R6, R8, R8
+	AND R6, R15, R17
+	AND R6, R11, R6
+	ORR R6, R15, R6
+	LSL $1, R6, R6
+	BIC R6, R15, R13
+	LSL $1, R8, R5
+	BIC R5, R8, R8
+	BIC R14, R7, R6
+	LSL $1, R10, R5
+	BIC R5, R10, R7
+	ORR R6, R8, R5
+	ORR R13, R5, R5
+	ORR R7, R5, R8
+	BIC R14, R9, R5
+	ORR R8, R5, R16
+	ORR R11, R9, R5
+	LSL $1, R5, R7
+	LSL $1, R13, R5
+	ADD R14, R5, R5
+	BIC R14, R5, R6
+	BIC R7, R9, R5
+	BIC R6, R5, R9
+	LSL $1, R12, R5
+	AND R5, R11, R7
+	ADD R11, R7, R5
+	BIC R11, R5, R5
+	AND R12, R5, R5
+
+	// A line of blanks stays with the newlines around it.
+	CBZ R5, label1
+	LSR $1, R5, R5
+	LSR $1, R5, R6
+	AND R11, R6, R6
+	ORR R6, R5, R12
+	LSR $1, R11, R5
+	AND R5, R11, R5
+	LSR $2, R12, R6
+	AND R5, R6, R6
+	ORR R6, R12, R12
+	LSR $2, R5, R6
+	AND R6, R5, R5
+	LSR $4, R12, R6
+	AND R5, R6, R6
+	ORR R6, R12, R12
+	LSR $4, R5, R6
+	AND R6, R5, R5
+	LSR $8, R12, R6
+	AND R5, R6, R6
+	ORR R6, R12, R12
+	LSR $8, R5, R6
+	AND R6, R5, R5
+	LSR $16, R12, R6
+	AND R5, R6, R6
+	ORR R6, R12, R12
+	LSR $16, R5, R6
+	AND R6, R5, R6
+	LSR $32, R12, R5
+	AND R6, R5, R5
+	ORR R5, R12, R5
+	BIC R5, R7, R7
+
+label1:
+	LSR $1, R10, R5
+	BIC R5, R11, R6
+
+	// Go back to the first byte of a wide character.
+	TST R6, R14
+	BEQ label2
+	AND R14, R6, R5
+	LSR $1, R5, R10
+	BIC R14, R6, R5
+	ORR R5, R10, R6
+	AND R14, R6, R5
+	LSR $1, R5, R10
+	BIC R14, R6, R5
+	ORR R5, R10, R6
+	AND R14, R6, R5
+	LSR $1, R5, R10
+	BIC R14, R6, R5
+	ORR R5, R10, R6
+
+label2:
+	ORR R9, R8, R5
+	ORR R7, R5, R5
+	ORR R6, R5, R6
+	AND R13, R17, R5
+
+	// A contraction is a piece of its own.
+	CBZ R5, label3
+	LSL $1, R5, R9
+	MATCH(0x70, 0x10, R7)
+	AND R7, R9, R11
+	MATCH(0x70, 0x40, R7)
+	AND R7, R9, R8
+	LSL $1, R8, R8
+	AND R7, R8, R10
+	MATCH(0x70, 0x20, R7)
+	AND R7, R9, R7
+	LSL $1, R7, R8
+	MATCH(0x70, 0x30, R7)
+	AND R7, R8, R7
+	ORR R7, R10, R8
+	LSL $1, R11, R7
+	AND R14, R7, R7
+	LSR $1, R8, R9
+	ORR R7, R11, R7
+	ORR R8, R7, R7
+	ORR R9, R7, R7
+	LSL $1, R7, R8
+	ORR R8, R6, R8
+	BIC R7, R8, R6
+	LSL $1, R5, R8
+	BIC R7, R16, R5
+	BIC R8, R5, R16
+
+label3:
+	LSR $1, R16, R5
+
+	// Resume inside a long run of punctuation.
+	CBNZ R5, label4
+	BIC R14, R15, R7
+	LSR $1, R15, R5
+	AND R5, R7, R7
+	LSR $2, R15, R5
+	AND R5, R7, R7
+	LSR $3, R15, R5
+	AND R5, R7, R7
+	LSR $4, R15, R15
+	AND R15, R7, R15
+	ORR R15, R16, R16
+
+label4:
+
+	// Step to the last resume point, or give up if there is none.
+	CLZ R16, R4
+	MOVD $63, R1
+	SUBS R4, R1
+	BLE done
+	FLATTEN(R6, R2, moreStarts)
+	ADD R1, R0
+	MOVD to+32(FP), R4
+	CMP R4, R0
+	BLT window
+
+done:
+	MOVD R0, stop+88(FP)
+	MOVD starts_base+40(FP), R4
+	SUB R4, R2
+	LSR $2, R2
+	MOVD R2, nStarts+96(FP)
+	MOVD ends_base+64(FP), R4
+	SUB R4, R3
+	LSR $2, R3
+	MOVD R3, nEnds+104(FP)
+	RET
+
+// func splitBERT(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)
+TEXT ·splitBERT(SB), NOSPLIT, $0-112
 	MOVD from+24(FP), R0
 	MOVD starts_base+40(FP), R2
 	MOVD ends_base+64(FP), R3
@@ -1668,8 +2166,8 @@ done:
 	MOVD R3, nEnds+104(FP)
 	RET
 
-// func SplitWords(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)
-TEXT ·SplitWords(SB), NOSPLIT, $0-112
+// func splitWords(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)
+TEXT ·splitWords(SB), NOSPLIT, $0-112
 	MOVD from+24(FP), R0
 	MOVD starts_base+40(FP), R2
 	MOVD ends_base+64(FP), R3

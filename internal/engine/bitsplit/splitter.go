@@ -42,7 +42,7 @@ func (s *BitSplitter) Split(p *stage.Pieces, buf *stage.Buffer, _ bool) {
 	if s.Kernel != nil && simd.Vectors() {
 		s.SplitWithKernel(p, buf)
 	} else {
-		s.splitGeneral(p, workOf(buf, s))
+		s.splitGeneral(p, buf)
 	}
 }
 
@@ -60,20 +60,13 @@ func (s *BitSplitter) SplitWithKernel(p *stage.Pieces, buf *stage.Buffer) {
 
 // splitEach splits the pieces that an earlier step has made.
 func (s *BitSplitter) splitEach(p *stage.Pieces, buf *stage.Buffer) {
-	w := workOf(buf, s)
+	w := stage.Scratch[work](buf)
 	w.starts, w.ends = w.starts[:0], w.ends[:0]
 	for i, base := range p.Starts {
 		starts, ends := s.split(p.S[base:p.Ends[i]], buf)
-		w.starts, w.ends = appendMoved(w.starts, starts, base), appendMoved(w.ends, ends, base)
+		w.starts, w.ends = stage.AppendMoved(w.starts, starts, base), stage.AppendMoved(w.ends, ends, base)
 	}
 	p.Starts, p.Ends = w.starts, w.ends
-}
-
-func appendMoved(dst, offsets []uint32, by uint32) []uint32 {
-	for _, offset := range offsets {
-		dst = append(dst, offset+by)
-	}
-	return dst
 }
 
 // split returns the pieces of a text that is not empty.
@@ -91,7 +84,7 @@ func (s *BitSplitter) split(text string, buf *stage.Buffer) (starts, ends []uint
 		bounds, at = bounds[:len(bounds)+n], stop
 		if stop < to {
 			at = nextCut(buf.Atoms, stop, len(text))
-			bounds = s.appendGeneral(bounds, text[:at], workOf(buf, s))
+			bounds = s.appendGeneral(bounds, text[:at], buf)
 		}
 	}
 	buf.Starts = bounds
@@ -115,33 +108,24 @@ func (s *BitSplitter) splitGapped(size int, buf *stage.Buffer) (starts, ends []u
 
 // work is the memory of the paths that most calls do not take.
 type work struct {
-	general      []stage.Buffer // one for each general step
 	stretch      stage.Pieces
 	whole        [2]uint32 // the one piece that stretch starts as
 	starts, ends []uint32  // for splitEach
 }
 
-func workOf(buf *stage.Buffer, s *BitSplitter) *work {
-	w, ok := buf.Extra.(*work)
-	if !ok {
-		w = &work{general: make([]stage.Buffer, len(s.General))}
-		buf.Extra = w
-	}
-	return w
-}
-
-func (s *BitSplitter) splitGeneral(p *stage.Pieces, w *work) {
+func (s *BitSplitter) splitGeneral(p *stage.Pieces, buf *stage.Buffer) {
+	buffers := buf.Inner(len(s.General))
 	for i, step := range s.General {
-		step.Split(p, &w.general[i], false)
+		step.Split(p, &buffers[i], false)
 	}
 }
 
 // appendGeneral splits text from the last of bounds on with the general steps.
-func (s *BitSplitter) appendGeneral(bounds []uint32, text string, w *work) []uint32 {
-	from := bounds[len(bounds)-1]
+func (s *BitSplitter) appendGeneral(bounds []uint32, text string, buf *stage.Buffer) []uint32 {
+	w, from := stage.Scratch[work](buf), bounds[len(bounds)-1]
 	w.whole[1] = uint32(len(text)) - from
 	w.stretch = stage.Pieces{Text: stage.Text{S: text[from:]}, Starts: w.whole[:1], Ends: w.whole[1:], Tiled: true}
-	s.splitGeneral(&w.stretch, w)
+	s.splitGeneral(&w.stretch, buf)
 	w.stretch.S = "" // the buffer must not keep the caller's text alive
-	return appendMoved(bounds, w.stretch.Ends, from)
+	return stage.AppendMoved(bounds, w.stretch.Ends, from)
 }

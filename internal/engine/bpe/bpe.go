@@ -6,6 +6,8 @@
 package bpe
 
 import (
+	"sync/atomic"
+
 	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/format"
 )
@@ -17,60 +19,67 @@ type BPE struct {
 	// Grid has the uint32 rank of each pair of ASCII characters, at left<<7 | right. It is
 	// empty unless each of them is one symbol wherever it stands.
 	Grid format.Table
+
+	resolved atomic.Pointer[resolved]
+}
+
+// resolved is a BPE in the form that look-ups want.
+type resolved struct {
+	alphabet alphabet
+	pairs    pairs
+	grid     []byte
+}
+
+func (m *BPE) resolve() *resolved {
+	r := m.resolved.Load()
+	if r == nil {
+		r = &resolved{m.Alphabet.resolve(), m.Pairs.resolve(), m.Grid}
+		m.resolved.Store(r)
+	}
+	return r
 }
 
 // scratch is one worker's memory.
 type scratch struct {
-	owner    *BPE
-	alphabet alphabet
-	pairs    pairs
-	grid     []byte
-
 	wave    *wave
 	symbols []uint32
 	heap    merger
 	widths  []uint32
 }
 
-func (m *BPE) scratch(buf *stage.Buffer) *scratch {
-	s := stage.Scratch[scratch](buf)
-	if s.owner != m {
-		s.owner, s.alphabet, s.pairs, s.grid = m, m.Alphabet.resolve(), m.Pairs.resolve(), m.Grid
-		s.wave = new(wave)
-	}
-	return s
-}
-
 // Encode implements stage.Model.
 func (m *BPE) Encode(w *stage.Words, buf *stage.Buffer) {
-	s := m.scratch(buf)
+	s, r := stage.Scratch[scratch](buf), m.resolve()
+	if s.wave == nil {
+		s.wave = new(wave)
+	}
 	for i := range w.List {
 		word := &w.List[i]
 		text := w.Text[word.Start:word.End]
-		if !s.wave.loadASCII(s, i, text) {
-			s.symbols = s.alphabet.appendSymbols(s.symbols[:0], text)
+		if !s.wave.loadASCII(r, i, text) {
+			s.symbols = r.alphabet.appendSymbols(s.symbols[:0], text)
 			if n := len(s.symbols); n > 1 && n <= laneSymbols {
-				s.wave.load(&s.pairs, i, s.symbols)
+				s.wave.load(&r.pairs, i, s.symbols)
 			} else {
 				word.From = uint32(len(w.IDs))
-				w.IDs = s.appendLong(w.IDs, s.symbols)
+				w.IDs = s.appendLong(&r.pairs, w.IDs, s.symbols)
 				word.To = uint32(len(w.IDs))
 			}
 		}
 		if s.wave.n == waveLanes {
-			s.wave.finish(&s.pairs, w)
+			s.wave.finish(&r.pairs, w)
 		}
 	}
-	s.wave.finish(&s.pairs, w)
+	s.wave.finish(&r.pairs, w)
 }
 
 // AppendTokens implements stage.Model. It takes no shortcut, so it also checks Encode.
 func (m *BPE) AppendTokens(ids []uint32, spans []stage.Span, word string, buf *stage.Buffer) ([]uint32, []stage.Span) {
-	s := m.scratch(buf)
+	s, r := stage.Scratch[scratch](buf), m.resolve()
 	sizes := buf.Ends[:0]
-	s.symbols = s.alphabet.appendPlain(s.symbols[:0], &sizes, word)
+	s.symbols = r.alphabet.appendPlain(s.symbols[:0], &sizes, word)
 	buf.Ends = sizes
-	ids = s.appendLong(ids, s.symbols)
+	ids = s.appendLong(&r.pairs, ids, s.symbols)
 	end := 0
 	for _, width := range s.widths {
 		start := end

@@ -78,7 +78,7 @@ func (w *wave) load(p *pairs, word int, symbols []uint32) {
 }
 
 // loadASCII adds an ASCII word to the wave, with its first ranks from the grid.
-func (w *wave) loadASCII(s *scratch, word int, text string) bool {
+func (w *wave) loadASCII(s *resolved, word int, text string) bool {
 	if s.grid == nil || len(text) < 2 || len(text) > laneSymbols || text[0]|text[len(text)-1] >= 0x80 {
 		return false
 	}

@@ -12,7 +12,7 @@ const windowSymbols = 512
 // on their own, stay as they are. So a window can be merged together with the last few
 // tokens before it: if the first of those comes out unchanged, it still fits the tokens
 // before it, and the whole list is right. Otherwise the window reaches back twice as far.
-func (s *scratch) appendLong(ids, symbols []uint32) []uint32 {
+func (s *scratch) appendLong(p *pairs, ids, symbols []uint32) []uint32 {
 	s.widths = s.widths[:0]
 	var last []uint32 // the last window, which a run of one character repeats
 	var nodes []node  // and its result
@@ -26,7 +26,7 @@ func (s *scratch) appendLong(ids, symbols []uint32) []uint32 {
 				ids, s.widths, done = ids[:len(ids)-1], s.widths[:len(s.widths)-1], done-int(width)
 			}
 			if window := symbols[done:end]; !slices.Equal(window, last) {
-				last, nodes = window, s.heap.run(&s.pairs, window)
+				last, nodes = window, s.heap.run(p, window)
 			}
 			if kept == 0 || nodes[0].id == id && nodes[0].width == width {
 				break

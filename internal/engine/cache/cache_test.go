@@ -1,63 +1,75 @@
 package cache
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
-// idsOf stands for a model: some words have no ids, and some more than fit an entry.
-func idsOf(word string) []uint32 {
-	ids := make([]uint32, int(word[0]+word[len(word)-1])%8)
+// A user stands for a worker whose model has ids below size.
+type user struct {
+	Reader
+	*testing.T
+	c    *Cache
+	size uint32
+}
+
+func newUser(t *testing.T, size, most int) *user {
+	c := New(size, most)
+	t.Cleanup(c.Close)
+	return &user{T: t, c: c, size: uint32(size)}
+}
+
+// idsOf gives some words no ids, and some more than fit an entry.
+func (u *user) idsOf(word string) []uint32 {
+	ids := make([]uint32, int(word[0]+word[len(word)-1])%10)
 	for i := range ids {
-		ids[i] = (uint32(word[i%len(word)])<<13 + uint32(len(word)+i)) % (1 << 21)
+		ids[i] = (uint32(word[i%len(word)])<<13 + uint32(len(word)+i)) % u.size
 	}
 	return ids
 }
 
-// round looks words up with both probes, checks every answer, and returns how many missed.
-func round(t *testing.T, c *Cache, words []string) (unknown int) {
-	t.Helper()
+// round looks words up, checks every answer, and returns how many were unknown. With twin
+// it also holds the kernel to the portable probe, which needs the table to stay still.
+func (u *user) round(words []string, twin bool) int {
 	bounds, want := []uint32{0}, []uint32{}
 	for _, w := range words {
-		bounds, want = append(bounds, bounds[len(bounds)-1]+uint32(len(w))), append(want, idsOf(w)...)
+		bounds, want = append(bounds, bounds[len(bounds)-1]+uint32(len(w))), append(want, u.idsOf(w)...)
 	}
-	text := strings.Join(words, "") + strings.Repeat("?", Padding)
-	hits, misses := c.Probe(text, bounds[:len(words)], bounds[1:])
-	hits, misses = slices.Clone(hits), slices.Clone(misses)
-
-	c.batch.hits, c.batch.misses = c.batch.hits[:0], c.batch.misses[:0]
-	c.probePortable(text, bounds[:len(words)], bounds[1:])
-	require.Equal(t, hits, c.batch.hits)
-	require.True(t, slices.EqualFunc(misses, c.batch.misses, func(a, b Miss) bool {
-		return a.Start == b.Start && a.End == b.End && a.At == b.At
-	}))
-
-	c.Recall(text, misses)
+	text, starts, ends := strings.Join(words, "")+strings.Repeat("?", Padding), bounds[:len(words)], bounds[1:]
+	u.Open(u.c)
+	defer u.Close()
+	u.Probe(text, starts, ends)
+	if twin {
+		hits, misses := slices.Clone(u.Hits), slices.Clone(u.Misses)
+		u.Hits, u.Misses = u.Hits[:0], u.Misses[:0]
+		u.probePortable(text, starts, ends, 0)
+		assert.True(u, slices.Equal(hits, u.Hits))
+		assert.True(u, slices.EqualFunc(misses, u.Misses, func(a, b Miss) bool { return a.Start == b.Start && a.At == b.At }))
+	}
+	ids, unknown := u.Recall(text, starts, ends, nil, nil)
+	for _, i := range unknown {
+		m := &u.Misses[i]
+		m.From, ids = uint32(len(ids)), append(ids, u.idsOf(text[m.Start:m.End])...)
+		m.To = uint32(len(ids))
+	}
 	got, done := []uint32{}, uint32(0)
-	for _, m := range misses {
-		if got, done = append(got, hits[done:m.At]...), m.At; m.Recalled() {
-			got = append(got, c.IDs(&m)...)
-		} else {
-			got = append(got, idsOf(text[m.Start:m.End])...)
-		}
+	for _, m := range u.Misses {
+		got, done = append(append(got, u.Hits[done:m.At]...), ids[m.From:m.To]...), m.At
 	}
-	require.Equal(t, want, append(got, hits[done:]...))
-	for _, m := range misses {
-		if !m.Recalled() {
-			c.Store(text, &m, idsOf(text[m.Start:m.End]))
-			unknown++
-		}
-	}
-	return unknown
+	assert.True(u, slices.Equal(want, append(got, u.Hits[done:]...)))
+	u.Store(text, unknown, ids)
+	return len(unknown)
 }
 
 func randomWords(rng *rand.Rand, longest int) []string {
-	words := make([]string, probePieces)
+	words := make([]string, 1+rng.IntN(probePieces))
 	for i := range words {
 		word := make([]byte, 1+rng.IntN(longest))
 		for j := range word {
@@ -68,25 +80,85 @@ func randomWords(rng *rand.Rand, longest int) []string {
 	return words
 }
 
-func TestAnswersStayRightThroughGrowthAndEviction(t *testing.T) {
-	for _, sizes := range []Sizes{{4}, {4, 8, 10}, {10, 16}} {
-		var c Cache
-		c.Init(sizes, true)
-		rng := rand.New(rand.NewPCG(1, 2))
-		for i := range 100 {
-			words := randomWords(rng, []int{4, 18, 40, maxSpilled + 100}[i%4])
-			round(t, &c, words)
-			round(t, &c, words)
+// numbered returns distinct words that have two ids.
+func numbered(from int) []string {
+	words := make([]string, probePieces)
+	for i := range words {
+		words[i] = fmt.Sprintf("a%xa", from*probePieces+i)
+	}
+	return words
+}
+
+func setLimit(t *testing.T, bytes int) {
+	before := SetLimit(bytes)
+	t.Cleanup(func() { SetLimit(before) })
+}
+
+func TestAnswersStayRightThroughGrowthAndRenewal(t *testing.T) {
+	for _, size := range []int{1 << 16, 1 << 21} {
+		for _, most := range []int{firstSize, MaxSize} {
+			u, rng := newUser(t, size, most), rand.New(rand.NewPCG(1, 2))
+			for i := range 150 {
+				words := randomWords(rng, []int{4, 18, 40, maxSpilled + 100}[i%4])
+				u.round(words, true)
+				u.round(words, true)
+			}
+			assert.Equal(t, most > firstSize, u.c.size() > firstSize)
 		}
-		assert.Len(t, c.table, 1<<sizes[len(sizes)-1])
-		c.Close()
 	}
 }
 
 func TestRemembersShortLongAndManyIDWords(t *testing.T) {
-	var c Cache
-	c.Init(Sizes{14}, false)
-	words := randomWords(rand.New(rand.NewPCG(3, 4)), 40)
-	assert.Equal(t, len(words), round(t, &c, words))
-	assert.Less(t, round(t, &c, words), 4)
+	u, words := newUser(t, 1<<18, MaxSize), randomWords(rand.New(rand.NewPCG(3, 4)), 40)
+	assert.Equal(t, len(words), u.round(words, true))
+	assert.Zero(t, u.round(words, true))
+}
+
+func TestCachesShareTheLimit(t *testing.T) {
+	const limit = 5 << 20
+	setLimit(t, limit)
+	users := []*user{newUser(t, 1<<18, MaxSize), newUser(t, 1<<16, MaxSize), newUser(t, 1<<18, MaxSize)}
+	for i := range 300 {
+		users[i%3].round(numbered(i), false)
+		require.LessOrEqual(t, Held(), limit)
+	}
+	for _, u := range users {
+		assert.Greater(t, u.c.size(), firstSize)
+	}
+	assert.Equal(t, limit, SetLimit(0))
+	for range 2 {
+		assert.Equal(t, probePieces, users[0].round(numbered(0), true))
+	}
+	assert.Zero(t, Held())
+}
+
+func TestAFloodLeavesNoMark(t *testing.T) {
+	u := newUser(t, 1<<18, 256<<10)
+	for flood := range 40 {
+		for i := range flood {
+			u.round(numbered(100*flood+i), false)
+		}
+		u.round(numbered(0), false)
+		u.round(numbered(0), false) // the first may have filled the table
+		require.Less(t, u.round(numbered(0), false), probePieces/16, "after %d rounds", flood)
+	}
+}
+
+func TestReadersMeetWritersAndAChangingLimit(t *testing.T) {
+	setLimit(t, DefaultLimit)
+	first := newUser(t, 1<<18, MaxSize)
+	var all sync.WaitGroup
+	for g := range 8 {
+		all.Go(func() {
+			u, rng := &user{T: t, c: first.c, size: first.size}, rand.New(rand.NewPCG(uint64(g/2), 1))
+			for i := range 100 {
+				if u.round(randomWords(rng, 4+i%20), false); g == 0 && i%10 == 0 {
+					SetLimit([]int{0, 200 << 10, DefaultLimit}[rng.IntN(3)])
+				}
+			}
+		})
+	}
+	all.Wait()
+	first.c.Close()
+	assert.Zero(t, Held())
 }

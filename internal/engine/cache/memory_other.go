@@ -1,7 +1,9 @@
-//go:build !linux
+//go:build !linux || race
 
 package cache
 
-func mapHuge(_, _ int) (mapping, block []byte) { return nil, nil }
+// The race detector sees only the Go heap.
+
+func mapHuge(int) (mapping, block []byte) { return nil, nil }
 
 func unmap([]byte) {}

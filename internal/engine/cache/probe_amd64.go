@@ -8,17 +8,22 @@ import (
 	"github.com/tokgen/tokgen/internal/engine/simd"
 )
 
+// keysAVX2 fills keys, and homes with addresses, for n pieces, which are four or more.
+//
 //go:noescape
-func probeAVX2(c *Cache, text *byte, starts, ends *uint32, n int, hits *uint32, misses *Miss) (hitBytes, missBytes int)
+func keysAVX2(r *Reader, text *byte, starts, ends *uint32, n int)
 
-func (c *Cache) probe(text string, starts, ends []uint32) {
-	if !simd.AVX2() {
-		c.probePortable(text, starts, ends)
+// probeAVX2 appends to Hits and Misses, which have room.
+//
+//go:noescape
+func probeAVX2(r *Reader, first, last int)
+
+func (r *Reader) probe(text string, starts, ends []uint32, first int) {
+	if len(starts)-first < 4 || !simd.AVX2() {
+		r.probePortable(text, starts, ends, first)
 		return
 	}
-	b := &c.batch
-	hits, misses := b.hits[len(b.hits):cap(b.hits)], b.misses[len(b.misses):cap(b.misses)]
 	// The kernel only reads the text, within it and its Padding.
-	hitBytes, missBytes := probeAVX2(c, unsafe.StringData(text), &starts[0], &ends[0], len(starts), &hits[0], &misses[0])
-	b.hits, b.misses = b.hits[:len(b.hits)+hitBytes/4], b.misses[:len(b.misses)+missBytes/int(unsafe.Sizeof(Miss{}))]
+	keysAVX2(r, unsafe.StringData(text), &starts[first], &ends[first], len(starts)-first)
+	probeAVX2(r, first, len(starts))
 }

@@ -5,142 +5,256 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func probeAVX2(c *byte, text *byte, starts *uint32, ends *uint32, n int, hits *uint32, misses *byte) (hitBytes int, missBytes int)
-// Requires: AVX, AVX2, BMI2, CMOV, MMX+
-TEXT ·probeAVX2(SB), NOSPLIT, $8-72
-	MOVQ    c+0(FP), AX
-	MOVQ    text+8(FP), CX
-	MOVQ    starts+16(FP), DX
-	MOVQ    ends+24(FP), BX
-	MOVQ    n+32(FP), SI
-	MOVQ    Cache_table+0(AX), DI
-	MOVQ    Cache_shift+0(AX), R8
-	LEAQ    ·keyMasks+0(SB), R9
-	LEAQ    Cache_batch+batch_slots+0(AX), R10
-	MOVQ    Cache_batch+batch_hits+0(AX), AX
-	MOVQ    AX, (SP)
-	VMOVDQU widenIDs<>+0(SB), Y0
-	LEAQ    (DX)(SI*4), DX
-	LEAQ    (BX)(SI*4), BX
-	NEGQ    SI
+// func keysAVX2(r *byte, text *byte, starts *uint32, ends *uint32, n int)
+// Requires: AVX, AVX2, CMOV
+TEXT ·keysAVX2(SB), NOSPLIT, $0-40
+	MOVQ         r+0(FP), AX
+	MOVQ         text+8(FP), CX
+	MOVQ         starts+16(FP), DX
+	MOVQ         ends+24(FP), BX
+	MOVQ         n+32(FP), SI
+	MOVQ         Reader_table+0(AX), DI
+	VPBROADCASTQ table_lines+0(DI), Y0
+	VMOVQ        table_shift+0(DI), X1
+	VPBROADCASTQ quad10<>+0(SB), Y2
+	VPBROADCASTQ quadFFFFFFFFFFFFFFFF<>+0(SB), Y3
+	VPBROADCASTQ quad40<>+0(SB), Y4
+	VPBROADCASTQ quadFFFFFFFF<>+0(SB), Y5
+	VPBROADCASTQ quad85EBCA779E3779B1<>+0(SB), Y6
+	VPBROADCASTQ quad27D4EB2FC2B2AE3D<>+0(SB), Y7
+	MOVQ         $0x00000000, DI
+	SUBQ         $0x04, SI
 
-	// The first keys.
-	MOVQ SI, AX
-	MOVQ R10, R11
-	LEAQ 40(SI), R12
+four:
+	MOVL        (DX)(DI*4), R8
+	VMOVDQU     (CX)(R8*1), X8
+	MOVL        4(DX)(DI*4), R8
+	VMOVDQU     (CX)(R8*1), X9
+	MOVL        8(DX)(DI*4), R8
+	VINSERTI128 $0x01, (CX)(R8*1), Y8, Y8
+	MOVL        12(DX)(DI*4), R8
+	VINSERTI128 $0x01, (CX)(R8*1), Y9, Y9
+	VPUNPCKLQDQ Y9, Y8, Y10
+	VPUNPCKHQDQ Y9, Y8, Y11
+	VMOVDQU     (BX)(DI*4), X8
+	VPSUBD      (DX)(DI*4), X8, X8
+	VPMOVZXDQ   X8, Y8
+	VPMINUD     Y2, Y8, Y8
 
-start:
-	MOVL       (DX)(SI*4), R14
-	MOVL       (BX)(SI*4), R15
-	SUBL       R14, R15
-	CMPL       R15, $0x0f
-	CMOVLHI    numbers<>+16(SB), R15
-	SHLL       $0x05, R15
-	MOVQ       (CX)(R14*1), R13
-	MOVQ       8(CX)(R14*1), R14
-	ANDQ       (R9)(R15*1), R13
-	ANDQ       8(R9)(R15*1), R14
-	ORQ        16(R9)(R15*1), R14
-	MOVQ       R13, slot__size*0+slot_key+0(R10)
-	MOVQ       R14, slot__size*0+slot_key+8(R10)
-	IMULQ      numbers<>+0(SB), R13
-	IMULQ      numbers<>+8(SB), R14
-	ADDQ       R14, R13
-	SHRXQ      R8, R13, R13
-	SHLQ       $0x05, R13
-	MOVQ       R13, slot__size*0+slot_home+0(R10)
-	PREFETCHT0 (DI)(R13*1)
-	LEAQ       slot__size+0(R10), R10
-	INCQ       SI
-	JEQ        started
-	CMPQ       SI, R12
-	JLT        start
+	// Clear the bytes past each word, and add its length.
+	VPSLLQ       $0x03, Y8, Y9
+	VPSLLVQ      Y9, Y3, Y12
+	VPANDN       Y10, Y12, Y10
+	VPSUBUSB     Y4, Y9, Y9
+	VPSLLVQ      Y9, Y3, Y12
+	VPANDN       Y11, Y12, Y11
+	VPSLLQ       $0x38, Y8, Y8
+	VPOR         Y8, Y11, Y11
+	VPUNPCKLQDQ  Y11, Y10, Y8
+	VPUNPCKHQDQ  Y11, Y10, Y9
+	LEAQ         (DI)(DI*1), R8
+	VMOVDQU      X8, Reader_keys+0(AX)(R8*8)
+	VMOVDQU      X9, Reader_keys+16(AX)(R8*8)
+	VEXTRACTI128 $0x01, Y8, Reader_keys+32(AX)(R8*8)
+	VEXTRACTI128 $0x01, Y9, Reader_keys+48(AX)(R8*8)
 
-started:
-	MOVQ AX, SI
-	MOVQ R11, R10
-	MOVQ hits+40(FP), AX
-	MOVQ misses+48(FP), R11
-
-both:
-	CMPQ       SI, $-40
-	JGE        last
-	MOVL       160(DX)(SI*4), R13
-	MOVL       160(BX)(SI*4), R14
-	SUBL       R13, R14
-	CMPL       R14, $0x0f
-	CMOVLHI    numbers<>+16(SB), R14
-	SHLL       $0x05, R14
-	MOVQ       (CX)(R13*1), R12
-	MOVQ       8(CX)(R13*1), R13
-	ANDQ       (R9)(R14*1), R12
-	ANDQ       8(R9)(R14*1), R13
-	ORQ        16(R9)(R14*1), R13
-	MOVQ       R12, slot__size*40+slot_key+0(R10)
-	MOVQ       R13, slot__size*40+slot_key+8(R10)
-	IMULQ      numbers<>+0(SB), R12
-	IMULQ      numbers<>+8(SB), R13
-	ADDQ       R13, R12
-	SHRXQ      R8, R12, R12
-	SHLQ       $0x05, R12
-	MOVQ       R12, slot__size*40+slot_home+0(R10)
-	PREFETCHT0 (DI)(R12*1)
-
-last:
-	MOVQ      slot_home+0(R10), R12
-	VMOVDQU   slot_key+0(R10), X1
-	VPCMPEQB  (DI)(R12*1), X1, X2
-	VPMOVMSKB X2, R13
-	CMPL      R13, $0x0000ffff
-	JNE       other
-
-hit:
-	VBROADCASTI128 16(DI)(R12*1), Y1
-	VPSHUFB        Y0, Y1, Y1
-	VMOVDQU        Y1, (AX)
-	MOVBLZX        31(DI)(R12*1), R13
-	LEAQ           (AX)(R13*4), AX
-	LEAQ           slot__size+0(R10), R10
-	INCQ           SI
-	JNE            both
-	JMP            done
-
-other:
-	XORQ      $0x20, R12
-	VPCMPEQB  (DI)(R12*1), X1, X2
-	VPMOVMSKB X2, R13
-	CMPL      R13, $0x0000ffff
-	JEQ       hit
-	MOVL      (DX)(SI*4), R13
-	MOVL      R13, Miss_Start+0(R11)
-	MOVL      (BX)(SI*4), R13
-	MOVL      R13, Miss_End+0(R11)
-	MOVQ      AX, R13
-	SUBQ      (SP), R13
-	SHRQ      $0x02, R13
-	MOVL      R13, Miss_At+0(R11)
-	LEAQ      Miss__size+0(R11), R11
-	LEAQ      slot__size+0(R10), R10
-	INCQ      SI
-	JNE       both
+	// Hash.
+	VPMULLD Y6, Y10, Y10
+	VPMULLD Y7, Y11, Y11
+	VPADDD  Y11, Y10, Y10
+	VPSHUFD $0xb1, Y10, Y11
+	VPADDD  Y11, Y10, Y10
+	VPAND   Y5, Y10, Y10
+	VPSRLQ  X1, Y10, Y10
+	VPSLLQ  $0x06, Y10, Y10
+	VPADDQ  Y0, Y10, Y10
+	VMOVDQU Y10, Reader_homes+0(AX)(DI*8)
+	CMPQ    DI, SI
+	JEQ     done
+	ADDQ    $0x04, DI
+	CMPQ    DI, SI
+	CMOVQHI SI, DI
+	JMP     four
 
 done:
-	MOVQ hits+40(FP), CX
-	SUBQ CX, AX
-	MOVQ misses+48(FP), CX
-	SUBQ CX, R11
-	MOVQ AX, hitBytes+56(FP)
-	MOVQ R11, missBytes+64(FP)
 	VZEROUPPER
 	RET
 
-DATA numbers<>+0(SB)/8, $0x9e3779b97f4a7c15
-DATA numbers<>+8(SB)/8, $0xd6e8feb86659fd93
-DATA numbers<>+16(SB)/8, $0x0000000000000010
-GLOBL numbers<>(SB), RODATA|NOPTR, $24
+DATA quad10<>+0(SB)/8, $0x0000000000000010
+GLOBL quad10<>(SB), RODATA|NOPTR, $8
 
-DATA widenIDs<>+0(SB)/8, $0x8005040380020100
-DATA widenIDs<>+8(SB)/8, $0x800b0a0980080706
-DATA widenIDs<>+16(SB)/8, $0x80808080800e0d0c
-DATA widenIDs<>+24(SB)/8, $0x8080808080808080
-GLOBL widenIDs<>(SB), RODATA|NOPTR, $32
+DATA quadFFFFFFFFFFFFFFFF<>+0(SB)/8, $0xffffffffffffffff
+GLOBL quadFFFFFFFFFFFFFFFF<>(SB), RODATA|NOPTR, $8
+
+DATA quad40<>+0(SB)/8, $0x0000000000000040
+GLOBL quad40<>(SB), RODATA|NOPTR, $8
+
+DATA quadFFFFFFFF<>+0(SB)/8, $0x00000000ffffffff
+GLOBL quadFFFFFFFF<>(SB), RODATA|NOPTR, $8
+
+DATA quad85EBCA779E3779B1<>+0(SB)/8, $0x85ebca779e3779b1
+GLOBL quad85EBCA779E3779B1<>(SB), RODATA|NOPTR, $8
+
+DATA quad27D4EB2FC2B2AE3D<>+0(SB)/8, $0x27d4eb2fc2b2ae3d
+GLOBL quad27D4EB2FC2B2AE3D<>(SB), RODATA|NOPTR, $8
+
+// func probeAVX2(r *byte, first int, last int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·probeAVX2(SB), NOSPLIT, $0-24
+	MOVQ    r+0(FP), AX
+	MOVQ    first+8(FP), CX
+	MOVQ    last+16(FP), DX
+	MOVQ    Reader_table+0(AX), BX
+	MOVQ    table_idBytes+0(BX), BX
+	SHLQ    $0x05, BX
+	LEAQ    widenIDs<>+0(SB), SI
+	VMOVDQU -64(SI)(BX*1), Y0
+	MOVQ    Reader_Hits+0(AX), SI
+	MOVQ    Reader_Hits+8+0(AX), DI
+	IMUL3Q  $0x00000028, Reader_Misses+8+0(AX), R8
+	ADDQ    Reader_Misses+0(AX), R8
+	LEAQ    outcomes<>+0(SB), R9
+
+	// Twice a piece's index addresses both its key and its home.
+	ADDQ       CX, CX
+	ADDQ       DX, DX
+	MOVQ       CX, BX
+	NEGQ       BX
+	LEAQ       Reader_keys+0(AX)(BX*8), R10
+	LEAQ       Reader_homes+0(AX)(BX*4), R11
+	MOVQ       Reader_homes+0(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+8(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+16(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+24(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+32(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+40(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+48(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+56(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+64(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+72(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+80(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+88(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+96(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+104(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+112(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+120(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+128(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+136(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+144(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+152(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+160(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+168(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+176(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+184(AX), BX
+	PREFETCHT0 (BX)
+
+piece:
+	MOVQ           192(R11)(CX*4), BX
+	PREFETCHT0     (BX)
+	MOVQ           (R11)(CX*4), BX
+	VBROADCASTI128 (R10)(CX*8), Y1
+	VPCMPEQQ       line_keys+0(BX), Y1, Y1
+	VMOVMSKPD      Y1, R12
+	MOVL           CX, Miss_Start+0(R8)
+	MOVL           DI, Miss_At+0(R8)
+	ADDQ           (R9)(R12*8), BX
+	ADDQ           128(R9)(R12*8), R8
+	VBROADCASTI128 line_values+0(BX), Y1
+	VPSHUFB        Y0, Y1, Y1
+	VMOVDQU        Y1, (SI)(DI*4)
+	MOVBLZX        line_values+15(BX), BX
+	ANDQ           256(R9)(R12*8), BX
+	ADDQ           BX, DI
+	ADDQ           $0x02, CX
+	CMPQ           CX, DX
+	JNE            piece
+	MOVQ           DI, Reader_Hits+8+0(AX)
+	SUBQ           Reader_Misses+0(AX), R8
+	IMUL3Q         $0x00066667, R8, R8
+	SHRQ           $0x18, R8
+	MOVQ           R8, Reader_Misses+8+0(AX)
+	VZEROUPPER
+	RET
+
+DATA widenIDs<>+0(SB)/8, $0x8080030280800100
+DATA widenIDs<>+8(SB)/8, $0x8080070680800504
+DATA widenIDs<>+16(SB)/8, $0x80800b0a80800908
+DATA widenIDs<>+24(SB)/8, $0x8080808080800d0c
+DATA widenIDs<>+32(SB)/8, $0x8005040380020100
+DATA widenIDs<>+40(SB)/8, $0x800b0a0980080706
+DATA widenIDs<>+48(SB)/8, $0x80808080800e0d0c
+DATA widenIDs<>+56(SB)/8, $0x8080808080808080
+GLOBL widenIDs<>(SB), RODATA|NOPTR, $64
+
+DATA outcomes<>+0(SB)/8, $0x0000000000000000
+DATA outcomes<>+8(SB)/8, $0x0000000000000000
+DATA outcomes<>+16(SB)/8, $0x0000000000000000
+DATA outcomes<>+24(SB)/8, $0x0000000000000000
+DATA outcomes<>+32(SB)/8, $0x0000000000000000
+DATA outcomes<>+40(SB)/8, $0x0000000000000000
+DATA outcomes<>+48(SB)/8, $0x0000000000000000
+DATA outcomes<>+56(SB)/8, $0x0000000000000000
+DATA outcomes<>+64(SB)/8, $0x0000000000000000
+DATA outcomes<>+72(SB)/8, $0x0000000000000000
+DATA outcomes<>+80(SB)/8, $0x0000000000000000
+DATA outcomes<>+88(SB)/8, $0x0000000000000000
+DATA outcomes<>+96(SB)/8, $0x0000000000000010
+DATA outcomes<>+104(SB)/8, $0x0000000000000010
+DATA outcomes<>+112(SB)/8, $0x0000000000000010
+DATA outcomes<>+120(SB)/8, $0x0000000000000000
+DATA outcomes<>+128(SB)/8, $0x0000000000000028
+DATA outcomes<>+136(SB)/8, $0x0000000000000028
+DATA outcomes<>+144(SB)/8, $0x0000000000000028
+DATA outcomes<>+152(SB)/8, $0x0000000000000000
+DATA outcomes<>+160(SB)/8, $0x0000000000000028
+DATA outcomes<>+168(SB)/8, $0x0000000000000028
+DATA outcomes<>+176(SB)/8, $0x0000000000000028
+DATA outcomes<>+184(SB)/8, $0x0000000000000000
+DATA outcomes<>+192(SB)/8, $0x0000000000000028
+DATA outcomes<>+200(SB)/8, $0x0000000000000028
+DATA outcomes<>+208(SB)/8, $0x0000000000000028
+DATA outcomes<>+216(SB)/8, $0x0000000000000000
+DATA outcomes<>+224(SB)/8, $0x0000000000000000
+DATA outcomes<>+232(SB)/8, $0x0000000000000000
+DATA outcomes<>+240(SB)/8, $0x0000000000000000
+DATA outcomes<>+248(SB)/8, $0x0000000000000000
+DATA outcomes<>+256(SB)/8, $0x0000000000000000
+DATA outcomes<>+264(SB)/8, $0x0000000000000000
+DATA outcomes<>+272(SB)/8, $0x0000000000000000
+DATA outcomes<>+280(SB)/8, $0x00000000000000ff
+DATA outcomes<>+288(SB)/8, $0x0000000000000000
+DATA outcomes<>+296(SB)/8, $0x0000000000000000
+DATA outcomes<>+304(SB)/8, $0x0000000000000000
+DATA outcomes<>+312(SB)/8, $0x00000000000000ff
+DATA outcomes<>+320(SB)/8, $0x0000000000000000
+DATA outcomes<>+328(SB)/8, $0x0000000000000000
+DATA outcomes<>+336(SB)/8, $0x0000000000000000
+DATA outcomes<>+344(SB)/8, $0x00000000000000ff
+DATA outcomes<>+352(SB)/8, $0x00000000000000ff
+DATA outcomes<>+360(SB)/8, $0x00000000000000ff
+DATA outcomes<>+368(SB)/8, $0x00000000000000ff
+DATA outcomes<>+376(SB)/8, $0x00000000000000ff
+GLOBL outcomes<>(SB), RODATA|NOPTR, $384

@@ -2,4 +2,6 @@
 
 package cache
 
-func (c *Cache) probe(text string, starts, ends []uint32) { c.probePortable(text, starts, ends) }
+func (r *Reader) probe(text string, starts, ends []uint32, first int) {
+	r.probePortable(text, starts, ends, first)
+}

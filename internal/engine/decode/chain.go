@@ -34,7 +34,6 @@ type link struct {
 	open    bool // a token that is complete here is not yet ended in the next link
 	partial mender
 	run     byteRun
-	matcher *SubstituteMatches // the last to use buf
 	buf     stage.Buffer
 }
 

@@ -150,9 +150,6 @@ func (s *SubstituteMatches) end(l *link) {
 }
 
 func (s *SubstituteMatches) replace(l *link, text string) {
-	if l.matcher != s {
-		l.matcher, l.buf.Extra = s, nil // what another pattern left there is of no use
-	}
 	l.buf.Starts = s.Matcher.AppendMatches(l.buf.Starts[:0], text, &l.buf)
 	var at uint32
 	for bounds := l.buf.Starts; len(bounds) >= 2; bounds = bounds[2:] {

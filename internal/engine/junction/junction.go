@@ -71,8 +71,6 @@ func (f *filter) worthTrying(before, at byte) bool {
 
 // A Cutter is one worker's memory.
 type Cutter struct {
-	owner  *Junctions
-	filter filter
 	starts []uint64
 	bounds []uint32
 }
@@ -81,11 +79,7 @@ type Cutter struct {
 // followed by the text's length, or nil if cutting would not pay. The text is n bytes long
 // and lies in padded between its margins.
 func (c *Cutter) Cut(j *Junctions, padded []byte, n int, starts []uint32) []uint32 {
-	if c.owner != j {
-		c.owner, c.filter = j, j.resolve()
-	}
-	f := &c.filter
-	if !j.ASCII && countLeads(padded[MarginBefore:], n, f.lead) <= n/32 {
+	if !j.ASCII && countLeads(padded[MarginBefore:], n, j.Lead) <= n/32 {
 		return nil
 	}
 	if j.MaxPiece != 0 && n > j.MaxPiece && longest(starts, n) > j.MaxPiece {
@@ -97,6 +91,7 @@ func (c *Cutter) Cut(j *Junctions, padded []byte, n int, starts []uint32) []uint
 		c.starts[at/64] |= 1 << (at % 64)
 	}
 	c.bounds = c.bounds[:0]
+	f := j.resolve()
 	const blocks = 64 // bounds one call of the kernel
 	for first := 0; first < len(c.starts); first += blocks {
 		marks := c.starts[first:min(first+blocks, len(c.starts))]

@@ -51,11 +51,7 @@ type NormSequence struct{ Steps []stage.Normalizer }
 
 // Normalize implements stage.Normalizer.
 func (q *NormSequence) Normalize(in stage.Text, buf *stage.Buffer, continued bool) stage.Text {
-	buffers, ok := buf.Extra.([]stage.Buffer)
-	if !ok || len(buffers) < len(q.Steps) {
-		buffers = make([]stage.Buffer, len(q.Steps))
-		buf.Extra = buffers
-	}
+	buffers := buf.Inner(len(q.Steps))
 	out := in
 	for i, step := range q.Steps {
 		out = step.Normalize(out, &buffers[i], continued)

@@ -27,7 +27,7 @@ type part struct {
 	uses   uint8 // see cursor
 }
 
-// formScratch is a UnicodeForm's Buffer.Extra.
+// formScratch is a UnicodeForm's working memory.
 type formScratch struct{ parts, sorted []part }
 
 // Normalize implements stage.Normalizer.

@@ -17,21 +17,11 @@ type Words struct {
 	IDs  []uint32
 }
 
-// A Model turns pieces into ids. It keeps its working memory in buf.Extra.
+// A Model turns pieces into ids.
 type Model interface {
 	// Encode appends each word's ids to w.IDs, in any order, and records where they are.
 	Encode(w *Words, buf *Buffer)
 	// AppendTokens appends one word's ids, and their spans within it as the reference
 	// reports them, which may be shifted or out of range.
 	AppendTokens(ids []uint32, spans []Span, word string, buf *Buffer) ([]uint32, []Span)
-}
-
-// Scratch returns the T that a step keeps in buf, making it on first use.
-func Scratch[T any](buf *Buffer) *T {
-	s, ok := buf.Extra.(*T)
-	if !ok {
-		s = new(T)
-		buf.Extra = s
-	}
-	return s
 }

@@ -3,7 +3,10 @@
 // Steps are static data and hold no state; each call gets a Buffer to write to.
 package stage
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
 
 // Span is a range of bytes in the original text.
 type Span struct{ Start, End int }
@@ -33,14 +36,36 @@ type Pieces struct {
 }
 
 // A Buffer is one step's reusable memory. What a step returns may point into it, and
-// stays valid until that step's next call.
+// stays valid until that step's next call. A step of another model may have had it before.
 type Buffer struct {
 	Bytes        []byte
 	Align        []Span
 	Starts, Ends []uint32
 	Atoms        []byte
-	// Extra is for whatever else the step needs to keep between calls.
-	Extra any
+
+	inner   []Buffer
+	scratch []any
+}
+
+// Inner returns the buffers of the n steps that a step runs within itself.
+func (b *Buffer) Inner(n int) []Buffer {
+	if len(b.inner) < n {
+		b.inner = append(b.inner, make([]Buffer, n-len(b.inner))...)
+	}
+	return b.inner[:n]
+}
+
+// Scratch returns the T in buf, making it on first use. It is for whatever else a step needs,
+// and must not point to the step.
+func Scratch[T any](buf *Buffer) *T {
+	for _, s := range buf.scratch {
+		if s, ok := s.(*T); ok {
+			return s
+		}
+	}
+	s := new(T)
+	buf.scratch = append(buf.scratch, s)
+	return s
 }
 
 // Text returns the buffer's bytes and, if aligned, their alignment.
@@ -70,6 +95,20 @@ type PreTokenizer interface {
 // A Matcher finds a literal or a regular expression.
 type Matcher interface {
 	// AppendMatches appends the start and end of each match in text, as the reference
-	// iterates over them, empty ones included. It may use buf.Atoms and buf.Extra.
+	// iterates over them, empty ones included. It may use buf.Atoms.
 	AppendMatches(dst []uint32, text string, buf *Buffer) []uint32
+}
+
+// AppendMoved appends each of offsets plus by.
+func AppendMoved(dst, offsets []uint32, by uint32) []uint32 {
+	dst = slices.Grow(dst, len(offsets))
+	room := dst[len(dst):cap(dst)]
+	for ; len(offsets) >= 4; offsets, room, dst = offsets[4:], room[4:], dst[:len(dst)+4] {
+		from, to := (*[4]uint32)(offsets), (*[4]uint32)(room)
+		to[0], to[1], to[2], to[3] = from[0]+by, from[1]+by, from[2]+by, from[3]+by
+	}
+	for _, offset := range offsets {
+		dst = append(dst, offset+by)
+	}
+	return dst
 }

@@ -1,8 +1,6 @@
 package family
 
 import (
-	"slices"
-
 	"github.com/tokgen/tokgen/asmgen/masks"
 	"github.com/tokgen/tokgen/internal/engine/bitsplit"
 	"github.com/tokgen/tokgen/tables/ucd"
@@ -40,16 +38,32 @@ func qwen35() family {
 		contractionPattern+`|`+prefixPattern+`[\p{L}\p{M}]+|\p{N}| ?[^\s\p{L}\p{M}\p{N}]+[\r\n]*|`+whitePattern)
 }
 
+func ufakzeka() family {
+	return cl100kVariant{letters: property("L"), numbers: (*window).digits, plainQuotes: true}.family("Qwen 2 without contractions", "Qwen",
+		prefixPattern+`\p{L}+|\p{N}|`+punctPattern+`[\r\n]*|`+whitePattern)
+}
+
+func seedCoder() family {
+	return cl100kVariant{letters: property("L"), numbers: (*window).digits, noTrail: true}.family("Seed-Coder", "Seed",
+		cl100kWords+`|\p{N}|`+punctPattern+`|`+whitePattern)
+}
+
 type cl100kVariant struct {
-	letters  ucd.Set
-	numbers  func(*window) mask
-	wholeEnd bool // whitespace at the end of the text is one piece
+	letters     ucd.Set
+	numbers     func(*window) mask
+	wholeEnd    bool // whitespace at the end of the text is one piece
+	noTrail     bool // punctuation does not take the line ends after it
+	plainQuotes bool // there are no contractions, which takes only other atoms
 }
 
 func (v cl100kVariant) family(name, kernel, pattern string) family {
+	classes := commonClasses()
+	if !v.plainQuotes {
+		classes = append(classes, caselessContractions(0)...)
+	}
 	return family{
 		name: name, kernel: kernel, patterns: []string{pattern}, logic: v.logic,
-		classes: slices.Concat(commonClasses(), caselessContractions(0), []class{{v.letters, bitsplit.Letter}}),
+		classes: append(classes, class{v.letters, bitsplit.Letter}),
 	}
 }
 
@@ -60,7 +74,11 @@ func (v cl100kVariant) logic(b *masks.Builder) masks.Result {
 		closers = closers.Or(w.end)
 	}
 	punct := w.punctStarts()
-	certain := w.end.Firsts().Or(v.numbers(w), punct, w.white.Without(w.trail(w.punct, w.newline)).Firsts())
+	white := w.white
+	if !v.noTrail {
+		white = white.Without(w.trail(w.punct, w.newline))
+	}
+	certain := w.end.Firsts().Or(v.numbers(w), punct, white.Firsts())
 	resume := w.letter.Without(w.tail).Or(certain)
 	starts := certain.Or(w.wordStarts(punct), w.indents(closers), w.lastOfRuns(w.blank, w.white))
 	w.leadingContractions(punct, starts, resume)

@@ -52,6 +52,9 @@ func families() []family {
 		deepSeek(),
 		tiktokenCL100K(),
 		qwen35(),
+		kimi(),
+		seedCoder(),
+		ufakzeka(),
 		bert(),
 		whitespace(),
 		whitespaceSplit(),
@@ -108,7 +111,7 @@ func (f family) splitter(u *unit.Unit, steps []pretokenizer.Step) *bitsplit.BitS
 	for _, step := range steps {
 		s.General = append(s.General, step.With(matcher.Stage(u, step.Automaton.Over(atoms), s.Classifier)))
 	}
-	u.Note("family", f.name+", with a bit-parallel splitter for AVX2 and NEON")
+	u.Note("family", f.name+", with a bit-parallel splitter")
 	return s
 }
 

@@ -13,6 +13,7 @@ const (
 	upperBit     = 0x08
 	roleSlash    = 0x50
 	roleCaseless = 0x60
+	roleHan      = 0x70
 	slashAtom    = bitsplit.Punct | roleSlash
 	markAtom     = bitsplit.Joiner | roleCaseless
 )
@@ -25,29 +26,42 @@ func tekken() family {
 	return o200kVariant{numbers: (*window).digits}.family("tekken", "Tekken", `\p{N}`)
 }
 
+func kimi() family {
+	return o200kVariant{numbers: (*window).digitTriples, suffixes: true, han: true}.family("Kimi K2", "Kimi", `\p{N}{1,3}`)
+}
+
 type o200kVariant struct {
 	numbers  func(*window) mask
 	suffixes bool // a word takes a contraction after it
+	han      bool // a run of Han is a piece, and a slash is plain punctuation
 }
 
 func (v o200kVariant) family(name, kernel, numberPattern string) family {
-	const upper, lower = `[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]`, `[\p{Ll}\p{Lm}\p{Lo}\p{M}]`
-	var suffix string
-	var contractions []class
-	if v.suffixes {
-		suffix, contractions = contractionPattern+`?`, caselessContractions(upperBit)
+	var lead, others, suffix string
+	trail, classes := `[\r\n/]*`, []class{{chars("/"), slashAtom}}
+	if han := property("Han"); v.han {
+		lead, others, trail = `\p{Han}+|`, `&&[^\p{Han}]`, `[\r\n]*`
+		// The few that are no letters belong to whatever piece reaches them first.
+		classes = []class{
+			{han.Intersect(property("L")), bitsplit.Letter | roleHan},
+			{han.Intersect(property("N")), bitsplit.Joiner | roleHan | upperBit},
+			{han, bitsplit.Joiner | roleHan},
+		}
 	}
+	if v.suffixes {
+		suffix, classes = contractionPattern+`?`, append(classes, caselessContractions(upperBit)...)
+	}
+	upper, lower := `[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}`+others+`]`, `[\p{Ll}\p{Lm}\p{Lo}\p{M}`+others+`]`
 	return family{
 		name: name, kernel: kernel, logic: v.logic,
-		patterns: []string{prefixPattern + upper + `*` + lower + `+` + suffix + `|` +
+		patterns: []string{lead + prefixPattern + upper + `*` + lower + `+` + suffix + `|` +
 			prefixPattern + upper + `+` + lower + `*` + suffix + `|` +
-			numberPattern + `|` + punctPattern + `[\r\n/]*|` + whitePattern},
-		classes: slices.Concat(commonClasses(), contractions, []class{
+			numberPattern + `|` + punctPattern + trail + `|` + whitePattern},
+		classes: slices.Concat(classes, commonClasses(), []class{
 			{property("Ll"), bitsplit.Letter},
 			{property("Lu", "Lt"), bitsplit.Letter | upperBit},
 			{property("L"), bitsplit.Letter | roleCaseless},
 			{property("M"), markAtom},
-			{chars("/"), slashAtom},
 		}),
 	}
 }
@@ -57,11 +71,20 @@ func (v o200kVariant) logic(b *masks.Builder) masks.Result {
 	certain := w.end.Firsts().Or(v.numbers(w))
 	slash := w.Match(0xFF, slashAtom)
 	trusted := w.joiner.Not()
+	var han mask
+	if v.han {
+		han = w.Match(roleBits|bitsplit.KindBits, bitsplit.Letter|roleHan)
+		w.letter.Exclude(han)
+		certain.Include(han.Firsts())
+	}
 	w.joiner.IfAny("Sort marks and apostrophes into words and punctuation.", func() {
 		marks := w.Match(roleBits|bitsplit.KindBits, markAtom)
 		doubts := w.sortMarks(marks, slash)
 		if v.suffixes {
 			doubts = doubts.Or(w.hideSuffixes(w.joiner.Without(marks)))
+		}
+		if v.han {
+			doubts = doubts.Or(w.Match(roleBits|bitsplit.KindBits, bitsplit.Joiner|roleHan))
 		}
 		// The window's end may hide the last two bytes of a contraction.
 		trusted.Set(doubts.Below().After(2).Before(2))
@@ -72,6 +95,9 @@ func (v o200kVariant) logic(b *masks.Builder) masks.Result {
 	certain.Include(punct, w.white.Without(trail).Firsts())
 	starts := certain.Or(w.indents(w.newline), w.lastOfRuns(w.blank, w.white), w.wordStarts(punct))
 	resume := w.caseChanges(starts).Or(certain)
+	if v.han {
+		resume.Include(han.Without(w.tail))
+	}
 	w.resumeInRules(resume, w.punct.Without(w.joiner))
 	return masks.Result{Starts: starts, Resume: resume.And(trusted)}
 }

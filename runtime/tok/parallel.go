@@ -1,0 +1,67 @@
+package tok
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// scratch is the memory that a goroutine keeps from one job to the next.
+type scratch struct {
+	ids  []ID
+	ends []int
+}
+
+var scratches sync.Pool
+
+// inParallel calls do for 0 to n-1 on all cores, the caller's included.
+func inParallel(n int, do func(i int, s *scratch)) {
+	var next atomic.Int64
+	work := func() {
+		s, ok := scratches.Get().(*scratch)
+		if !ok {
+			s = new(scratch)
+		}
+		for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
+			do(int(i), s)
+		}
+		if cap(s.ids) <= 4*maxJobSize {
+			scratches.Put(s)
+		}
+	}
+	var others sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+		others.Go(work)
+	}
+	work()
+	others.Wait()
+}
+
+// A job is long enough to be worth handing over, and short enough for its text and ids
+// to stay in the processor's cache.
+const (
+	minJobSize = 16 << 10
+	maxJobSize = 128 << 10
+	textCost   = 32 // the fixed work for one text, as bytes
+)
+
+// jobSize returns how much of n items to give to one job.
+func jobSize(n int, size func(i int) int) int {
+	total := 0
+	for i := range n {
+		total = min(total+min(size(i), 1<<29)+textCost, 1<<30)
+	}
+	return min(max(total/(16*runtime.GOMAXPROCS(0)), minJobSize), maxJobSize)
+}
+
+// divide appends the first of n items in each job, and then n.
+func divide(bounds []int, n int, size func(i int) int) []int {
+	full, room := jobSize(n, size), 0
+	for i := range n {
+		if room <= 0 {
+			bounds, room = append(bounds, i), full
+		}
+		room -= size(i) + textCost
+	}
+	return append(bounds, n)
+}
