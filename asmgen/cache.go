@@ -17,6 +17,7 @@ import (
 func cacheKernels(f *amd64File) {
 	keysKernel(f)
 	probeKernel(f)
+	wideProbeKernel(f)
 }
 
 // quads returns a vector with x in each 64-bit lane.

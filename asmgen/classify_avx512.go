@@ -12,6 +12,7 @@ const (
 	cmpLess    = operand.U8(1)
 	cmpUnequal = operand.U8(4)
 	cmpAtLeast = operand.U8(5)
+	cmpAbove   = operand.U8(6)
 	bitSelect  = operand.U8(0xD8) // mask, yes, no
 )
 

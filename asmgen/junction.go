@@ -11,6 +11,7 @@ import (
 
 func junctionKernels(f *amd64File) {
 	cutKernel(f)
+	wideCutKernel(f)
 	countKernel(f)
 }
 

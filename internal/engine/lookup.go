@@ -61,7 +61,7 @@ func (w *worker) resolve(text string, starts, ends []uint32, tokens []queuedToke
 	if tokens = w.collect(text, tokens); len(w.unknown) > 0 {
 		w.encodeUnknown(text)
 	}
-	w.words.IDs = slices.Grow(w.words.IDs, few)
+	w.words.IDs = slices.Grow(w.words.IDs, cache.Few)
 	r.Store(text, w.unknown, w.words.IDs)
 	w.splice()
 	if r.IsLarge() && !w.m.preloaded.Load() {
@@ -75,10 +75,10 @@ func (w *worker) splice() {
 	ids, hits, found, misses, done := w.ids, w.reader.Hits, w.words.IDs, w.reader.Misses, uint32(0)
 	for i := range misses {
 		m := &misses[i]
-		ids, done = appendFew(ids, hits[done:m.At]), m.At
+		ids, done = cache.AppendFew(ids, hits[done:m.At]), m.At
 		switch m.Context {
 		case 0:
-			ids = appendFew(ids, found[m.From:m.To])
+			ids = cache.AppendFew(ids, found[m.From:m.To])
 		case textEnd:
 			w.ends = append(w.ends, len(ids))
 		default:
@@ -86,18 +86,6 @@ func (w *worker) splice() {
 		}
 	}
 	w.ids = append(ids, hits[done:]...)
-}
-
-const few = 8
-
-// appendFew is append for a src that is usually short. It may write past the result's end.
-func appendFew(dst, src []uint32) []uint32 {
-	if len(src) > few || cap(src) < few || cap(dst)-len(dst) < few {
-		return append(dst, src...)
-	}
-	to, from := (*[few]uint32)(dst[len(dst):len(dst)+few]), (*[few]uint32)(src[:few])
-	*(*[4]uint32)(to[:]), *(*[4]uint32)(to[4:]) = [4]uint32(from[:]), [4]uint32(from[4:])
-	return dst[:len(dst)+len(src)]
 }
 
 // collect makes a query of each unknown word, and returns the added tokens that it did not

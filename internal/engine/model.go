@@ -41,6 +41,9 @@ type Model struct {
 	// Lossless is set if the stored texts of a piece's tokens add up to the piece, and
 	// spans are the same whether or not a text is cut at its boundaries.
 	Lossless bool
+	// Inert is set if a segment goes to the algorithm as it is, unless the normalizers would
+	// change any text that holds it.
+	Inert bool
 	// Small trades speed for memory. The word table then leaves out every token that the
 	// algorithm makes from its own text.
 	Small bool

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"unicode/utf8"
 	"unsafe"
 
@@ -54,6 +55,9 @@ func (p place) skip(n int) place {
 func (w *worker) walk(block string, at place) {
 	w.raw = w.m.Added.AppendMatches(w.raw[:0], block, w.special)
 	w.mark(phaseAdded)
+	if w.m.Inert && len(w.raw) > 0 && w.out == nil && w.queueInert(block) {
+		return
+	}
 	pos := 0
 	for _, match := range w.raw {
 		if pos < match.Start {
@@ -65,6 +69,27 @@ func (w *worker) walk(block string, at place) {
 	if pos < len(block) {
 		w.segment(block[pos:], at.skip(pos))
 	}
+}
+
+// queueInert queues a block whole, if its added tokens can be pieces like any other.
+func (w *worker) queueInert(block string) bool {
+	if text, _ := w.normalize(block, nil, true); !same(text, block) || slices.ContainsFunc(w.raw, func(m added.Match) bool { return !m.Plain }) {
+		return false
+	}
+	w.queue.own()
+	bounds := append(w.preTokenizers.Starts[:0], 0)
+	for _, match := range w.raw {
+		if uint32(match.Start) > bounds[len(bounds)-1] {
+			bounds = append(bounds, uint32(match.Start))
+		}
+		bounds = append(bounds, uint32(match.End))
+	}
+	if bounds[len(bounds)-1] < uint32(len(block)) {
+		bounds = append(bounds, uint32(len(block)))
+	}
+	w.preTokenizers.Starts = bounds
+	w.queue.addPieces(&stage.Pieces{Text: stage.Text{S: block}, Starts: bounds[:len(bounds)-1], Ends: bounds[1:], Tiled: true})
+	return true
 }
 
 // segment handles the text between two added tokens of the first pass.

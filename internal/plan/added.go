@@ -7,6 +7,7 @@ import (
 
 	"github.com/tokgen/tokgen/internal/engine/added"
 	"github.com/tokgen/tokgen/internal/engine/stage"
+	"github.com/tokgen/tokgen/internal/engine/vocab"
 	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/plan/normalizer"
 	"github.com/tokgen/tokgen/internal/spec"
@@ -51,7 +52,7 @@ func normalizeAdded(t *spec.Tokenizer, chain *normalizer.Chain, f fold) ([]added
 
 // addFinder stores the tokens of one matching pass. Of two with the same normalized
 // content, between which the reference chooses at random, the lower id wins.
-func addFinder(tokens []addedToken, normalized bool) added.AddedTokens {
+func addFinder(tokens []addedToken, normalized bool, v *vocab.Vocabulary) added.AddedTokens {
 	var finder added.AddedTokens
 	var words []tables.Word
 	var entries []uint32
@@ -62,7 +63,7 @@ func addFinder(tokens []addedToken, normalized bool) added.AddedTokens {
 			continue
 		}
 		seen[a.pattern] = true
-		words, entries = append(words, tables.Word{Text: a.pattern, Entry: uint32(len(entries))}), append(entries, a.ID|a.flags())
+		words, entries = append(words, tables.Word{Text: a.pattern, Entry: uint32(len(entries))}), append(entries, a.ID|a.flags()|a.plain(v))
 		flags, finder.AnyOrdinary = flags|a.flags(), finder.AnyOrdinary || !a.Special
 	}
 	if len(words) == 0 {
@@ -94,6 +95,15 @@ func (a addedToken) flags() uint32 {
 		}
 	}
 	return flags
+}
+
+// plain returns added.Plain if the word table leads from the token's text to its id.
+func (a addedToken) plain(v *vocab.Vocabulary) uint32 {
+	query := []vocab.Query{vocab.NewQuery(a.pattern)}
+	if v.Find(query); query[0].Entry&(format.WordDirect|format.NoID) != format.WordDirect|a.ID || a.LStrip || a.RStrip {
+		return 0
+	}
+	return added.Plain
 }
 
 // startGroups builds AddedTokens.Starts, with a group for each first byte while they last.

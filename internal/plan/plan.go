@@ -3,6 +3,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/tokgen/tokgen/internal/engine"
 	"github.com/tokgen/tokgen/internal/plan/decoder"
 	"github.com/tokgen/tokgen/internal/plan/family"
@@ -60,8 +62,11 @@ func Compile(t *spec.Tokenizer, small bool) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.Added, m.NormalizedAdded = addFinder(tokens, false), addFinder(tokens, true)
 	m.Vocabulary = addVocabulary(t, tokens, f.spelling, algorithm)
+	m.Added, m.NormalizedAdded = addFinder(tokens, false, &m.Vocabulary), addFinder(tokens, true, &m.Vocabulary)
+	m.Inert = len(steps) == 0 && m.NormalizedAdded.Trie == nil && !slices.ContainsFunc(f.normalizers, func(n spec.Normalizer) bool {
+		return n.Type != "Replace" || n.Pattern.Regex || n.Pattern.Text == ""
+	}) && len(f.normalizers) < 2
 	m.Boundaries = addBoundaries(u, newProver(t, tokens, normalizers, steps, algorithm))
 
 	if m.Post, err = postprocessor.Build(u, t); err != nil {

@@ -23,6 +23,7 @@ func readModel(s settings) *engine.Model {
 		Boundaries:      s.chars("Boundaries"),
 		AlignFirst:      s.Bool("AlignFirst"),
 		Lossless:        s.Bool("Lossless"),
+		Inert:           s.Bool("Inert"),
 		Small:           s.Bool("Small"),
 		Blob:            *s.r.Blob,
 	}

@@ -18,6 +18,7 @@ const (
 	SingleWord
 	LStrip
 	RStrip
+	Plain // the model gives the token for a piece with its text
 )
 
 // AddedTokens are the tokens of one matching pass. The zero value has none.
@@ -38,6 +39,7 @@ type AddedTokens struct {
 type Match struct {
 	Start, End int
 	ID         uint32
+	Plain      bool
 }
 
 // AppendMatches appends the leftmost-longest matches in text. Without special, a special
@@ -73,7 +75,7 @@ func (a *AddedTokens) search(dst []Match, text string, special bool) []Match {
 		}
 		// An lstrip token inside the previous match has no text left, and is dropped.
 		if start < end {
-			dst, taken = append(dst, Match{start, end, entry & format.NoID}), end
+			dst, taken = append(dst, Match{start, end, entry & format.NoID, entry&Plain != 0}), end
 		}
 	}
 	return dst

@@ -100,10 +100,8 @@ func (c *Cache) reserve() int {
 	switch {
 	case size == 0:
 		size = firstSize
-	case size <= hugePage: // a huge page costs less than a quarter of it in small ones
+	case size <= hugePage:
 		size = hugePage
-	case size == 2*hugePage:
-		size *= 2
 	}
 	size = min(size, share)
 	makeRoom(size, share)

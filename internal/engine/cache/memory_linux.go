@@ -9,19 +9,20 @@ import (
 
 const madvPopulateWrite = 23
 
-// mapHuge maps a block for a table and asks for huge pages. Its lines are read at random, so
-// small pages would cost two faults each and a TLB miss at most look-ups. A mapping also goes
-// back to the system at once, where the heap would hold it until a collection.
-func mapHuge(size int) (mapping, block []byte) {
+// mapBlock maps a block for a table. A mapping goes back to the system at once, where the heap
+// would hold it until a collection.
+func mapBlock(size int) (mapping, block []byte) {
 	mapping, err := syscall.Mmap(-1, 0, size+hugePage, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON)
 	if err != nil {
 		return nil, nil
 	}
 	// The address is only used as a number.
 	block = mapping[-uintptr(unsafe.Pointer(&mapping[0]))%hugePage:][:size]
-	// Both are hints: the block works the same if the kernel declines them.
-	_ = syscall.Madvise(block, syscall.MADV_HUGEPAGE)
+	// The lines are read at random, so each page would take two faults. Huge pages spare the
+	// TLB, but in a virtual machine a fresh one can take ten times as long as its small pages.
+	// In this order, the kernel swaps them in later. Both calls are only hints.
 	_ = syscall.Madvise(block[:size/2], madvPopulateWrite)
+	_ = syscall.Madvise(block[:size/2], syscall.MADV_HUGEPAGE)
 	return mapping, block
 }
 

@@ -33,7 +33,7 @@ func (r *Reader) Probe(text string, starts, ends []uint32) {
 	r.Hits, r.Misses, r.pieces = r.Hits[:0], r.Misses[:0], r.pieces+len(starts)
 	for first := 0; first < len(starts); first += probePieces {
 		last := min(first+probePieces, len(starts))
-		r.Hits, r.Misses = slices.Grow(r.Hits, (last-first)*hitRoom), slices.Grow(r.Misses, last-first)
+		r.Hits, r.Misses = slices.Grow(r.Hits, (last-first+3)*hitRoom), slices.Grow(r.Misses, last-first)
 		r.probe(text, starts[:last], ends[:last], first)
 	}
 }

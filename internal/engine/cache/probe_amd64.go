@@ -18,7 +18,16 @@ func keysAVX2(r *Reader, text *byte, starts, ends *uint32, n int)
 //go:noescape
 func probeAVX2(r *Reader, first, last int)
 
+// probeAVX512 does the work of both, for any number of pieces.
+//
+//go:noescape
+func probeAVX512(r *Reader, text *byte, starts, ends *uint32, first, last int)
+
 func (r *Reader) probe(text string, starts, ends []uint32, first int) {
+	if simd.AVX512() {
+		probeAVX512(r, unsafe.StringData(text), &starts[0], &ends[0], first, len(starts))
+		return
+	}
 	if len(starts)-first < 4 || !simd.AVX2() {
 		r.probePortable(text, starts, ends, first)
 		return

@@ -258,3 +258,428 @@ DATA outcomes<>+360(SB)/8, $0x00000000000000ff
 DATA outcomes<>+368(SB)/8, $0x00000000000000ff
 DATA outcomes<>+376(SB)/8, $0x00000000000000ff
 GLOBL outcomes<>(SB), RODATA|NOPTR, $384
+
+// func probeAVX512(r *byte, text *byte, starts *uint32, ends *uint32, first int, last int)
+// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, AVX512VBMI2, BMI, BMI2, CMOV, MMX+, POPCNT
+TEXT ·probeAVX512(SB), NOSPLIT, $64-48
+	MOVQ      r+0(FP), AX
+	MOVQ      last+40(FP), CX
+	MOVQ      Reader_table+0(AX), DX
+	MOVQ      first+32(FP), BX
+	SUBQ      BX, CX
+	MOVQ      first+32(FP), BX
+	MOVQ      text+8(FP), SI
+	MOVQ      starts+16(FP), DI
+	LEAQ      (DI)(BX*4), DI
+	MOVQ      ends+24(FP), R8
+	LEAQ      (R8)(BX*4), BX
+	VMOVDQU64 longest<>+0(SB), Z0
+	VMOVDQU64 lanePlaces<>+0(SB), Z1
+	VMOVDQU64 multipliers<>+0(SB), Z2
+	VMOVDQU64 nibble<>+0(SB), Z3
+	VMOVDQU64 order<>+0(SB), Z4
+	MOVQ      $0x8000800080008000, R8
+	KMOVQ     R8, K1
+	VMOVQ     table_shift+0(DX), X5
+	MOVQ      $0x00000000, R8
+
+sixteen:
+	MOVQ         $-1, R9
+	MOVQ         CX, R10
+	SUBQ         R8, R10
+	CMPQ         R10, $0x10
+	CMOVQHI      R9, R10
+	BZHIL        R10, R9, R9
+	KMOVW        R9, K2
+	VMOVDQU32.Z  (DI)(R8*4), K2, Z7
+	VMOVDQU32    Z7, (SP)
+	VMOVDQA32    Z0, Z6
+	VMOVDQU32    (BX)(R8*4), K2, Z6
+	VPSUBD       Z7, Z6, Z6
+	VPMINUD      Z0, Z6, Z6
+	LEAQ         (R8)(R8*1), R10
+	MOVL         (SP), R9
+	VMOVDQU      (SI)(R9*1), X8
+	MOVL         4(SP), R9
+	VINSERTI32X4 $0x01, (SI)(R9*1), Z8, Z8
+	MOVL         8(SP), R9
+	VINSERTI32X4 $0x02, (SI)(R9*1), Z8, Z8
+	MOVL         12(SP), R9
+	VINSERTI32X4 $0x03, (SI)(R9*1), Z8, Z8
+	VMOVDQU64    spread0<>+0(SB), Z7
+	VPERMB       Z6, Z7, Z7
+	VPANDD       Z3, Z7, Z12
+	VPCMPUB      $0x01, Z12, Z1, K2
+	VMOVDQU8.Z   Z8, K2, Z8
+	VMOVDQU8     Z7, K1, Z8
+	VMOVDQU64    Z8, Reader_keys+0(AX)(R10*8)
+	VPMULLD      Z2, Z8, Z8
+	MOVL         16(SP), R9
+	VMOVDQU      (SI)(R9*1), X9
+	MOVL         20(SP), R9
+	VINSERTI32X4 $0x01, (SI)(R9*1), Z9, Z9
+	MOVL         24(SP), R9
+	VINSERTI32X4 $0x02, (SI)(R9*1), Z9, Z9
+	MOVL         28(SP), R9
+	VINSERTI32X4 $0x03, (SI)(R9*1), Z9, Z9
+	VMOVDQU64    spread1<>+0(SB), Z7
+	VPERMB       Z6, Z7, Z7
+	VPANDD       Z3, Z7, Z12
+	VPCMPUB      $0x01, Z12, Z1, K2
+	VMOVDQU8.Z   Z9, K2, Z9
+	VMOVDQU8     Z7, K1, Z9
+	VMOVDQU64    Z9, Reader_keys+64(AX)(R10*8)
+	VPMULLD      Z2, Z9, Z9
+	MOVL         32(SP), R9
+	VMOVDQU      (SI)(R9*1), X10
+	MOVL         36(SP), R9
+	VINSERTI32X4 $0x01, (SI)(R9*1), Z10, Z10
+	MOVL         40(SP), R9
+	VINSERTI32X4 $0x02, (SI)(R9*1), Z10, Z10
+	MOVL         44(SP), R9
+	VINSERTI32X4 $0x03, (SI)(R9*1), Z10, Z10
+	VMOVDQU64    spread2<>+0(SB), Z7
+	VPERMB       Z6, Z7, Z7
+	VPANDD       Z3, Z7, Z12
+	VPCMPUB      $0x01, Z12, Z1, K2
+	VMOVDQU8.Z   Z10, K2, Z10
+	VMOVDQU8     Z7, K1, Z10
+	VMOVDQU64    Z10, Reader_keys+128(AX)(R10*8)
+	VPMULLD      Z2, Z10, Z10
+	MOVL         48(SP), R9
+	VMOVDQU      (SI)(R9*1), X11
+	MOVL         52(SP), R9
+	VINSERTI32X4 $0x01, (SI)(R9*1), Z11, Z11
+	MOVL         56(SP), R9
+	VINSERTI32X4 $0x02, (SI)(R9*1), Z11, Z11
+	MOVL         60(SP), R9
+	VINSERTI32X4 $0x03, (SI)(R9*1), Z11, Z11
+	VMOVDQU64    spread3<>+0(SB), Z7
+	VPERMB       Z6, Z7, Z7
+	VPANDD       Z3, Z7, Z6
+	VPCMPUB      $0x01, Z6, Z1, K2
+	VMOVDQU8.Z   Z11, K2, Z11
+	VMOVDQU8     Z7, K1, Z11
+	VMOVDQU64    Z11, Reader_keys+192(AX)(R10*8)
+	VPMULLD      Z2, Z11, Z11
+
+	// Add up each lane.
+	VPUNPCKLDQ  Z9, Z8, Z6
+	VPUNPCKHDQ  Z9, Z8, Z7
+	VPADDD      Z6, Z7, Z6
+	VPUNPCKLDQ  Z11, Z10, Z7
+	VPUNPCKHDQ  Z11, Z10, Z12
+	VPADDD      Z7, Z12, Z7
+	VPUNPCKLQDQ Z7, Z6, Z12
+	VPUNPCKHQDQ Z7, Z6, Z6
+	VPADDD      Z12, Z6, Z6
+	VPERMD      Z6, Z4, Z6
+	VPSRLD      X5, Z6, Z6
+	VPSLLD      $0x06, Z6, Z6
+	VMOVDQU32   Z6, Reader_homes+0(AX)(R8*4)
+	ADDQ        $0x10, R8
+	CMPQ        R8, CX
+	JCS         sixteen
+	MOVQ        table_lines+0(DX), BX
+	MOVQ        table_idBytes+0(DX), DX
+	SHLQ        $0x08, DX
+	LEAQ        idLayouts<>+0(SB), SI
+	LEAQ        -512(SI)(DX*1), DX
+	MOVQ        200(DX), SI
+	KMOVQ       SI, K1
+	VMOVDQU64   nibble<>+0(SB), Z0
+	MOVQ        Reader_Hits+0(AX), SI
+	MOVQ        Reader_Hits+8+0(AX), DI
+	MOVQ        $0x00000000, R8
+	MOVL        Reader_homes+0(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+4(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+8(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+12(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+16(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+20(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+24(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+28(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+32(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+36(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+40(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+44(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+48(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+52(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+56(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+60(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+64(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+68(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+72(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+76(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+80(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+84(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+88(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+92(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+
+four:
+	MOVL         Reader_homes+96(AX)(R8*4), R9
+	PREFETCHT0   (BX)(R9*1)
+	MOVL         Reader_homes+100(AX)(R8*4), R9
+	PREFETCHT0   (BX)(R9*1)
+	MOVL         Reader_homes+104(AX)(R8*4), R9
+	PREFETCHT0   (BX)(R9*1)
+	MOVL         Reader_homes+108(AX)(R8*4), R9
+	PREFETCHT0   (BX)(R9*1)
+	MOVL         Reader_homes+0(AX)(R8*4), R9
+	MOVL         Reader_homes+4(AX)(R8*4), R10
+	VMOVDQU      (BX)(R9*1), Y5
+	VINSERTI64X4 $0x01, (BX)(R10*1), Z5, Z5
+	VMOVDQU      32(BX)(R9*1), Y13
+	VINSERTI64X4 $0x01, 32(BX)(R10*1), Z13, Z13
+	MOVL         Reader_homes+8(AX)(R8*4), R9
+	MOVL         Reader_homes+12(AX)(R8*4), R10
+	VMOVDQU      (BX)(R9*1), Y14
+	VINSERTI64X4 $0x01, (BX)(R10*1), Z14, Z14
+	VMOVDQU      32(BX)(R9*1), Y15
+	VINSERTI64X4 $0x01, 32(BX)(R10*1), Z15, Z15
+	LEAQ         (R8)(R8*1), R9
+	VMOVDQU64    Reader_keys+0(AX)(R9*8), Z1
+	VSHUFI64X2   $0x88, Z14, Z5, Z2
+	VPXORQ       Z1, Z2, Z2
+	VPSHUFD      $0x4e, Z2, Z3
+	VPORQ        Z3, Z2, Z2
+	VPTESTNMQ    Z2, Z2, K2
+	VSHUFI64X2.Z $0x88, Z15, Z13, K2, Z2
+	VSHUFI64X2   $0xdd, Z14, Z5, Z3
+	VPXORQ       Z1, Z3, Z1
+	VPSHUFD      $0x4e, Z1, Z3
+	VPORQ        Z3, Z1, Z1
+	VPTESTNMQ    Z1, Z1, K3
+	VSHUFI64X2   $0xdd, Z15, Z13, K3, Z2
+	VPSHUFB      Z0, Z2, Z1
+	VPCMPUB      $0x06, (DX), Z1, K4
+	VPCOMPRESSB  Z2, K4, Z2
+	KMOVQ        K4, R10
+	ANDQ         192(DX), R10
+	VMOVDQU64    64(DX), Z1
+	VPERMB.Z     Z2, Z1, K1, Z1
+	VMOVDQU32    Z1, (SI)(DI*4)
+	POPCNTQ      R10, R9
+	CMPL         R9, $0x10
+	JLS          stored
+	VMOVDQU64    128(DX), Z1
+	VPERMB.Z     Z2, Z1, K1, Z1
+	VMOVDQU32    Z1, 64(SI)(DI*4)
+
+stored:
+	KORW  K2, K3, K2
+	KMOVW K2, R11
+	NOTL  R11
+	ANDL  $0x55, R11
+	JNE   miss
+
+next:
+	ADDQ R9, DI
+	ADDQ $0x04, R8
+	CMPQ R8, CX
+	JCS  four
+	MOVQ DI, Reader_Hits+8+0(AX)
+	VZEROUPPER
+	RET
+
+miss:
+	TZCNTL  R11, R12
+	IMUL3L  $0x08, R12, R13
+	BZHIQ   R13, R10, R13
+	POPCNTQ R13, R13
+	ADDQ    DI, R13
+	SHRL    $0x01, R12
+	ADDQ    R8, R12
+	CMPQ    R12, CX
+	JCC     next
+	MOVQ    first+32(FP), R14
+	ADDQ    R14, R12
+	ADDQ    R12, R12
+	IMUL3Q  $0x00000028, Reader_Misses+8+0(AX), R14
+	ADDQ    Reader_Misses+0(AX), R14
+	INCQ    Reader_Misses+8+0(AX)
+	MOVL    R12, Miss_Start+0(R14)
+	MOVL    R13, Miss_At+0(R14)
+	BLSRL   R11, R11
+	JNE     miss
+	JMP     next
+
+DATA longest<>+0(SB)/8, $0x0000001000000010
+DATA longest<>+8(SB)/8, $0x0000001000000010
+DATA longest<>+16(SB)/8, $0x0000001000000010
+DATA longest<>+24(SB)/8, $0x0000001000000010
+DATA longest<>+32(SB)/8, $0x0000001000000010
+DATA longest<>+40(SB)/8, $0x0000001000000010
+DATA longest<>+48(SB)/8, $0x0000001000000010
+DATA longest<>+56(SB)/8, $0x0000001000000010
+GLOBL longest<>(SB), RODATA|NOPTR, $64
+
+DATA lanePlaces<>+0(SB)/8, $0x0706050403020100
+DATA lanePlaces<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+DATA lanePlaces<>+16(SB)/8, $0x0706050403020100
+DATA lanePlaces<>+24(SB)/8, $0x0f0e0d0c0b0a0908
+DATA lanePlaces<>+32(SB)/8, $0x0706050403020100
+DATA lanePlaces<>+40(SB)/8, $0x0f0e0d0c0b0a0908
+DATA lanePlaces<>+48(SB)/8, $0x0706050403020100
+DATA lanePlaces<>+56(SB)/8, $0x0f0e0d0c0b0a0908
+GLOBL lanePlaces<>(SB), RODATA|NOPTR, $64
+
+DATA multipliers<>+0(SB)/8, $0x85ebca779e3779b1
+DATA multipliers<>+8(SB)/8, $0x27d4eb2fc2b2ae3d
+DATA multipliers<>+16(SB)/8, $0x85ebca779e3779b1
+DATA multipliers<>+24(SB)/8, $0x27d4eb2fc2b2ae3d
+DATA multipliers<>+32(SB)/8, $0x85ebca779e3779b1
+DATA multipliers<>+40(SB)/8, $0x27d4eb2fc2b2ae3d
+DATA multipliers<>+48(SB)/8, $0x85ebca779e3779b1
+DATA multipliers<>+56(SB)/8, $0x27d4eb2fc2b2ae3d
+GLOBL multipliers<>(SB), RODATA|NOPTR, $64
+
+DATA nibble<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA nibble<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA nibble<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA nibble<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA nibble<>+32(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA nibble<>+40(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA nibble<>+48(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA nibble<>+56(SB)/8, $0x0f0f0f0f0f0f0f0f
+GLOBL nibble<>(SB), RODATA|NOPTR, $64
+
+DATA order<>+0(SB)/8, $0x0000000400000000
+DATA order<>+8(SB)/8, $0x0000000c00000008
+DATA order<>+16(SB)/8, $0x0000000500000001
+DATA order<>+24(SB)/8, $0x0000000d00000009
+DATA order<>+32(SB)/8, $0x0000000600000002
+DATA order<>+40(SB)/8, $0x0000000e0000000a
+DATA order<>+48(SB)/8, $0x0000000700000003
+DATA order<>+56(SB)/8, $0x0000000f0000000b
+GLOBL order<>(SB), RODATA|NOPTR, $64
+
+DATA spread0<>+0(SB)/8, $0x0000000000000000
+DATA spread0<>+8(SB)/8, $0x0000000000000000
+DATA spread0<>+16(SB)/8, $0x0404040404040404
+DATA spread0<>+24(SB)/8, $0x0404040404040404
+DATA spread0<>+32(SB)/8, $0x0808080808080808
+DATA spread0<>+40(SB)/8, $0x0808080808080808
+DATA spread0<>+48(SB)/8, $0x0c0c0c0c0c0c0c0c
+DATA spread0<>+56(SB)/8, $0x0c0c0c0c0c0c0c0c
+GLOBL spread0<>(SB), RODATA|NOPTR, $64
+
+DATA spread1<>+0(SB)/8, $0x1010101010101010
+DATA spread1<>+8(SB)/8, $0x1010101010101010
+DATA spread1<>+16(SB)/8, $0x1414141414141414
+DATA spread1<>+24(SB)/8, $0x1414141414141414
+DATA spread1<>+32(SB)/8, $0x1818181818181818
+DATA spread1<>+40(SB)/8, $0x1818181818181818
+DATA spread1<>+48(SB)/8, $0x1c1c1c1c1c1c1c1c
+DATA spread1<>+56(SB)/8, $0x1c1c1c1c1c1c1c1c
+GLOBL spread1<>(SB), RODATA|NOPTR, $64
+
+DATA spread2<>+0(SB)/8, $0x2020202020202020
+DATA spread2<>+8(SB)/8, $0x2020202020202020
+DATA spread2<>+16(SB)/8, $0x2424242424242424
+DATA spread2<>+24(SB)/8, $0x2424242424242424
+DATA spread2<>+32(SB)/8, $0x2828282828282828
+DATA spread2<>+40(SB)/8, $0x2828282828282828
+DATA spread2<>+48(SB)/8, $0x2c2c2c2c2c2c2c2c
+DATA spread2<>+56(SB)/8, $0x2c2c2c2c2c2c2c2c
+GLOBL spread2<>(SB), RODATA|NOPTR, $64
+
+DATA spread3<>+0(SB)/8, $0x3030303030303030
+DATA spread3<>+8(SB)/8, $0x3030303030303030
+DATA spread3<>+16(SB)/8, $0x3434343434343434
+DATA spread3<>+24(SB)/8, $0x3434343434343434
+DATA spread3<>+32(SB)/8, $0x3838383838383838
+DATA spread3<>+40(SB)/8, $0x3838383838383838
+DATA spread3<>+48(SB)/8, $0x3c3c3c3c3c3c3c3c
+DATA spread3<>+56(SB)/8, $0x3c3c3c3c3c3c3c3c
+GLOBL spread3<>(SB), RODATA|NOPTR, $64
+
+DATA idLayouts<>+0(SB)/8, $0x0303020201010000
+DATA idLayouts<>+8(SB)/8, $0xffff060605050404
+DATA idLayouts<>+16(SB)/8, $0x0303020201010000
+DATA idLayouts<>+24(SB)/8, $0xffff060605050404
+DATA idLayouts<>+32(SB)/8, $0x0303020201010000
+DATA idLayouts<>+40(SB)/8, $0xffff060605050404
+DATA idLayouts<>+48(SB)/8, $0x0303020201010000
+DATA idLayouts<>+56(SB)/8, $0xffff060605050404
+DATA idLayouts<>+64(SB)/8, $0x0504030203020100
+DATA idLayouts<>+72(SB)/8, $0x0908070607060504
+DATA idLayouts<>+80(SB)/8, $0x0d0c0b0a0b0a0908
+DATA idLayouts<>+88(SB)/8, $0x11100f0e0f0e0d0c
+DATA idLayouts<>+96(SB)/8, $0x1514131213121110
+DATA idLayouts<>+104(SB)/8, $0x1918171617161514
+DATA idLayouts<>+112(SB)/8, $0x1d1c1b1a1b1a1918
+DATA idLayouts<>+120(SB)/8, $0x21201f1e1f1e1d1c
+DATA idLayouts<>+128(SB)/8, $0x2524232223222120
+DATA idLayouts<>+136(SB)/8, $0x2928272627262524
+DATA idLayouts<>+144(SB)/8, $0x2d2c2b2a2b2a2928
+DATA idLayouts<>+152(SB)/8, $0x31302f2e2f2e2d2c
+DATA idLayouts<>+160(SB)/8, $0x3534333233323130
+DATA idLayouts<>+168(SB)/8, $0x3938373637363534
+DATA idLayouts<>+176(SB)/8, $0x3d3c3b3a3b3a3938
+DATA idLayouts<>+184(SB)/8, $0x41403f3e3f3e3d3c
+DATA idLayouts<>+192(SB)/8, $0x1555155515551555
+DATA idLayouts<>+200(SB)/8, $0x3333333333333333
+DATA idLayouts<>+208(SB)/8, $0x0000000000000000
+DATA idLayouts<>+216(SB)/8, $0x0000000000000000
+DATA idLayouts<>+224(SB)/8, $0x0000000000000000
+DATA idLayouts<>+232(SB)/8, $0x0000000000000000
+DATA idLayouts<>+240(SB)/8, $0x0000000000000000
+DATA idLayouts<>+248(SB)/8, $0x0000000000000000
+DATA idLayouts<>+256(SB)/8, $0x0202010101000000
+DATA idLayouts<>+264(SB)/8, $0xff04040403030302
+DATA idLayouts<>+272(SB)/8, $0x0202010101000000
+DATA idLayouts<>+280(SB)/8, $0xff04040403030302
+DATA idLayouts<>+288(SB)/8, $0x0202010101000000
+DATA idLayouts<>+296(SB)/8, $0xff04040403030302
+DATA idLayouts<>+304(SB)/8, $0x0202010101000000
+DATA idLayouts<>+312(SB)/8, $0xff04040403030302
+DATA idLayouts<>+320(SB)/8, $0x0605040303020100
+DATA idLayouts<>+328(SB)/8, $0x0c0b0a0909080706
+DATA idLayouts<>+336(SB)/8, $0x1211100f0f0e0d0c
+DATA idLayouts<>+344(SB)/8, $0x1817161515141312
+DATA idLayouts<>+352(SB)/8, $0x1e1d1c1b1b1a1918
+DATA idLayouts<>+360(SB)/8, $0x2423222121201f1e
+DATA idLayouts<>+368(SB)/8, $0x2a29282727262524
+DATA idLayouts<>+376(SB)/8, $0x302f2e2d2d2c2b2a
+DATA idLayouts<>+384(SB)/8, $0x3635343333323130
+DATA idLayouts<>+392(SB)/8, $0x3c3b3a3939383736
+DATA idLayouts<>+400(SB)/8, $0x4241403f3f3e3d3c
+DATA idLayouts<>+408(SB)/8, $0x4847464545444342
+DATA idLayouts<>+416(SB)/8, $0x4e4d4c4b4b4a4948
+DATA idLayouts<>+424(SB)/8, $0x5453525151504f4e
+DATA idLayouts<>+432(SB)/8, $0x5a59585757565554
+DATA idLayouts<>+440(SB)/8, $0x605f5e5d5d5c5b5a
+DATA idLayouts<>+448(SB)/8, $0x1249124912491249
+DATA idLayouts<>+456(SB)/8, $0x7777777777777777
+DATA idLayouts<>+464(SB)/8, $0x0000000000000000
+DATA idLayouts<>+472(SB)/8, $0x0000000000000000
+DATA idLayouts<>+480(SB)/8, $0x0000000000000000
+DATA idLayouts<>+488(SB)/8, $0x0000000000000000
+DATA idLayouts<>+496(SB)/8, $0x0000000000000000
+DATA idLayouts<>+504(SB)/8, $0x0000000000000000
+GLOBL idLayouts<>(SB), RODATA|NOPTR, $512

@@ -64,24 +64,17 @@ func (r *Reader) findAll(ids, unknown []uint32) (_, _ []uint32) {
 	t, misses, spilled := r.table, r.Misses, r.spilled[:0]
 	for i := range misses {
 		m := &misses[i]
-		k := m.key
-		if k.hi&tagLong == 0 {
-			k.hi |= tagSpilled
-		}
-		if v := t.find(k, m.From); v != nil {
+		switch v, isSpilled := t.find(m.key, m.From); {
+		case v == nil:
+			unknown = append(unknown, uint32(i))
+		case isSpilled:
 			m.From, m.To, spilled = binary.LittleEndian.Uint32(v[:]), binary.LittleEndian.Uint32(v[4:]), append(spilled, uint32(i))
-			continue
+		default:
+			ids, m.From = slices.Grow(ids, hitRoom), uint32(len(ids))
+			ids = ids[:len(ids)+v.unpack((*[hitRoom]uint32)(ids[len(ids):cap(ids)]), t.idBytes)]
+			m.To = uint32(len(ids))
+			r.strays++
 		}
-		if k.hi&tagLong == 0 && atomic.LoadUint64(&t.lines[m.From].keys[1].hi) != 0 {
-			if v := t.find(m.key, m.From); v != nil {
-				ids, m.From = slices.Grow(ids, hitRoom), uint32(len(ids))
-				ids = ids[:len(ids)+v.unpack((*[hitRoom]uint32)(ids[len(ids):cap(ids)]), t.idBytes)]
-				m.To = uint32(len(ids))
-				r.strays++
-				continue
-			}
-		}
-		unknown = append(unknown, uint32(i))
 	}
 	r.spilled = spilled
 	return ids, unknown
@@ -96,7 +89,7 @@ func (r *Reader) readRecords(text string, ids, unknown []uint32) (_, _ []uint32)
 			unknown = append(unknown, i)
 			continue
 		}
-		m.From, ids = uint32(len(ids)), append(ids, record...)
+		m.From, ids = uint32(len(ids)), AppendFew(ids, record)
 		m.To = uint32(len(ids))
 	}
 	if len(unknown) > known {
@@ -110,4 +103,17 @@ func bytesAfter(ids []uint32, n int) []byte {
 	words := ids[len(ids) : len(ids)+(n+3)/4]
 	// Safe because words is in bounds, holds no pointers and is at least n bytes long.
 	return unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), n)
+}
+
+// Few is how many ids AppendFew moves at once.
+const Few = 16
+
+// AppendFew is append for a src that is usually short. It may write past the result's end.
+func AppendFew(dst, src []uint32) []uint32 {
+	if len(src) > Few || cap(src) < Few || cap(dst)-len(dst) < Few {
+		return append(dst, src...)
+	}
+	few := [Few]uint32(src[:Few])
+	*(*[Few]uint32)(dst[len(dst) : len(dst)+Few]) = few
+	return dst[:len(dst)+len(src)]
 }

@@ -76,9 +76,7 @@ func (t *table) storeSpilled(k key, word string, ids []uint32) {
 	if len(word) > maxSpilled || size > maxRecord {
 		return
 	}
-	if k.hi&tagLong == 0 {
-		k.hi |= tagSpilled
-	}
+	k.hi |= tagSpilled
 	record := t.spill[t.used:][:len(ids)]
 	copy(record, ids)
 	copy(bytesAfter(record, len(word)), word)

@@ -28,7 +28,7 @@ type key struct{ lo, hi uint64 }
 
 const (
 	tagShift   = 56
-	tagSpilled = 0x40 << tagShift // added to the length: a short word with too many ids
+	tagSpilled = 0x40 << tagShift // added to a key whose word is long or has too many ids
 	tagLong    = 0x20 << tagShift // lo is a hash of the word, and hi holds its length
 )
 
@@ -86,7 +86,7 @@ func newTable(size, idBytes int) *table {
 	t := &table{shift: uint64(33 - bits.Len(uint(homes))), idBytes: idBytes, size: size, serial: tables.Add(1)}
 	var block []byte
 	if size >= hugePage {
-		t.mapping, block = mapHuge(size)
+		t.mapping, block = mapBlock(size)
 	}
 	if block == nil {
 		block = make([]byte, size)
@@ -100,23 +100,23 @@ func newTable(size, idBytes int) *table {
 
 func (t *table) home(k key) uint32 { return uint32(uint64(k.hash()) >> (t.shift & 63)) }
 
-// find returns k's value, or nil.
-func (t *table) find(k key, home uint32) *value {
+// find returns k's value, or nil, and whether that points into the spill area.
+func (t *table) find(k key, home uint32) (v *value, spilled bool) {
 	lines := (*[reach]line)(t.lines[home:])
 	for i := range lines {
 		l := &lines[i]
-		if atomic.LoadUint64(&l.keys[0].hi) == k.hi && l.keys[0].lo == k.lo {
-			return &l.values[0]
+		if hi := atomic.LoadUint64(&l.keys[0].hi); hi&^tagSpilled == k.hi && l.keys[0].lo == k.lo {
+			return &l.values[0], hi&tagSpilled != 0
 		}
 		hi := atomic.LoadUint64(&l.keys[1].hi)
 		if hi == 0 {
 			break
 		}
-		if hi == k.hi && l.keys[1].lo == k.lo {
-			return &l.values[1]
+		if hi&^tagSpilled == k.hi && l.keys[1].lo == k.lo {
+			return &l.values[1], hi&tagSpilled != 0
 		}
 	}
-	return nil
+	return nil, false
 }
 
 // put adds an entry, unless k has one or there is no place for it.

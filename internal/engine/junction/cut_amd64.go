@@ -8,6 +8,9 @@ import "github.com/tokgen/tokgen/internal/engine/simd"
 func cutAVX2(f *filter, text *byte, at int, marks *uint64, blocks int, dst *uint32) int
 
 //go:noescape
+func cutAVX512(f *filter, text *byte, at int, marks *uint64, blocks int, dst *uint32) int
+
+//go:noescape
 func countLeadsAVX2(text *byte, n, lead int) int
 
 // cut needs room in dst for one more start than the blocks have bytes.
@@ -16,6 +19,9 @@ func (f *filter) cut(dst []uint32, padded []byte, at int, marks []uint64) []uint
 		return f.cutPortable(dst, padded, at, marks)
 	}
 	free := dst[len(dst):cap(dst)]
+	if simd.AVX512() {
+		return dst[:len(dst)+cutAVX512(f, &padded[MarginBefore+at], at, &marks[0], len(marks), &free[0])]
+	}
 	return dst[:len(dst)+cutAVX2(f, &padded[MarginBefore+at], at, &marks[0], len(marks), &free[0])]
 }
 

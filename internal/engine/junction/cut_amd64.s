@@ -924,6 +924,284 @@ DATA keyMasks<>+6128(SB)/8, $0x00ffffffffffff00
 DATA keyMasks<>+6136(SB)/8, $0x00ffffffffffff00
 GLOBL keyMasks<>(SB), RODATA|NOPTR, $6144
 
+// func cutAVX512(f *byte, text *byte, at int, marks *uint64, blocks int, dst *uint32) int
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VBMI, AVX512VBMI2, AVX512VL, BMI, BMI2, POPCNT
+TEXT ·cutAVX512(SB), NOSPLIT, $0-56
+	MOVQ         f+0(FP), AX
+	MOVQ         text+8(FP), CX
+	MOVQ         marks+24(FP), DX
+	MOVQ         dst+40(FP), BX
+	MOVQ         blocks+32(FP), SI
+	LEAQ         (DX)(SI*8), SI
+	VMOVDQU64    ordinals<>+0(SB), Z1
+	MOVQ         at+16(FP), DI
+	VPBROADCASTD DI, Z0
+
+block:
+	VMOVDQU64    (CX), Z2
+	VMOVDQU64    -1(CX), Z3
+	VPORD        splat20x64<>+0(SB), Z2, Z4
+	VPSUBB       splat61x64<>+0(SB), Z4, Z4
+	VPTESTNMB    splat80x64<>+0(SB), Z2, K1
+	VPCMPUB      $0x05, splat1Ax64<>+0(SB), Z4, K1, K1
+	VPORD        splat20x64<>+0(SB), Z3, Z4
+	VPSUBB       splat61x64<>+0(SB), Z4, Z4
+	VPTESTNMB    splat80x64<>+0(SB), Z3, K2
+	VPCMPUB      $0x05, splat1Ax64<>+0(SB), Z4, K2, K2
+	KORQ         K1, K2, K1
+	VPBROADCASTB filter_ascii+0(AX), Z4
+	VPCMPB       $0x05, splatC0x64<>+0(SB), Z2, K1, K1
+	VPTESTMB     Z4, Z4, K1, K1
+	VPCMPUB      $0x04, splat20x64<>+0(SB), Z3, K1, K1
+	VPBROADCASTB filter_lead+0(AX), Z3
+	VPCMPUB      $0x05, Z3, Z2, K2
+	KORQ         K2, K1, K1
+	KMOVQ        K1, DI
+	MOVQ         (DX), R8
+	ANDNQ        DI, R8, DI
+	JEQ          store
+	VMOVDQA64    Z1, Z2
+	VMOVDQU64    -4(CX), Z3
+	VMOVQ        60(CX), X5
+	MOVQ         DI, R9
+	KMOVQ        R9, K1
+	VPCOMPRESSB  Z2, K1, Z2
+	POPCNTQ      DI, R9
+	MOVQ         $0x00000000, R10
+	MOVQ         $0x00000000, R11
+	MOVQ         filter_chars+0(AX), R12
+	MOVQ         filter_bytes+0(AX), R13
+	VMOVDQU64    spreadEights<>+0(SB), Z4
+
+eight:
+	VPERMB   Z2, Z4, Z8
+	VPADDB   around<>+0(SB), Z8, Z8
+	VPERMI2B Z5, Z3, Z8
+
+	// The bytes next to a place say which others belong to its key.
+	VPSHUFB    nextTo<>+0(SB), Z8, Z9
+	VPCMPUB    $0x05, least<>+0(SB), Z9, K1
+	VPSRLQ     $0x08, Z8, Z9
+	VPANDD     secondByte<>+0(SB), Z9, Z9
+	VPCMPUB    $0x01, splatC0x64<>+0(SB), Z9, K1, K1
+	VMOVDQU8.Z Z8, K1, Z9
+	VPMULLQ    multiplier<>+0(SB), Z9, Z9
+	VMOVQ      filter_shift+0(AX), X10
+	VPSRLQ     X10, Z9, Z9
+	KXNORW     K3, K3, K3
+	VPXORD     X6, X6, X6
+	VPSRLQ     $0x06, Z9, Z10
+	KMOVW      K3, K1
+	VPGATHERQQ (R12)(Z10*8), K1, Z6
+	VPRORVQ    Z9, Z6, Z6
+	VPTESTNMQ  one<>+0(SB), Z6, K3, K3
+	TESTQ      R13, R13
+	JEQ        tested
+	VPSRLQ     $0x18, Z8, Z8
+	VPANDD     twoBytes<>+0(SB), Z8, Z8
+	VPXORD     X7, X7, X7
+	VPSRLQ     $0x06, Z8, Z9
+	KMOVW      K3, K1
+	VPGATHERQQ (R13)(Z9*8), K1, Z7
+	VPRORVQ    Z8, Z7, Z7
+	VPTESTNMQ  one<>+0(SB), Z7, K3, K3
+
+tested:
+	KMOVB   K3, R14
+	SHLXQ   R10, R14, R14
+	ORQ     R14, R11
+	VALIGNQ $0x01, Z2, Z2, Z2
+	ADDQ    $0x08, R10
+	CMPQ    R10, R9
+	JCS     eight
+	PDEPQ   DI, R11, DI
+	ORQ     DI, R8
+
+store:
+	VMOVDQA64   Z1, Z2
+	MOVQ        BX, DI
+	MOVQ        R8, R9
+	KMOVQ       R9, K1
+	VPCOMPRESSB Z2, K1, Z2
+	POPCNTQ     R8, R8
+	LEAQ        (BX)(R8*4), BX
+
+offsets:
+	VPMOVZXBD X2, Z3
+	VPADDD    Z0, Z3, Z3
+	VMOVDQU32 Z3, (DI)
+	VALIGND   $0x04, Z2, Z2, Z2
+	ADDQ      $0x40, DI
+	VPMOVZXBD X2, Z3
+	VPADDD    Z0, Z3, Z3
+	VMOVDQU32 Z3, (DI)
+	VALIGND   $0x04, Z2, Z2, Z2
+	ADDQ      $0x40, DI
+	CMPQ      DI, BX
+	JCS       offsets
+	VMOVDQU64 sixtyFour<>+0(SB), Z2
+	VPADDD    Z2, Z0, Z0
+	ADDQ      $0x40, CX
+	ADDQ      $0x08, DX
+	CMPQ      DX, SI
+	JCS       block
+	MOVQ      dst+40(FP), AX
+	SUBQ      AX, BX
+	SHRQ      $0x02, BX
+	MOVQ      BX, ret+48(FP)
+	VZEROUPPER
+	RET
+
+DATA ordinals<>+0(SB)/8, $0x0706050403020100
+DATA ordinals<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+DATA ordinals<>+16(SB)/8, $0x1716151413121110
+DATA ordinals<>+24(SB)/8, $0x1f1e1d1c1b1a1918
+DATA ordinals<>+32(SB)/8, $0x2726252423222120
+DATA ordinals<>+40(SB)/8, $0x2f2e2d2c2b2a2928
+DATA ordinals<>+48(SB)/8, $0x3736353433323130
+DATA ordinals<>+56(SB)/8, $0x3f3e3d3c3b3a3938
+GLOBL ordinals<>(SB), RODATA|NOPTR, $64
+
+DATA splat61x64<>+0(SB)/8, $0x6161616161616161
+DATA splat61x64<>+8(SB)/8, $0x6161616161616161
+DATA splat61x64<>+16(SB)/8, $0x6161616161616161
+DATA splat61x64<>+24(SB)/8, $0x6161616161616161
+DATA splat61x64<>+32(SB)/8, $0x6161616161616161
+DATA splat61x64<>+40(SB)/8, $0x6161616161616161
+DATA splat61x64<>+48(SB)/8, $0x6161616161616161
+DATA splat61x64<>+56(SB)/8, $0x6161616161616161
+GLOBL splat61x64<>(SB), RODATA|NOPTR, $64
+
+DATA splat20x64<>+0(SB)/8, $0x2020202020202020
+DATA splat20x64<>+8(SB)/8, $0x2020202020202020
+DATA splat20x64<>+16(SB)/8, $0x2020202020202020
+DATA splat20x64<>+24(SB)/8, $0x2020202020202020
+DATA splat20x64<>+32(SB)/8, $0x2020202020202020
+DATA splat20x64<>+40(SB)/8, $0x2020202020202020
+DATA splat20x64<>+48(SB)/8, $0x2020202020202020
+DATA splat20x64<>+56(SB)/8, $0x2020202020202020
+GLOBL splat20x64<>(SB), RODATA|NOPTR, $64
+
+DATA splat1Ax64<>+0(SB)/8, $0x1a1a1a1a1a1a1a1a
+DATA splat1Ax64<>+8(SB)/8, $0x1a1a1a1a1a1a1a1a
+DATA splat1Ax64<>+16(SB)/8, $0x1a1a1a1a1a1a1a1a
+DATA splat1Ax64<>+24(SB)/8, $0x1a1a1a1a1a1a1a1a
+DATA splat1Ax64<>+32(SB)/8, $0x1a1a1a1a1a1a1a1a
+DATA splat1Ax64<>+40(SB)/8, $0x1a1a1a1a1a1a1a1a
+DATA splat1Ax64<>+48(SB)/8, $0x1a1a1a1a1a1a1a1a
+DATA splat1Ax64<>+56(SB)/8, $0x1a1a1a1a1a1a1a1a
+GLOBL splat1Ax64<>(SB), RODATA|NOPTR, $64
+
+DATA splat80x64<>+0(SB)/8, $0x8080808080808080
+DATA splat80x64<>+8(SB)/8, $0x8080808080808080
+DATA splat80x64<>+16(SB)/8, $0x8080808080808080
+DATA splat80x64<>+24(SB)/8, $0x8080808080808080
+DATA splat80x64<>+32(SB)/8, $0x8080808080808080
+DATA splat80x64<>+40(SB)/8, $0x8080808080808080
+DATA splat80x64<>+48(SB)/8, $0x8080808080808080
+DATA splat80x64<>+56(SB)/8, $0x8080808080808080
+GLOBL splat80x64<>(SB), RODATA|NOPTR, $64
+
+DATA splatC0x64<>+0(SB)/8, $0xc0c0c0c0c0c0c0c0
+DATA splatC0x64<>+8(SB)/8, $0xc0c0c0c0c0c0c0c0
+DATA splatC0x64<>+16(SB)/8, $0xc0c0c0c0c0c0c0c0
+DATA splatC0x64<>+24(SB)/8, $0xc0c0c0c0c0c0c0c0
+DATA splatC0x64<>+32(SB)/8, $0xc0c0c0c0c0c0c0c0
+DATA splatC0x64<>+40(SB)/8, $0xc0c0c0c0c0c0c0c0
+DATA splatC0x64<>+48(SB)/8, $0xc0c0c0c0c0c0c0c0
+DATA splatC0x64<>+56(SB)/8, $0xc0c0c0c0c0c0c0c0
+GLOBL splatC0x64<>(SB), RODATA|NOPTR, $64
+
+DATA spreadEights<>+0(SB)/8, $0x0000000000000000
+DATA spreadEights<>+8(SB)/8, $0x0101010101010101
+DATA spreadEights<>+16(SB)/8, $0x0202020202020202
+DATA spreadEights<>+24(SB)/8, $0x0303030303030303
+DATA spreadEights<>+32(SB)/8, $0x0404040404040404
+DATA spreadEights<>+40(SB)/8, $0x0505050505050505
+DATA spreadEights<>+48(SB)/8, $0x0606060606060606
+DATA spreadEights<>+56(SB)/8, $0x0707070707070707
+GLOBL spreadEights<>(SB), RODATA|NOPTR, $64
+
+DATA around<>+0(SB)/8, $0x0706050403020100
+DATA around<>+8(SB)/8, $0x0706050403020100
+DATA around<>+16(SB)/8, $0x0706050403020100
+DATA around<>+24(SB)/8, $0x0706050403020100
+DATA around<>+32(SB)/8, $0x0706050403020100
+DATA around<>+40(SB)/8, $0x0706050403020100
+DATA around<>+48(SB)/8, $0x0706050403020100
+DATA around<>+56(SB)/8, $0x0706050403020100
+GLOBL around<>(SB), RODATA|NOPTR, $64
+
+DATA nextTo<>+0(SB)/8, $0x8004040403030380
+DATA nextTo<>+8(SB)/8, $0x800c0c0c0b0b0b80
+DATA nextTo<>+16(SB)/8, $0x8004040403030380
+DATA nextTo<>+24(SB)/8, $0x800c0c0c0b0b0b80
+DATA nextTo<>+32(SB)/8, $0x8004040403030380
+DATA nextTo<>+40(SB)/8, $0x800c0c0c0b0b0b80
+DATA nextTo<>+48(SB)/8, $0x8004040403030380
+DATA nextTo<>+56(SB)/8, $0x800c0c0c0b0b0b80
+GLOBL nextTo<>(SB), RODATA|NOPTR, $64
+
+DATA least<>+0(SB)/8, $0x01e0800000808001
+DATA least<>+8(SB)/8, $0x01e0800000808001
+DATA least<>+16(SB)/8, $0x01e0800000808001
+DATA least<>+24(SB)/8, $0x01e0800000808001
+DATA least<>+32(SB)/8, $0x01e0800000808001
+DATA least<>+40(SB)/8, $0x01e0800000808001
+DATA least<>+48(SB)/8, $0x01e0800000808001
+DATA least<>+56(SB)/8, $0x01e0800000808001
+GLOBL least<>(SB), RODATA|NOPTR, $64
+
+DATA secondByte<>+0(SB)/8, $0x000000000000ff00
+DATA secondByte<>+8(SB)/8, $0x000000000000ff00
+DATA secondByte<>+16(SB)/8, $0x000000000000ff00
+DATA secondByte<>+24(SB)/8, $0x000000000000ff00
+DATA secondByte<>+32(SB)/8, $0x000000000000ff00
+DATA secondByte<>+40(SB)/8, $0x000000000000ff00
+DATA secondByte<>+48(SB)/8, $0x000000000000ff00
+DATA secondByte<>+56(SB)/8, $0x000000000000ff00
+GLOBL secondByte<>(SB), RODATA|NOPTR, $64
+
+DATA multiplier<>+0(SB)/8, $0x9e3779b97f4a7c15
+DATA multiplier<>+8(SB)/8, $0x9e3779b97f4a7c15
+DATA multiplier<>+16(SB)/8, $0x9e3779b97f4a7c15
+DATA multiplier<>+24(SB)/8, $0x9e3779b97f4a7c15
+DATA multiplier<>+32(SB)/8, $0x9e3779b97f4a7c15
+DATA multiplier<>+40(SB)/8, $0x9e3779b97f4a7c15
+DATA multiplier<>+48(SB)/8, $0x9e3779b97f4a7c15
+DATA multiplier<>+56(SB)/8, $0x9e3779b97f4a7c15
+GLOBL multiplier<>(SB), RODATA|NOPTR, $64
+
+DATA one<>+0(SB)/8, $0x0000000000000001
+DATA one<>+8(SB)/8, $0x0000000000000001
+DATA one<>+16(SB)/8, $0x0000000000000001
+DATA one<>+24(SB)/8, $0x0000000000000001
+DATA one<>+32(SB)/8, $0x0000000000000001
+DATA one<>+40(SB)/8, $0x0000000000000001
+DATA one<>+48(SB)/8, $0x0000000000000001
+DATA one<>+56(SB)/8, $0x0000000000000001
+GLOBL one<>(SB), RODATA|NOPTR, $64
+
+DATA twoBytes<>+0(SB)/8, $0x000000000000ffff
+DATA twoBytes<>+8(SB)/8, $0x000000000000ffff
+DATA twoBytes<>+16(SB)/8, $0x000000000000ffff
+DATA twoBytes<>+24(SB)/8, $0x000000000000ffff
+DATA twoBytes<>+32(SB)/8, $0x000000000000ffff
+DATA twoBytes<>+40(SB)/8, $0x000000000000ffff
+DATA twoBytes<>+48(SB)/8, $0x000000000000ffff
+DATA twoBytes<>+56(SB)/8, $0x000000000000ffff
+GLOBL twoBytes<>(SB), RODATA|NOPTR, $64
+
+DATA sixtyFour<>+0(SB)/8, $0x0000004000000040
+DATA sixtyFour<>+8(SB)/8, $0x0000004000000040
+DATA sixtyFour<>+16(SB)/8, $0x0000004000000040
+DATA sixtyFour<>+24(SB)/8, $0x0000004000000040
+DATA sixtyFour<>+32(SB)/8, $0x0000004000000040
+DATA sixtyFour<>+40(SB)/8, $0x0000004000000040
+DATA sixtyFour<>+48(SB)/8, $0x0000004000000040
+DATA sixtyFour<>+56(SB)/8, $0x0000004000000040
+GLOBL sixtyFour<>(SB), RODATA|NOPTR, $64
+
 // func countLeadsAVX2(text *byte, n int, lead int) int
 // Requires: AVX, AVX2, POPCNT
 TEXT ·countLeadsAVX2(SB), NOSPLIT, $0-32

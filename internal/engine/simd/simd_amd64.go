@@ -27,7 +27,7 @@ func tier() uint32 {
 func detect() uint32 {
 	x, t := &cpu.X86, uint32(scalar)
 	if x.HasAVX2 && x.HasBMI1 && x.HasBMI2 && x.HasPOPCNT && hasLZCNT() {
-		if t = avx2; x.HasAVX512F && x.HasAVX512BW && x.HasAVX512VL && x.HasAVX512VBMI && x.HasAVX512VBMI2 {
+		if t = avx2; x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX512VBMI && x.HasAVX512VBMI2 {
 			t = avx512
 		}
 	}
@@ -42,7 +42,7 @@ func hasLZCNT() bool
 // AVX2 reports whether kernels may use AVX2, BMI1, BMI2, POPCNT and LZCNT.
 func AVX2() bool { return tier() >= avx2 }
 
-// AVX512 reports whether kernels may also use AVX-512 F, BW, VL, VBMI and VBMI2.
+// AVX512 reports whether kernels may also use AVX-512 F, BW, DQ, VL, VBMI and VBMI2.
 func AVX512() bool { return tier() == avx512 }
 
 // Vectors reports whether the kernels that both amd64 and arm64 have can run.
