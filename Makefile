@@ -10,6 +10,7 @@ BUILD         := $(CURDIR)/build
 GOLANGCI_LINT ?= $(BUILD)/bin/golangci-lint
 WAZERO        := $(BUILD)/bin/wazero
 APIDIFF       := $(BUILD)/bin/apidiff
+SIMD_GO       := go1.27.2
 RELEASE       := d921ad0
 RELEASED      := $(BUILD)/$(RELEASE)
 
@@ -77,6 +78,8 @@ cross: $(WAZERO) ## Test on emulated CPUs and WASI, and build for other systems 
 	TOKGEN_GOARCH=arm64 TOKGEN_EXEC=qemu-aarch64-static go test -run EmittedKernels ./gen/internal/emit
 	$(CONFORM_SHARED) -models 'cl100k|llama-2' -targets arm64,s390x
 	PATH='$(dir $(WAZERO))':"$$PATH" $(CONFORM_SHARED) -models gpt2 -targets wasip1
+	GOTOOLCHAIN=$(SIMD_GO) GOEXPERIMENT=simd GOOS=wasip1 GOARCH=wasm \
+		go test -vet=off -exec '$(WAZERO) run' ./internal/plan/family -run 'Sampled/(o200k|BERT)' -kernel-texts 1000
 	$(CONFORM) -targets arm64,s390x,arm,riscv64,windows,darwin
 
 SEED      ?= 0

@@ -21,7 +21,7 @@ const (
 // run is loaded from as far before its text as the tokens before it are long, which puts
 // it in its place in the vector, and the run is blended and stored once.
 func copyKernel(f *amd64File) {
-	f.function("copyTokensAVX2",
+	f.function("copyTokensKernel",
 		"func(room []byte, ids []uint32, offsets, texts *byte, from, last uint32) (size, done int)")
 	c := tokenCopier{
 		amd64File: f,

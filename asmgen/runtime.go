@@ -4,13 +4,23 @@ import (
 	"bytes"
 	_ "embed"
 	"errors"
+	goformat "go/format"
 	"text/template"
 
+	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/plan/family"
 )
 
-//go:embed split_go.tmpl
-var splitGo string
+var (
+	//go:embed split_go.tmpl
+	splitGo string
+	//go:embed merge_neon.tmpl
+	mergeNEON string
+	//go:embed cache_neon.tmpl
+	cacheNEON string
+	//go:embed copy_neon.tmpl
+	copyNEON string
+)
 
 // Runtime returns the kernels that all models share, by their paths in the module. Each has
 // a portable twin beside it.
@@ -37,15 +47,19 @@ func Runtime() (map[string][]byte, error) {
 		add(engine + name + "_amd64.s")(f.source())
 	}
 	add(engine + "bitsplit/kernels_arm64.s")(splitARM64())
+	add(engine + "bpe/merge_arm64.s")(arm64Source(mergeNEON, map[string]uint64{"Mul2": format.Mul2, "FilterShift": format.FilterShift}))
+	add(engine + "cache/probe_arm64.s")(arm64Source(cacheNEON, map[string][]byte{"Widen": append(widenIDs(2), widenIDs(3)...)}))
+	add(engine + "decode/copy_arm64.s")(arm64Source(copyNEON, nil))
 
-	declarations := template.Must(template.New("").Parse(splitGo))
+	declarations := template.Must(template.New("").Funcs(template.FuncMap{"statement": wasmStatement}).Parse(splitGo))
 	for name, part := range map[string]string{
 		engine + "bitsplit/kernels_amd64.go": "kernels_amd64", engine + "bitsplit/kernels_arm64.go": "kernels_arm64",
-		engine + "bitsplit/kernels_other.go": "kernels_other", "runtime/tokimpl/splitters.go": "steps",
+		engine + "bitsplit/kernels_wasm.go": "kernels_wasm", engine + "bitsplit/kernels_other.go": "kernels_other", "runtime/tokimpl/splitters.go": "steps",
 	} {
 		out := bytes.NewBufferString(header)
 		err := declarations.ExecuteTemplate(out, part, map[string]any{"Kernels": family.Kernels(), "Signature": splitSignature})
-		add(name)(out.Bytes(), err)
+		errs = append(errs, err)
+		add(name)(goformat.Source(out.Bytes()))
 	}
 	return files, errors.Join(errs...)
 }

@@ -3,6 +3,7 @@ package engine_test
 import (
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,6 +53,7 @@ func TestEngine(t *testing.T) {
 			}
 			testBoundaries(t, s)
 			testGuardPages(t, s)
+			testCountsStopEarlyAndStayBelow(t, s)
 			testFastPathEqualsPlainPath(t, s)
 		})
 	}
@@ -86,15 +88,34 @@ func testGuardPages(t *testing.T, s subject) {
 // The plain path takes the text whole, with no cache, no cuts and one word at a time.
 func testFastPathEqualsPlainPath(t *testing.T, s subject) {
 	t.Helper()
-	text, mode := s.text(3000), engine.Mode{ParseSpecial: true}
-	ids := s.Append(nil, text, mode)
-	var fast, plain post.Encoding
-	s.AppendSpans(&fast, text, mode)
-	s.Lossless = false
-	s.AppendSpans(&plain, text, mode)
-	require.Equal(t, plain.IDs, ids)
-	require.Equal(t, plain, fast)
-	require.Len(t, ids, s.Count(text, mode))
+	defer s.UsePlainSpans(false)
+	texts := []string{s.text(3000), "\x01\x02" + strings.Repeat("A deleted start shifts évery span. ", 900)}
+	for range 100 {
+		texts = append(texts, s.text(2))
+	}
+	for i, text := range texts {
+		var fast, plain post.Encoding
+		mode := engine.Mode{ParseSpecial: i%2 == 0}
+		s.UsePlainSpans(false)
+		s.AppendSpans(&fast, text, mode)
+		s.UsePlainSpans(true)
+		s.AppendSpans(&plain, text, mode)
+		require.True(t, slices.Equal(plain.IDs, s.Append(nil, text, mode)), "%.200q", text)
+		require.True(t, slices.Equal(plain.IDs, fast.IDs) && slices.Equal(plain.Spans, fast.Spans) && slices.Equal(plain.Blanks, fast.Blanks), "%.200q", text)
+		require.Len(t, plain.IDs, s.Count(text, mode))
+	}
+}
+
+func testCountsStopEarlyAndStayBelow(t *testing.T, s subject) {
+	t.Helper()
+	for _, motif := range []string{"the", "<unk>", "e\u0301\x01猫"} {
+		text := strings.Repeat(motif, 270_000/len(motif))
+		count := s.Count(text, engine.Mode{})
+		for _, limit := range []int{0, 100, count} {
+			n := s.CountUpTo(text, engine.Mode{}, limit)
+			require.True(t, n == count || limit < n && n < count, "%q: %d of %d, for %d", motif, n, count, limit)
+		}
+	}
 }
 
 func TestWarmCallsDoNotAllocate(t *testing.T) {

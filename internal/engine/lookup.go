@@ -35,7 +35,7 @@ func (w *worker) flush() {
 		w.mark(phaseSplit)
 	}
 	r := &w.reader
-	for len(starts) > 0 {
+	for len(starts) > 0 && len(w.ids) <= w.most {
 		n := len(starts)
 		if n > batchPieces*3/2 {
 			n = batchPieces

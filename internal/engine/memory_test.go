@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"runtime"
 	"strconv"
@@ -21,7 +22,8 @@ func load(t *testing.T, name string) *tok.Tokenizer {
 	t.Helper()
 	source, err := answers.Testdata().Tokenizer(name)
 	require.NoError(t, err)
-	return gentest.Load(t, source)
+	// With "first", a text's first word is aligned byte by byte, however long it is.
+	return gentest.Load(t, bytes.ReplaceAll(source, []byte(`"first"`), []byte(`"always"`)))
 }
 
 func randomWords(n int) string {
@@ -57,4 +59,25 @@ func TestAnUnreachableTokenizerGivesItsCacheBack(t *testing.T) {
 		runtime.GC()
 		return cache.Held() == 0
 	}, time.Minute, time.Millisecond)
+}
+
+func allocated(do func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	do()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
+}
+
+func TestOneCallTakesLittleMemory(t *testing.T) {
+	const size = 1 << 20
+	prose, word := strings.Repeat("Some more words. ", size/17), strings.Repeat("these", size/5)
+	for _, name := range []string{"gpt2", "llama2", "bert", "t5"} {
+		s := load(t, name)
+		result := 20 * uint64(s.Count(prose))
+		assert.Less(t, allocated(func() { s.EncodeSpans(prose) }), result*3/2+4*size, name)
+		assert.Less(t, allocated(func() { s.CountUpTo(word, 100) }), uint64(10*size), name)
+		assert.Less(t, allocated(func() { s.Truncate(word, 100) }), uint64(10*size), name)
+		assert.Less(t, allocated(func() { s.TruncateLeft(word, 100) }), uint64(10*size), name)
+	}
 }

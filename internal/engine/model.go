@@ -51,8 +51,10 @@ type Model struct {
 	// Blob holds the tables, if they lie in one.
 	Blob string
 
-	cache     atomic.Pointer[cache.Cache]
-	preloaded atomic.Bool
+	cache      atomic.Pointer[cache.Cache]
+	preloaded  atomic.Bool
+	shares     atomic.Pointer[[256]float64] // count.go
+	plainSpans bool                         // for tests: spans take no shortcut
 }
 
 // Engine returns m, so that it can be a tok.Tokenizer's Impl.
@@ -67,7 +69,14 @@ type Mode struct {
 // Append appends the ids of text, without the template.
 func (m *Model) Append(dst []uint32, text string, mode Mode) []uint32 {
 	w := m.worker(mode)
-	dst = w.append(dst, text, mode.Continued)
+	if ids, ok := w.shortIDs(text, mode.Continued); ok {
+		if cap(dst)-len(dst) < len(ids) {
+			dst = grow(dst, len(ids)+len(m.Post.After))
+		}
+		dst = append(dst, ids...)
+	} else {
+		dst = w.append(dst, text, mode.Continued)
+	}
 	w.release()
 	return dst
 }
@@ -90,17 +99,6 @@ func grow[T any](s []T, n int) []T {
 		return make([]T, 0, n)
 	}
 	return slices.Grow(s, n)
-}
-
-// Count returns the number of ids that Append would add.
-func (m *Model) Count(text string, mode Mode) int {
-	w, n := m.worker(mode), 0
-	for done := 0; done < len(text); mode.Continued = true {
-		done += w.encodeSome(text[done:], mode.Continued)
-		n += len(w.ids)
-	}
-	w.release()
-	return n
 }
 
 // ID returns the id of a token, spelled as in the source file.

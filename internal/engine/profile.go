@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"time"
 
 	"github.com/tokgen/tokgen/internal/engine/bitsplit"
@@ -33,6 +34,7 @@ func (m *Model) Profile(docs []string) []StageTime {
 	var spent [phases]time.Duration
 	var last time.Duration
 	w, start := &worker{m: m, cache: m.newCache()}, time.Now()
+	w.most = math.MaxInt
 	defer w.cache.Close()
 	w.lap = func(p phase) {
 		now := time.Since(start)

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"encoding/binary"
 	"unicode/utf8"
 
 	"github.com/tokgen/tokgen/internal/engine/added"
@@ -14,20 +13,25 @@ import (
 // AppendSpans appends the ids of text to e, with their untrimmed spans and, if the
 // post-processor trims, their blanks. It does not apply the template.
 func (m *Model) AppendSpans(e *post.Encoding, text string, mode Mode) {
+	if len(text) > keptBytes { // growing step by step would leave several times the result as garbage
+		n := m.Count(text, mode) + len(m.Post.After)
+		if e.IDs, e.Spans = grow(e.IDs, n), grow(e.Spans, n); m.Post.Trims() {
+			e.Blanks = grow(e.Blanks, n)
+		}
+	}
 	w := m.worker(mode)
 	w.encoding, w.out, w.source = *e, &w.encoding, text
 	origin := 0
 	if mode.Continued {
 		origin = 1 // so that no piece seems to start the original text
 	}
+	w.normalizers.Forget()
 	for done := 0; done < len(text); {
-		var end int
-		if m.Lossless {
-			end = done + w.blockEnd(text[done:])
-		} else { // a normalizer may shift every later span of its segment
-			end = done + w.stretchEnd(text[done:], len(text)-done)
+		end := done + w.blockEnd(text[done:])
+		if m.plainSpans {
+			end = len(text)
 		}
-		w.walk(text[done:end], place{offset: origin + done, continued: done > 0 || mode.Continued, aligned: !m.Lossless})
+		w.walk(text[done:end], place{offset: origin + done, continued: done > 0 || mode.Continued, aligned: !m.Lossless || m.plainSpans})
 		done = end
 	}
 	for i := len(e.Spans); origin != 0 && i < len(w.out.Spans); i++ {
@@ -71,8 +75,12 @@ func (w *worker) emitTokenSpan(text stage.Text, offset int, match added.Match) {
 }
 
 func (w *worker) emitSpans(p *stage.Pieces, offset int) {
-	if w.m.Lossless && p.Tiled && w.emitByLength(p, offset) {
-		return
+	if !w.m.plainSpans {
+		w.ids = w.ids[:0]
+		w.queue.addPieces(p)
+		if w.flush(); w.m.Lossless && p.Tiled && w.emitByLength(p, offset) || w.emitByText(p, offset) {
+			return
+		}
 	}
 	var queries [32]vocab.Query
 	for first := 0; first < len(p.Starts); first += len(queries) {
@@ -116,39 +124,4 @@ func (w *worker) stray(at int) int {
 	}
 	at, _ = charAround(w.source, at)
 	return at
-}
-
-// emitByLength takes the ids from the fast path and lays their texts end to end. It
-// declines if they do not add up, which takes a byte that no valid text holds.
-func (w *worker) emitByLength(p *stage.Pieces, offset int) bool {
-	w.ids = w.ids[:0]
-	w.queue.addPieces(p)
-	w.flush()
-	e, room := w.out, len(w.ids)+len(w.m.Post.After)
-	all := grow(e.Spans, room)[:len(e.Spans)+len(w.ids)]
-	spans, offsets, text := all[len(e.Spans):], w.m.Vocabulary.Text.Offsets, p.S
-	end, inside := 0, false // inside: end is within a character, or may be
-	for i, id := range w.ids {
-		bounds, start, wasInside := binary.LittleEndian.Uint64(offsets[4*id:]), end, inside
-		if end += int(uint32(bounds>>32) - uint32(bounds)); end > len(text) || end == start {
-			return false
-		}
-		inside = end < len(text) && !utf8.RuneStart(text[end])
-		if inside || wasInside || p.Align != nil {
-			spans[i] = original(p.Text, offset, start, end)
-		} else {
-			spans[i] = stage.Span{Start: offset + start, End: offset + end}
-		}
-	}
-	if end != len(text) {
-		return false
-	}
-	e.IDs, e.Spans = append(grow(e.IDs, room), w.ids...), all
-	if w.m.Post.Trims() {
-		e.Blanks = grow(e.Blanks, len(w.ids))
-		for _, id := range w.ids {
-			e.Blanks = append(e.Blanks, blanks(w.m.Vocabulary.Text.At(id), w.m.Vocabulary.Spelling))
-		}
-	}
-	return true
 }

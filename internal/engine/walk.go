@@ -55,7 +55,7 @@ func (p place) skip(n int) place {
 func (w *worker) walk(block string, at place) {
 	w.raw = w.m.Added.AppendMatches(w.raw[:0], block, w.special)
 	w.mark(phaseAdded)
-	if w.m.Inert && len(w.raw) > 0 && w.out == nil && w.queueInert(block) {
+	if w.m.Inert && len(w.raw) > 0 && w.out == nil && len(block) <= keptBytes && w.queueInert(block) {
 		return
 	}
 	pos := 0
@@ -131,15 +131,9 @@ func (w *worker) split(text string, align []stage.Span, from, to, offset int) {
 		align = align[from:to]
 	}
 	w.queue.own()
-	p, steps := &w.pieces, w.preTokenizers.Inner(len(w.m.PreTokenizers))
-	w.queue.whole[1] = uint32(len(text))
-	p.S, p.Align, p.Starts, p.Ends, p.Tiled = text, align, w.queue.whole[:1], w.queue.whole[1:], true
-	for i, step := range w.m.PreTokenizers {
-		step.Split(p, &steps[i], offset == 0)
-		w.mark(phaseSplit)
-	}
-	switch {
+	switch p := w.preTokenize(text, align, offset == 0); {
 	case len(p.Starts) == 0:
+	case w.out == nil && len(p.S) > keptBytes && w.exceeds(p):
 	case w.out == nil:
 		w.queue.addPieces(p)
 	case align == nil && !same(p.S, text):
@@ -147,6 +141,17 @@ func (w *worker) split(text string, align []stage.Span, from, to, offset int) {
 	default:
 		w.emitSpans(p, offset)
 	}
+}
+
+func (w *worker) preTokenize(text string, align []stage.Span, first bool) *stage.Pieces {
+	p, steps := &w.pieces, w.preTokenizers.Inner(len(w.m.PreTokenizers))
+	w.queue.whole[1] = uint32(len(text))
+	p.S, p.Align, p.Starts, p.Ends, p.Tiled = text, align, w.queue.whole[:1], w.queue.whole[1:], true
+	for i, step := range w.m.PreTokenizers {
+		step.Split(p, &steps[i], first)
+		w.mark(phaseSplit)
+	}
+	return p
 }
 
 func (w *worker) emitToken(text string, align []stage.Span, offset int, match added.Match) {

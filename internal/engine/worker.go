@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -51,6 +52,9 @@ type buffers struct {
 	model   stage.Buffer
 	piece   encodedPiece // context.go
 
+	// count.go
+	most, skipped int // how many ids are of interest, and how many were proven but not made
+
 	// spans.go
 	out      *post.Encoding // nil on the ids-only path, else &encoding
 	encoding post.Encoding
@@ -75,7 +79,7 @@ func (m *Model) worker(mode Mode) *worker {
 	if w == nil || workers.shared.Load() || !w.claim() {
 		w = sharedWorker()
 	}
-	if w.m, w.cache, w.special = m, m.cache.Load(), mode.ParseSpecial; w.cache == nil {
+	if w.m, w.cache, w.special, w.most = m, m.cache.Load(), mode.ParseSpecial, math.MaxInt; w.cache == nil {
 		w.cache = m.addCache()
 	}
 	return w

@@ -30,7 +30,8 @@ func (m *meter) part(from, to int) string {
 	return m.text[from:to]
 }
 
-// count returns the tokens between two lengths, in a text that is cut off at end.
+// count returns the tokens between two lengths, in a text that is cut off at end. Past the
+// budget, it may give fewer.
 func (m *meter) count(from, to, end int) int {
 	if from == to {
 		return 0
@@ -39,7 +40,7 @@ func (m *meter) count(from, to, end int) int {
 	if m.backward {
 		continued = to < end
 	}
-	return m.t.Impl.Engine().Count(m.part(from, to), m.t.modeAt(continued))
+	return m.t.Impl.Engine().CountUpTo(m.part(from, to), m.t.modeAt(continued), m.budget)
 }
 
 // lastBoundary returns the greatest boundary in (from, to], or from. The far edge is one.

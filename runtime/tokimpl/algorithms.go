@@ -33,7 +33,8 @@ func UseWordPiece(kind string, s settings) any {
 	switch kind {
 	case "WordPiece":
 		return &wordpiece.WordPiece{
-			Trie: s.Table("Trie"), Continuation: s.Get("Continuation").Number(), MaxChars: s.Int("MaxChars"), Unknown: s.Uint32("Unknown"),
+			Trie: s.Table("Trie"), Continuation: s.Get("Continuation").Number(), Prefix: s.Text("Prefix"),
+			MaxChars: s.Int("MaxChars"), Unknown: s.Uint32("Unknown"),
 		}
 	case "WordLevel":
 		return &wordpiece.WordLevel{Unknown: s.Uint32("Unknown")}

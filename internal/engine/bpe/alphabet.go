@@ -27,6 +27,22 @@ type Alphabet struct {
 	Threats format.Table
 }
 
+// Knows reports whether a letter is a symbol wherever it stands in a word.
+func (a *Alphabet) Knows(letter string) bool {
+	r, size := utf8.DecodeRuneInString(letter)
+	if a.Bytewise {
+		r = rune(letter[0])
+	} else if r == utf8.RuneError && size == 1 {
+		return false
+	}
+	for place := range a.Letters {
+		if (place&1 == 0 || a.Prefix != "") && (place&2 == 0 || a.Suffix != "") && a.Letters[place].Get(r) == format.NoID {
+			return false
+		}
+	}
+	return true
+}
+
 // alphabet is an Alphabet resolved for look-ups.
 type alphabet struct {
 	*Alphabet

@@ -91,3 +91,13 @@ func (m *BPE) AppendTokens(ids []uint32, spans []stage.Span, word string, buf *s
 	}
 	return ids, spans
 }
+
+// Letters implements stage.Model.
+func (m *BPE) Letters() stage.Letters {
+	a := &m.Alphabet
+	l := stage.Letters{Prefix: a.Prefix, Suffix: a.Suffix, Unknown: a.Unknown, Bytes: a.Bytewise, Known: a}
+	if a.Prefix == "" && a.Suffix == "" {
+		l.Fallback = a.Fallback
+	}
+	return l
+}

@@ -3,7 +3,6 @@ package cache
 import (
 	"encoding/binary"
 	"slices"
-	"sync/atomic"
 	"unsafe"
 )
 
@@ -46,8 +45,8 @@ func (r *Reader) probePortable(text string, starts, ends []uint32, first int) {
 	for i := range r.keys[:len(starts)-first] {
 		k, l := &r.keys[i], &lines[r.homes[i]]
 		v := &l.values[0]
-		if atomic.LoadUint64(&l.keys[0].hi) != k.hi || l.keys[0].lo != k.lo {
-			if v = &l.values[1]; atomic.LoadUint64(&l.keys[1].hi) != k.hi || l.keys[1].lo != k.lo {
+		if acquire(&l.keys[0].hi) != k.hi || l.keys[0].lo != k.lo {
+			if v = &l.values[1]; acquire(&l.keys[1].hi) != k.hi || l.keys[1].lo != k.lo {
 				r.Misses = append(r.Misses, Miss{Start: uint32(2 * (first + i)), At: uint32(at)})
 				continue
 			}
@@ -79,7 +78,7 @@ func (r *Reader) makeKeys(text string, starts, ends []uint32) {
 	}
 	var touched uint64
 	for _, home := range homes {
-		touched += atomic.LoadUint64(&t.lines[home].keys[0].hi)
+		touched += acquire(&t.lines[home].keys[0].hi)
 	}
 	r.touched = touched
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/tokgen/tokgen/internal/format"
@@ -36,7 +35,7 @@ func (r *Reader) Recall(text string, starts, ends, ids, unknown []uint32) (_, _ 
 	}
 	var touched uint64
 	for i := range misses {
-		touched += atomic.LoadUint64(&t.lines[misses[i].From].keys[0].hi)
+		touched += acquire(&t.lines[misses[i].From].keys[0].hi)
 	}
 	ids, unknown = r.findAll(ids, unknown)
 	for _, i := range r.spilled {

@@ -105,10 +105,10 @@ func (t *table) find(k key, home uint32) (v *value, spilled bool) {
 	lines := (*[reach]line)(t.lines[home:])
 	for i := range lines {
 		l := &lines[i]
-		if hi := atomic.LoadUint64(&l.keys[0].hi); hi&^tagSpilled == k.hi && l.keys[0].lo == k.lo {
+		if hi := acquire(&l.keys[0].hi); hi&^tagSpilled == k.hi && l.keys[0].lo == k.lo {
 			return &l.values[0], hi&tagSpilled != 0
 		}
-		hi := atomic.LoadUint64(&l.keys[1].hi)
+		hi := acquire(&l.keys[1].hi)
 		if hi == 0 {
 			break
 		}

@@ -5,9 +5,9 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// func copyTokensAVX2(room []byte, ids []uint32, offsets *byte, texts *byte, from uint32, last uint32) (size int, done int)
+// func copyTokensKernel(room []byte, ids []uint32, offsets *byte, texts *byte, from uint32, last uint32) (size int, done int)
 // Requires: AVX, AVX2
-TEXT ·copyTokensAVX2(SB), NOSPLIT, $16-88
+TEXT ·copyTokensKernel(SB), NOSPLIT, $16-88
 	MOVQ         room_base+0(FP), AX
 	MOVQ         ids_base+24(FP), CX
 	MOVQ         offsets+48(FP), DX

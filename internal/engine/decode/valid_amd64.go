@@ -8,11 +8,6 @@ import (
 	"github.com/tokgen/tokgen/internal/engine/simd"
 )
 
-const (
-	vectorSize = 32
-	maxCall    = 64 << 10 // assembly is not pre-empted
-)
-
 // valid is utf8.ValidString, at the same speed for every script.
 func valid(s string) bool {
 	for len(s) >= vectorSize && simd.AVX2() {

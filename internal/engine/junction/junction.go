@@ -69,6 +69,11 @@ func (f *filter) worthTrying(before, at byte) bool {
 	return at >= f.lead || f.ascii != 0 && before != ' ' && at&0xC0 != 0x80 && (separates(at) || separates(before))
 }
 
+// Pays reports whether a text, given as to Cut, has enough places that are worth a try.
+func (j *Junctions) Pays(padded []byte, n int) bool {
+	return j.ASCII || countLeads(padded[MarginBefore:], n, j.Lead) > n/32
+}
+
 // A Cutter is one worker's memory.
 type Cutter struct {
 	starts []uint64
@@ -79,7 +84,7 @@ type Cutter struct {
 // followed by the text's length, or nil if cutting would not pay. The text is n bytes long
 // and lies in padded between its margins.
 func (c *Cutter) Cut(j *Junctions, padded []byte, n int, starts []uint32) []uint32 {
-	if !j.ASCII && countLeads(padded[MarginBefore:], n, j.Lead) <= n/32 {
+	if !j.Pays(padded, n) {
 		return nil
 	}
 	if j.MaxPiece != 0 && n > j.MaxPiece && longest(starts, n) > j.MaxPiece {

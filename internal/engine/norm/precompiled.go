@@ -2,6 +2,8 @@ package norm
 
 import (
 	"encoding/binary"
+	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/tokgen/tokgen/internal/engine/chars"
@@ -20,9 +22,9 @@ type Precompiled struct {
 }
 
 // Normalize implements stage.Normalizer.
-func (p *Precompiled) Normalize(in stage.Text, buf *stage.Buffer, _ bool) stage.Text {
+func (p *Precompiled) Normalize(in stage.Text, buf *stage.Buffer, continued bool) stage.Text {
 	if in.Align != nil {
-		return p.aligned(in, buf)
+		return p.aligned(in, buf, continued)
 	}
 	out := buf.Bytes[:0]
 	for s := in.S; s != ""; {
@@ -82,16 +84,29 @@ func (p *Precompiled) wholeCluster(table *chars.Table, cluster string) uint32 {
 	return normfmt.Keep
 }
 
-func (p *Precompiled) aligned(in stage.Text, buf *stage.Buffer) stage.Text {
+func (p *Precompiled) aligned(in stage.Text, buf *stage.Buffer, continued bool) stage.Text {
 	table, graphemes := &p.Map.Chars, &p.Graphemes
 	out := buf.Bytes[:0]
-	a := ruleAligner{cursor: cursor{in: in, out: buf.Align[:0]}}
+	a := ruleAligner{cursor: cursor{in: in, out: buf.Align[:0]}, started: continued && !buf.Silent}
+	lags := continued && len(buf.Unused) > 0
+	if lags {
+		a.in = stage.Text{S: strings.Repeat("?", len(buf.Unused)) + in.S, Align: slices.Concat(buf.Unused, in.Align)}
+	}
 	replace := func(entry uint32, old string) {
 		n := len(out)
 		out = p.Map.appendChar(out, entry, old)
 		a.replaced(utf8.RuneCountInString(old), out[n:])
 	}
 	for i := 0; i < len(in.S); {
+		if !lags && a.started {
+			if n := p.keptASCII(in.S[i:]) - 1; n > 0 {
+				a.flush()
+				if lags = a.at != i; !lags {
+					out, a.out = append(out, in.S[i:i+n]...), append(a.out, in.Align[i:i+n]...)
+					a.at, i = i+n, i+n
+				}
+			}
+		}
 		end := clusterEnd(graphemes, in.S, i)
 		if entry := p.wholeCluster(table, in.S[i:end]); entry != normfmt.Keep {
 			replace(entry, in.S[i:end])
@@ -104,8 +119,20 @@ func (p *Precompiled) aligned(in stage.Text, buf *stage.Buffer) stage.Text {
 		}
 	}
 	a.flush()
-	buf.Bytes, buf.Align = out, a.out
+	buf.Bytes, buf.Align, buf.Unused, buf.Silent = out, a.out, buf.Unused[:0], !a.started
+	for i := range a.in.S[a.at:] {
+		buf.Unused = append(buf.Unused, a.in.Align[a.at+i])
+	}
 	return buf.Text(true)
+}
+
+// keptASCII counts the ASCII characters that start s and that no rule touches. All but the
+// last are clusters of their own.
+func (p *Precompiled) keptASCII(s string) (n int) {
+	for n < len(s) && s[n] < utf8.RuneSelf && p.Map.Chars.Get(rune(s[n])) == normfmt.Keep {
+		n++
+	}
+	return n
 }
 
 // ruleAligner holds back the last output character, which uses up whatever is deleted
@@ -113,6 +140,7 @@ func (p *Precompiled) aligned(in stage.Text, buf *stage.Buffer) stage.Text {
 type ruleAligner struct {
 	cursor
 	size, uses int
+	started    bool // the segment has some output
 }
 
 // replaced aligns text, which stands for count input characters.
@@ -120,14 +148,15 @@ func (a *ruleAligner) replaced(count int, text []byte) {
 	for len(text) > 0 {
 		a.flush()
 		_, a.size = utf8.DecodeRune(text)
-		a.uses = min(count, 1)
+		a.uses, a.started = min(count, 1), true
 		count, text = count-a.uses, text[a.size:]
 	}
 	a.uses += count
 }
 
 func (a *ruleAligner) flush() {
-	if a.size > 0 {
+	if a.started {
 		a.put(a.size, a.uses)
 	}
+	a.size, a.uses = 0, 0
 }

@@ -51,7 +51,7 @@ func classifyWords(dst, text, table []byte, end int) int {
 // classifyASCII classifies whole words while they are ASCII, and returns how many bytes.
 func classifyASCII(dst, text []byte, ascii *[HeadSize]byte) int {
 	dst = dst[:len(text)]
-	i := 0
+	i := classifyVectors(dst, text, ascii)
 	for ; i < len(text)-7; i += 8 {
 		s, d := (*[8]byte)(text[i:i+8:i+8]), (*[8]byte)(dst[i:i+8:i+8])
 		if binary.LittleEndian.Uint64(s[:])&highBits != 0 {

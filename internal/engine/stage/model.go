@@ -1,5 +1,7 @@
 package stage
 
+import "github.com/tokgen/tokgen/internal/format"
+
 // A Word is a piece that the cache did not know.
 type Word struct {
 	Start, End uint32 // its bytes in Words.Text
@@ -24,4 +26,17 @@ type Model interface {
 	// AppendTokens appends one word's ids, and their spans within it as the reference
 	// reports them, which may be shifted or out of range.
 	AppendTokens(ids []uint32, spans []Span, word string, buf *Buffer) ([]uint32, []Span)
+	// Letters says how tokens relate to the text.
+	Letters() Letters
+}
+
+// Letters describes a model's tokens. Most are the text that they stand for.
+type Letters struct {
+	Prefix, Suffix string // for a token that continues a word, and one that ends it
+	Unknown        uint32 // format.NoID if there is none
+	// Fallback has the uint32 id of each <0xNN>, if such a token's span is its one byte.
+	Fallback format.Table
+	Bytes    bool // a letter is a byte, not a character
+	// Known, unless nil, tells whether a letter always ends up in a token that spells it.
+	Known interface{ Knows(letter string) bool }
 }

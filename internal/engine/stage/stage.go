@@ -43,6 +43,11 @@ type Buffer struct {
 	Starts, Ends []uint32
 	Atoms        []byte
 
+	// A normalizer whose spans lag keeps these for the stretch that continues its segment:
+	// the spans of the characters that it has not got to, and whether it has written nothing.
+	Unused []Span
+	Silent bool
+
 	inner   []Buffer
 	scratch []any
 }
@@ -53,6 +58,14 @@ func (b *Buffer) Inner(n int) []Buffer {
 		b.inner = append(b.inner, make([]Buffer, n-len(b.inner))...)
 	}
 	return b.inner[:n]
+}
+
+// Forget drops what the steps keep from one stretch of a segment for the next.
+func (b *Buffer) Forget() {
+	b.Unused, b.Silent = b.Unused[:0], false
+	for i := range b.inner {
+		b.inner[i].Forget()
+	}
 }
 
 // Scratch returns the T in buf, making it on first use. It is for whatever else a step needs,

@@ -64,6 +64,16 @@ func (m *Unigram) AppendTokens(ids []uint32, spans []stage.Span, word string, bu
 	return ids, spans
 }
 
+// Letters implements stage.Model.
+func (m *Unigram) Letters() stage.Letters { return stage.Letters{Unknown: m.Unknown, Known: m} }
+
+// Knows reports whether a character is a token.
+func (m *Unigram) Knows(letter string) bool {
+	nodes := trie.Nodes(m.Trie)
+	_, n := nodes.Longest(nodes.Root(), letter)
+	return n == len(letter)
+}
+
 // KeepsText reports whether the reference names a token with this id by the text that it
 // stands for, rather than by its entry in the vocabulary.
 func (m *Unigram) KeepsText(id uint32) bool { return id == m.Unknown }

@@ -21,3 +21,6 @@ func (m *WordLevel) Encode(w *stage.Words, _ *stage.Buffer) {
 func (m *WordLevel) AppendTokens(ids []uint32, spans []stage.Span, word string, _ *stage.Buffer) ([]uint32, []stage.Span) {
 	return append(ids, m.Unknown), append(spans, stage.Span{End: len(word)})
 }
+
+// Letters implements stage.Model.
+func (m *WordLevel) Letters() stage.Letters { return stage.Letters{Unknown: m.Unknown} }

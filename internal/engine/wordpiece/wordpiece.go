@@ -14,6 +14,7 @@ import (
 type WordPiece struct {
 	Trie         format.Table
 	Continuation uint64 // the trie's node after the continuing-subword prefix
+	Prefix       string // that prefix; without it spans only take longer
 	MaxChars     int
 	Unknown      uint32
 }
@@ -32,6 +33,11 @@ func (m *WordPiece) Encode(w *stage.Words, _ *stage.Buffer) {
 func (m *WordPiece) AppendTokens(ids []uint32, spans []stage.Span, word string, _ *stage.Buffer) ([]uint32, []stage.Span) {
 	ids = m.split(ids, &spans, word)
 	return ids, spans
+}
+
+// Letters implements stage.Model.
+func (m *WordPiece) Letters() stage.Letters {
+	return stage.Letters{Prefix: m.Prefix, Unknown: m.Unknown}
 }
 
 // split appends word's ids, and their spans unless spans is nil.

@@ -60,7 +60,7 @@ func Build(u *unit.Unit, m *spec.Model, in Input) (*Model, error) {
 		err = b.bpe(out)
 	case "WordPiece":
 		trie, continuation := tables.Trie(b.words, m.Prefix)
-		out.Stage = &wordpiece.WordPiece{Trie: trie, Continuation: continuation, MaxChars: m.MaxWordChars, Unknown: m.UnkID}
+		out.Stage = &wordpiece.WordPiece{Trie: trie, Continuation: continuation, Prefix: m.Prefix, MaxChars: m.MaxWordChars, Unknown: m.UnkID}
 		out.Words = b.wordTable(b.yieldsItself(out.Stage), 0)
 	case "WordLevel":
 		out.Stage, out.Words = &wordpiece.WordLevel{Unknown: m.UnkID}, b.wordTable(make([]bool, len(b.words)), format.WordDirect)

@@ -1,4 +1,4 @@
-//go:build !purego
+//go:build (amd64 || arm64) && !purego
 
 package decode
 
@@ -6,6 +6,11 @@ import (
 	"unsafe"
 
 	"github.com/tokgen/tokgen/internal/engine/simd"
+)
+
+const (
+	vectorSize = 32
+	maxCall    = 64 << 10 // assembly is not pre-empted
 )
 
 // overrun is more than copyTokens writes past the last token that it appends.
@@ -20,13 +25,13 @@ const (
 
 // copyTokens is like copyShort, but may go on past tokens as long as a vector.
 func (d *Decoder) copyTokens(dst []byte, ids []uint32, from, count uint32) (size, done int) {
-	for len(ids)-done >= groupIDs && cap(dst)-len(dst) >= groupRoom && count > 0 && simd.AVX2() {
+	for len(ids)-done >= groupIDs && cap(dst)-len(dst) >= groupRoom && count > 0 && simd.Vectors() {
 		// Safe because the kernel only reads them: offsets of the ids that it has checked,
 		// and less than a vector on either side of a text, where the blob has at least its
 		// header and its padding.
 		offsets, texts := unsafe.SliceData(d.Tokens.Offsets), unsafe.SliceData(d.Tokens.Bytes)
 		part := ids[done:min(done+maxCallIDs, len(ids))]
-		added, n := copyTokensAVX2(dst[len(dst):cap(dst)], part, offsets, texts, from, from+count-1)
+		added, n := copyTokensKernel(dst[len(dst):cap(dst)], part, offsets, texts, from, from+count-1)
 		dst, done = dst[:len(dst)+added], done+n
 		if n < maxCallIDs {
 			break
@@ -36,9 +41,9 @@ func (d *Decoder) copyTokens(dst []byte, ids []uint32, from, count uint32) (size
 	return size, done + n
 }
 
-// copyTokensAVX2 writes texts to room, and returns how many bytes and ids they are. It
+// copyTokensKernel writes texts to room, and returns how many bytes and ids they are. It
 // needs ids and room for one group. It stops before a group that lacks either or has an
 // id outside from to last, and before a token that is empty or longer than a vector.
 //
 //go:noescape
-func copyTokensAVX2(room []byte, ids []uint32, offsets, texts *byte, from, last uint32) (size, done int)
+func copyTokensKernel(room []byte, ids []uint32, offsets, texts *byte, from, last uint32) (size, done int)

@@ -1,0 +1,9 @@
+//go:build !wasm && (!amd64 || race || purego)
+
+package cache
+
+import "sync/atomic"
+
+func publish(p *uint64, v uint64) { atomic.StoreUint64(p, v) }
+
+func acquire(p *uint64) uint64 { return atomic.LoadUint64(p) }

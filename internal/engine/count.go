@@ -1,0 +1,80 @@
+package engine
+
+import (
+	"math"
+	"unicode/utf8"
+
+	"github.com/tokgen/tokgen/internal/engine/stage"
+)
+
+// Count returns the number of ids that Append would add.
+func (m *Model) Count(text string, mode Mode) int { return m.CountUpTo(text, mode, math.MaxInt) }
+
+// CountUpTo is Count if that is within limit. Otherwise it may stop early, and returns some
+// number above limit and at most the count.
+func (m *Model) CountUpTo(text string, mode Mode, limit int) int {
+	w := m.worker(mode)
+	ids, ok := w.shortIDs(text, mode.Continued)
+	n := len(ids)
+	for done := 0; !ok && done < len(text) && n <= limit; mode.Continued = true {
+		w.most, w.skipped = limit-n, 0
+		done += w.encodeSome(text[done:], mode.Continued)
+		n += len(w.ids) + w.skipped
+	}
+	w.release()
+	return n
+}
+
+// exceeds reports whether the pieces are sure to give over w.most ids, and then counts those
+// as skipped. It spares the algorithm a huge piece. No token is longer than the longest one
+// that has any of its bytes, so each byte of a known letter is at least some share of a token.
+func (w *worker) exceeds(p *stage.Pieces) bool {
+	letters := w.m.Algorithm.Letters()
+	if w.most >= len(p.S) || letters.Known == nil {
+		return false
+	}
+	shares, sum := w.m.byteShares(), 0.0
+	for i, start := range p.Starts {
+		for piece := p.S[start:p.Ends[i]]; piece != ""; {
+			size := 1
+			if !letters.Bytes {
+				_, size = utf8.DecodeRuneInString(piece)
+			}
+			for i, known := 0, letters.Known.Knows(piece[:size]); known && i < size; i++ {
+				sum += shares[piece[i]]
+			}
+			if piece = piece[size:]; sum > float64(w.most)+1 { // one more covers all rounding
+				w.skipped += w.most + 1
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (m *Model) byteShares() *[256]float64 {
+	if shares := m.shares.Load(); shares != nil {
+		return shares
+	}
+	var longest [256]int
+	for id := range uint32(m.Vocabulary.Text.Len()) {
+		text := m.Vocabulary.Text.At(id)
+		for i := range len(text) {
+			longest[text[i]] = max(longest[text[i]], len(text))
+		}
+	}
+	shares := new([256]float64)
+	for b, n := range longest {
+		if n > 0 {
+			shares[b] = 1 / float64(n)
+		}
+	}
+	// Spellings of the unknown token fuse into one.
+	if unknown := m.Algorithm.Letters().Unknown; int64(unknown) < int64(m.Vocabulary.Text.Len()) {
+		for _, b := range []byte(m.Vocabulary.Text.At(unknown)) {
+			shares[b] = 0
+		}
+	}
+	m.shares.Store(shares)
+	return shares
+}
