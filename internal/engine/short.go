@@ -28,6 +28,10 @@ func (w *worker) shortIDs(text string, continued bool) (ids []uint32, ok bool) {
 		return nil, false
 	}
 	p := w.preTokenize(text, nil, !continued)
+	if len(p.Starts) == 0 {
+		q.clear()
+		return nil, true
+	}
 	if !same(p.S, text) {
 		q.clear()
 		q.addText(p.S)
