@@ -16,9 +16,11 @@ RELEASED      := $(BUILD)/$(RELEASE)
 
 # An interpreter that is given on the command line is used as it is.
 REFERENCE_PYTHON ?= $(BUILD)/reference/bin/python
+RECORD_PYTHON    ?= $(BUILD)/record/bin/python
 PEERS_PYTHON     ?= $(BUILD)/peers/bin/python
 environment = $(patsubst %/bin/python,%/installed,$(filter $(BUILD)/%,$(1)))
 REFERENCE_ENV := $(call environment,$(REFERENCE_PYTHON))
+RECORD_ENV    := $(call environment,$(RECORD_PYTHON))
 PEERS_ENV     := $(call environment,$(PEERS_PYTHON))
 
 comma := ,
@@ -33,7 +35,7 @@ CHOSEN = $(if $(MODELS),-models '$(subst $(comma),|,$(MODELS))') $(if $(TARGETS)
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
 .PHONY: help demo test test-race test-purego test-downstream test-examples lint conformance compatibility cross differential fuzz \
-	record generate generate-examples check-generated dist bench bench-docs bench-peers bench-quick bench-limits clean
+	record generate generate-examples check-generated dist bench bench-docs bench-peers bench-quick bench-chat bench-limits clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -67,6 +69,7 @@ lint: $(GOLANGCI_LINT) $(REFERENCE_ENV) generate-examples ## Lint Go and Python
 
 conformance: ## Compare with the answers in SHARED on every CPU tier (MODELS, TARGETS)
 	$(CONFORM_SHARED) $(CHOSEN)
+	go test -count=1 ./runtime/chat -shared '$(abspath $(SHARED))'
 
 compatibility: $(APIDIFF) $(RELEASED)/tokgen ## Check the API and the generated packages of the last release (MODELS)
 	conformance/apidiff.sh '$(APIDIFF)' '$(RELEASED)'
@@ -96,8 +99,8 @@ fuzz: ## Run each fuzz target for FUZZTIME
 		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "./$${file%/*}" || exit 1; \
 	done
 
-record: $(REFERENCE_ENV) ## Record the tests' answers again from the reference
-	for script in conformance/record_*.py; do $(REFERENCE_PYTHON) $$script || exit 1; done
+record: $(RECORD_ENV) ## Record the tests' answers again from the reference
+	for script in conformance/record_*.py; do $(RECORD_PYTHON) $$script || exit 1; done
 
 generate: ## Regenerate the checked-in packages and assembly
 	go generate ./...
@@ -136,6 +139,10 @@ bench-peers: $(PEERS_ENV) $(REFERENCE_ENV) ## Measure against the fastest tokeni
 bench-quick: ## Compare the working tree with the commit BASE on a few cells
 	$(BENCH) -base '$(BASE)' quick
 
+bench-chat: $(RECORD_ENV) ## Time a chat from request to ids, beside Encode and transformers
+	go test -run '^$$' -bench Chat -cpu 1 ./runtime/chat -shared '$(abspath $(SHARED))'
+	$(RECORD_PYTHON) bench/chat.py '$(SHARED)'
+
 bench-docs: ## Draw the manual's tables and chart from docs/peers.tsv
 	go run -C bench . docs
 
@@ -159,6 +166,7 @@ $(WAZERO):
 	GOBIN='$(@D)' go install github.com/tetratelabs/wazero/cmd/wazero@v1.12.0
 
 $(BUILD)/reference/installed: conformance/requirements.txt
+$(BUILD)/record/installed: conformance/requirements-record.txt
 $(BUILD)/peers/installed: bench/requirements.txt
 $(BUILD)/%/installed:
 	$(PYTHON) -m venv --clear '$(@D)'

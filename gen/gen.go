@@ -8,11 +8,14 @@ package gen
 import (
 	"fmt"
 	"go/token"
+	"io"
 	"path/filepath"
 	"strings"
 
 	"github.com/tokgen/tokgen/gen/internal/emit"
+	"github.com/tokgen/tokgen/internal/console"
 	"github.com/tokgen/tokgen/internal/plan"
+	"github.com/tokgen/tokgen/internal/spec"
 )
 
 // Profile says what a package is tuned for. Every profile gives the same ids.
@@ -28,6 +31,12 @@ const (
 type Options struct {
 	Package string // its name; "tokenizer" if empty
 	Profile Profile
+
+	// ChatTemplate supplies or replaces the source's: Jinja, or JSON with a chat_template. A fault
+	// in it is an error, where one in the source's own is a warning.
+	ChatTemplate string
+	NoChat       bool      // leave Chat out
+	Log          io.Writer // receives warnings
 }
 
 // Validate reports an option that cannot work with any source.
@@ -61,11 +70,19 @@ func compile(source Source, o Options) (*plan.Plan, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
-	t, err := source.parse()
+	e, err := source.encoding()
 	if err != nil {
 		return nil, err
 	}
-	return plan.Compile(t, o.Profile == Small)
+	s := spec.Source{Data: source.Data, Beside: source.Beside, Encoding: e, TemplateOrigin: "-chat-template", NoChat: o.NoChat}
+	if o.ChatTemplate != "" {
+		s.Template = []byte(o.ChatTemplate)
+	}
+	p, err := plan.CompileSource(s, o.Profile == Small)
+	for i := 0; err == nil && o.Log != nil && i < len(p.Unit.Warnings); i++ {
+		fmt.Fprintln(o.Log, "warning:", console.Printable(p.Unit.Warnings[i], ""))
+	}
+	return p, err
 }
 
 const defaultPackage = "tokenizer"

@@ -17,6 +17,8 @@ import (
 type Source struct {
 	Data []byte // a tokenizer.json, or a tiktoken rank file
 	Tiktoken
+	// Beside has the other files of its folder by name, such as tokenizer_config.json.
+	Beside map[string][]byte
 }
 
 // Tiktoken holds what a rank file leaves unsaid. It is zero for a tokenizer.json.
@@ -58,34 +60,23 @@ func (t Tiktoken) encoding() (*spec.Encoding, error) {
 // SHA256 returns the hash of the source's bytes, in hex, as sha256sum prints it.
 func (s Source) SHA256() string { return fmt.Sprintf("%x", sha256.Sum256(s.Data)) }
 
-func (s Source) parse() (*spec.Tokenizer, error) {
-	e, err := s.encoding()
-	if err != nil {
-		return nil, err
-	}
-	if e != nil {
-		return spec.ParseRanks(s.Data, *e)
-	}
-	return spec.Parse(s.Data)
-}
-
 // OpenOptions control [Open].
 type OpenOptions struct {
 	SHA256 string    // if set, the hash in hex that the source must have
 	Log    io.Writer // receives notes on a download, and its progress if it is a terminal
 }
 
-// Open reads a file, the tokenizer.json in a folder, or hf://org/model[@revision].
+// Open reads any source that the command takes.
 // Downloads obey the environment variables of Hugging Face's client and share its cache.
 func Open(ctx context.Context, location string, o OpenOptions) (Source, error) {
 	if o.Log == nil {
 		o.Log = io.Discard
 	}
-	data, err := source.Read(ctx, location, o.Log)
+	read, err := source.Read(ctx, location, o.Log)
 	if err != nil {
 		return Source{}, err
 	}
-	s := Source{Data: data}
+	s := Source{Data: read.Data, Beside: read.Beside}
 	if o.SHA256 != "" && !strings.EqualFold(s.SHA256(), o.SHA256) {
 		return Source{}, fmt.Errorf("SHA-256 mismatch: the source has %s, but -sha256 pins %s", s.SHA256(), o.SHA256)
 	}

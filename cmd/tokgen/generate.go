@@ -16,7 +16,7 @@ import (
 	"github.com/tokgen/tokgen/gen"
 )
 
-const generateSynopsis = "tokgen generate -o DIR [-pkg NAME] [-check] [-profile fast|small] [-cmd DIR] [-sha256 HEX] SOURCE"
+const generateSynopsis = "tokgen generate -o DIR [-pkg NAME] [-check] [-profile fast|small] [-cmd DIR] [-sha256 HEX] [-chat-template FILE] SOURCE"
 
 type generateVerb struct {
 	sourceFlags

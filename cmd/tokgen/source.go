@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"github.com/tokgen/tokgen/gen"
+	"github.com/tokgen/tokgen/internal/source"
 )
 
 const sourceHelp = `SOURCE is a tokenizer.json, a folder that holds one, hf://org/model[@revision],
@@ -20,6 +21,7 @@ or a .tiktoken file with -encoding (or -pattern and -special).
 
 const sourceFlagsHelp = `  -profile NAME     fast (the default) for most speed, small for least bytes
   -sha256 HEX       fail unless the source has this hash
+  -chat-template F  a file that supplies or replaces the chat template, or none
 
 Flags for a .tiktoken file:
   -encoding NAME    r50k_base, p50k_base, cl100k_base, o200k_base or o200k_harmony
@@ -29,14 +31,15 @@ Flags for a .tiktoken file:
 
 // sourceFlags are the flags that both verbs take.
 type sourceFlags struct {
-	sha256   string
-	tiktoken gen.Tiktoken
-	options  gen.Options
+	sha256, template string
+	tiktoken         gen.Tiktoken
+	options          gen.Options
 }
 
 func (s *sourceFlags) declare(flags *flag.FlagSet) {
 	flags.StringVar((*string)(&s.options.Profile), "profile", string(gen.Fast), "")
 	flags.Func("sha256", "", s.setSHA256)
+	flags.StringVar(&s.template, "chat-template", "", "")
 	flags.StringVar(&s.tiktoken.Encoding, "encoding", "", "")
 	flags.StringVar(&s.tiktoken.Pattern, "pattern", "", "")
 	flags.Func("special", "", s.addSpecial)
@@ -83,12 +86,30 @@ func (s *sourceFlags) validate() error {
 	return nil
 }
 
+func (s *sourceFlags) readTemplate() error {
+	if s.options.NoChat = s.template == "none"; s.template == "" || s.options.NoChat {
+		return nil
+	}
+	data, err := source.ReadFile(s.template)
+	if err == nil && len(data) == 0 {
+		err = errors.New(s.template + " is empty")
+	}
+	if s.options.ChatTemplate = string(data); err != nil {
+		return fmt.Errorf("-chat-template: %w", err)
+	}
+	return nil
+}
+
 // compile opens the source and passes it to gen.Generate or gen.Inspect.
 func compile[T any](s *sourceFlags, location string, log io.Writer, with func(gen.Source, gen.Options) (T, error)) (result T, err error) {
-	source, err := gen.Open(context.Background(), location, gen.OpenOptions{SHA256: s.sha256, Log: log})
+	if err := s.readTemplate(); err != nil {
+		return result, err
+	}
+	s.options.Log = log
+	opened, err := gen.Open(context.Background(), location, gen.OpenOptions{SHA256: s.sha256, Log: log})
 	if err == nil {
-		source.Tiktoken = s.tiktoken
-		result, err = with(source, s.options)
+		opened.Tiktoken = s.tiktoken
+		result, err = with(opened, s.options)
 	}
 	if err != nil {
 		err = fmt.Errorf("%s: %w", location, err)

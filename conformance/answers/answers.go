@@ -23,6 +23,14 @@ type Case struct {
 	// Decoded and DecodedSkip are the text of FullIDs, without and with SkipSpecial.
 	Decoded     string `json:"decoded"`
 	DecodedSkip string `json:"decoded_skip"`
+
+	// The rest are nil where they were not recorded, as is UntrustedIDs where the model itself
+	// spells a control token.
+	UntrustedIDs []uint32 `json:"untrusted_ids"`
+	FullWords    []int    `json:"full_words"` // for FullIDs
+	// SplitIDs and SplitWords are the result of the full EncodeWords of Text split at spaces.
+	SplitIDs   []uint32 `json:"split_ids"`
+	SplitWords []int    `json:"split_words"`
 }
 
 // A Suite says in which folders a set of tokenizers and their answers lie.

@@ -47,8 +47,10 @@ func (f tally) check(t *tok.Tokenizer, c answers.Case) {
 		}
 	}()
 	f.plain(t, c)
+	f.untrusted(t, c)
 	if c.FullIDs != nil {
 		f.full(t.With(tok.Options{ParseSpecial: true, AddSpecial: true}), c)
+		f.words(t.With(tok.Options{ParseSpecial: true, AddSpecial: true}), c)
 		f.decode("", t, c, c.Decoded)
 		f.decode(" with SkipSpecial", t.With(tok.Options{SkipSpecial: true}), c, c.DecodedSkip)
 	}

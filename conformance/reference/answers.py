@@ -6,6 +6,7 @@ import json
 import re
 import struct
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,27 @@ class Reference:
         self.tokenizer = tokenizers.Tokenizer.from_str(source)
         self.tokenizer.no_truncation()
         self.tokenizer.no_padding()
+        self.source = source
+
+    @cached_property
+    def guarded(self) -> tuple[Any, set[int]]:
+        """The tokenizer with every control token marked special, and the ids of those but the unknown token."""
+        file = json.loads(self.source)
+        model = file["model"]
+        own = dict(model["vocab"])
+        for token in file["added_tokens"]:
+            bracketed = re.fullmatch(r"(?s)<.*>|\[.*\]", token["content"]) is not None
+            token["special"] |= bracketed and token["content"] not in own
+        tokenizer = tokenizers.Tokenizer.from_str(compact({**file, "truncation": None, "padding": None}))
+        tokenizer.encode_special_tokens = True
+        unknown = model.get("unk_id") if model.get("unk_token") is None else own.get(model["unk_token"])
+        return tokenizer, {i for i, token in tokenizer.get_added_tokens_decoder().items() if token.special} - {unknown}
+
+    def untrusted(self, text: str) -> list[int] | None:
+        """Returns what Encode gives with Untrusted, or None where the model itself spells a control token."""
+        tokenizer, controls = self.guarded
+        ids: list[int] = tokenizer.encode(text, add_special_tokens=False).ids
+        return ids if controls.isdisjoint(ids) else None
 
     def ids(self, texts: Sequence[str]) -> list[list[int]]:
         """Returns what Encode gives with zero options."""
@@ -40,6 +62,7 @@ class Reference:
         ids = self.tokenizer.encode(text, add_special_tokens=False).ids
         self.tokenizer.encode_special_tokens = False
         full = self.tokenizer.encode(text)
+        split = self.tokenizer.encode(text.split(" "), is_pretokenized=True)
         byte_at = [0, *accumulate(len(c.encode()) for c in text)]
         # An offset that the reference cannot place on a character stays in bytes, and may pass the end.
         placed = all(offset < len(byte_at) for span in full.offsets for offset in span)
@@ -50,6 +73,10 @@ class Reference:
             "full_spans": [[byte_at[start], byte_at[end]] for start, end in full.offsets] if placed else None,
             "decoded": self.tokenizer.decode(full.ids, skip_special_tokens=False),
             "decoded_skip": self.tokenizer.decode(full.ids, skip_special_tokens=True),
+            "untrusted_ids": self.untrusted(text),
+            "full_words": [-1 if word is None else word for word in full.word_ids],
+            "split_ids": split.ids,
+            "split_words": [-1 if word is None else word for word in split.word_ids],
         }
 
     def digest_row(self, model: str, corpus: Path) -> str:

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/generated/gpt2"
+	"github.com/tokgen/tokgen/generated/smollm2"
 )
 
 // newHandler returns a gateway with a window of 20 tokens in front of model.
@@ -21,7 +22,7 @@ func newHandler(t *testing.T, model http.HandlerFunc) http.Handler {
 	t.Cleanup(server.Close)
 	upstream, err := parseUpstream(server.URL)
 	require.NoError(t, err)
-	return gateway{tokenizer: gpt2.Tokenizer, maxBody: 200, window: 20, upstream: upstream}.handler()
+	return gateway{tokenizer: gpt2.Tokenizer, chat: smollm2.Chat, maxActive: 1, maxBody: 200, window: 20, upstream: upstream}.handler()
 }
 
 // echo is a model server that answers with its request.
@@ -69,6 +70,10 @@ func TestBadRequests(t *testing.T) {
 		{"/count", `{"prompt": "a"} {}`, "after top-level value"},
 		{"/count", `[]`, "it cannot be a JSON array"},
 		{"/count", `{"text": "a"}`, "must be a string"},
+		{"/count", `{"messages": [{"role": 1}]}`, "messages[0].role"},
+		{"/fit", `{"messages": [{"role": "user", "content": "a"}]}`, "more than 4 tokens"},
+		{"/tokenize", `{}`, "must be a string"},
+		{"/detokenize", `{"tokens": [99999]}`, "unknown token id 99999"},
 		{"/trim", `{"prompt": 1}`, "prompt cannot be a JSON number"},
 		{"/trim", `{}`, "must be a string"},
 		{"/trim", `{"prompt": "a", "limit": 0}`, "at least 1"},
@@ -118,4 +123,30 @@ func TestStoppingLetsARequestFinish(t *testing.T) {
 	defer response.Body.Close()
 	assert.Equal(t, http.StatusOK, response.StatusCode)
 	assert.NoError(t, <-done)
+}
+
+func TestChats(t *testing.T) {
+	const system, last = `{"role":"system","content":"Hi"}`, `{"role":"user","content":"Hi"}`
+	const long = `{"messages":[` + system + `,{"role":"user","content":"a"},{"role":"assistant","content":"b"},` + last + `],"max_tokens":1}`
+	const short = `{"messages":[` + system + `,` + last + `],"max_tokens":1}`
+	handler := newHandler(t, echo)
+	for _, c := range []struct{ path, body, want string }{
+		{"/count", short, `{"tokens": 16}`},
+		{"/fit", long, `{"request": ` + short + `, "tokens": 16, "dropped": 2}`},
+		{"/v1/chat/completions", long, short},
+		{"/tokenize", short, `{"count": 16, "max_model_len": 20, "token_strs": null, "tokens": [1, 9690, 198, 26843, 2, 198, 1, 4093, 198, 26843, 2, 198, 1, 520, 9531, 198]}`},
+		{"/tokenize", `{"prompt": "Hello,", "return_token_strs": true}`, `{"count": 2, "max_model_len": 20, "token_strs": ["Hello", ","], "tokens": [15496, 11]}`},
+		{"/detokenize", `{"tokens": [15496, 11]}`, `{"prompt": "Hello,"}`},
+	} {
+		assert.JSONEq(t, c.want, post(handler, c.path, c.body).Body.String(), c.path)
+	}
+}
+
+func TestRequestsInProgressAreLimited(t *testing.T) {
+	var handler http.Handler
+	handler = newHandler(t, func(http.ResponseWriter, *http.Request) {
+		assert.Equal(t, http.StatusServiceUnavailable, post(handler, "/count", `{"prompt": "a"}`).Code)
+	})
+	assert.Equal(t, http.StatusOK, post(handler, "/v1/completions", `{"prompt": "a"}`).Code)
+	assert.Equal(t, http.StatusOK, post(handler, "/count", `{"prompt": "a"}`).Code)
 }

@@ -1,9 +1,10 @@
-// Gateway is an HTTP service that counts prompts and trims them to a budget of tokens.
+// Gateway is an HTTP service that counts prompts and chats, and fits them to a budget of tokens.
 //
-//	POST /count           {"prompt": "..."}                     -> {"tokens": 3}
-//	POST /trim            {"prompt": "...", "limit": 2,
-//	                       "keep": "start" or "end"}            -> {"prompt": "...", "tokens": 2, "trimmed": true}
-//	POST /v1/completions  an OpenAI-style request, with -upstream: trimmed to fit, then passed on
+//	POST /count       {"prompt": "..."} or a chat-completions body  -> {"tokens": 3}
+//	POST /trim        {"prompt": "...", "limit": 2, "keep": "end"}  -> {"prompt": "...", "tokens": 2, "trimmed": true}
+//	POST /fit         a chat-completions body                       -> {"request": {...}, "tokens": 20, "dropped": 2}
+//	POST /tokenize, /detokenize                  as vLLM's
+//	POST /v1/completions, /v1/chat/completions   with -upstream: made to fit, then passed on
 //
 // It has no authentication and no TLS, so it listens on loopback unless told otherwise.
 package main
@@ -21,22 +22,25 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/tokgen/tokgen/generated/gpt2"
+	"github.com/tokgen/tokgen/generated/smollm2"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 
 func main() {
-	// The template's tokens, such as BOS, take room too. ParseSpecial stays off, so a user's
-	// "<|endoftext|>" counts as text; turn it on if your model server parses it.
-	g := gateway{tokenizer: gpt2.Tokenizer.With(tok.Options{AddSpecial: true})}
+	// The template's tokens, such as BOS, take room too. A prompt's "<|im_end|>" counts as text;
+	// use ParseSpecial in place of Untrusted if your model server parses it.
+	g := gateway{tokenizer: smollm2.Tokenizer.With(tok.Options{AddSpecial: true, Untrusted: true}), chat: smollm2.Chat}
 	addr := flag.String("addr", "127.0.0.1:8080", "the `address` to listen on")
 	flag.Int64Var(&g.maxBody, "max-body", 4<<20, "the largest request, in `bytes`")
+	flag.IntVar(&g.maxActive, "max-active", 64, "the most `requests` in progress")
 	flag.IntVar(&g.window, "window", 1024, "the model's context window, in `tokens`")
-	flag.Func("upstream", "the `URL` of the model server that gets /v1/completions", func(s string) (err error) {
+	flag.Func("upstream", "the `URL` of the model server that gets completions", func(s string) (err error) {
 		g.upstream, err = parseUpstream(s)
 		return err
 	})
-	flag.Parse()
+	if flag.Parse(); g.maxActive < 1 {
+		log.Fatal("-max-active must be at least 1")
+	}
 
 	listener, err := net.Listen("tcp", *addr)
 	if err != nil {

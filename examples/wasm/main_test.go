@@ -27,9 +27,17 @@ func TestPage(t *testing.T) {
 	defer server.Close()
 
 	p.open(server.URL)
+	p.choose("chat")
+	assert.Equal(t, []string{"1", "2", "1", "2", "1"}, run(p, chromedp.Evaluate[[]string](`[...document.querySelectorAll(".control")].map(s => s.title)`)))
 	if *screenshot != "" {
 		require.NoError(t, os.WriteFile(*screenshot, run(p, chromedp.FullScreenshot(100)), 0o666))
 	}
+	p.paste(`'{"messages": [1]}'`)
+	assert.Contains(t, run(p, chromedp.TextContent("#tokens")), "messages[0]: want an object")
+	p.choose("bert")
+	p.paste(`"Hello world"`)
+	assert.Equal(t, []string{"Hello=7592", "world=2088"}, p.pieces())
+	p.choose("gpt2")
 
 	// Every id below is the one that Hugging Face tokenizers gives.
 	p.paste(`""`)
@@ -128,6 +136,14 @@ func (p page) paste(expression string) {
 		const input = document.getElementById("text");
 		input.value = `+expression+`;
 		input.dispatchEvent(new Event("input"));
+	}`))
+}
+
+func (p page) choose(model string) {
+	run(p, chromedp.Evaluate[bool](`{
+		const model = document.getElementById("model");
+		model.value = "`+model+`";
+		model.dispatchEvent(new Event("change"));
 	}`))
 }
 

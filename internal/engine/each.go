@@ -7,12 +7,12 @@ import "github.com/tokgen/tokgen/internal/format"
 func (m *Model) AppendEach(dst []uint32, ends []int, texts []string, mode Mode, before, after []uint32) ([]uint32, []int) {
 	w := m.worker(mode)
 	for len(texts) > 0 {
-		if len(texts[0]) > blockBytes {
+		if w.ends = w.ends[:0]; len(texts[0]) > blockBytes {
 			dst = append(w.append(append(dst, before...), texts[0], mode.Continued), after...)
 			ends, texts = append(ends, len(dst)), texts[1:]
 			continue
 		}
-		w.ids, w.ends = w.ids[:0], w.ends[:0]
+		w.ids = w.ids[:0]
 		for size := 0; len(texts) > 0 && size < blockBytes && len(texts[0]) <= blockBytes; texts = texts[1:] {
 			if texts[0] != "" {
 				w.queueSome(texts[0], mode.Continued)
@@ -20,7 +20,9 @@ func (m *Model) AppendEach(dst []uint32, ends []int, texts []string, mode Mode, 
 			w.queue.addToken(format.NoID)
 			size += len(texts[0]) + len(filler)
 		}
-		w.flush()
+		if w.flush(); w.guarded {
+			w.guard()
+		}
 		start := 0
 		for _, end := range w.ends {
 			if len(before)+len(after) == 0 {
@@ -32,6 +34,7 @@ func (m *Model) AppendEach(dst []uint32, ends []int, texts []string, mode Mode, 
 		}
 		dst = append(dst, w.ids[start:]...)
 	}
+	w.ends = w.ends[:0]
 	w.release()
 	return dst, ends
 }

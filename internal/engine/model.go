@@ -18,6 +18,7 @@ import (
 	"github.com/tokgen/tokgen/internal/engine/post"
 	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/engine/vocab"
+	"github.com/tokgen/tokgen/internal/format"
 )
 
 // Model is a whole tokenizer.
@@ -48,12 +49,20 @@ type Model struct {
 	// algorithm makes from its own text.
 	Small bool
 
+	// Roles has one more than the id of each role that the source's settings name, or zero.
+	Roles [format.Roles]uint32
+	// Stops are the further ids that end a completion.
+	Stops []uint32
+	// Chat is what package chat reads, if there is a template.
+	Chat format.Table
+
 	// Blob holds the tables, if they lie in one.
 	Blob string
 
 	cache      atomic.Pointer[cache.Cache]
 	preloaded  atomic.Bool
 	shares     atomic.Pointer[[256]float64] // count.go
+	controls   atomic.Pointer[idSet]        // control.go
 	plainSpans bool                         // for tests: spans take no shortcut
 }
 
@@ -64,6 +73,9 @@ func (m *Model) Engine() *Model { return m }
 type Mode struct {
 	ParseSpecial bool // special-token spellings become their ids
 	Continued    bool // the text follows a proven boundary
+	Untrusted    bool // the text yields no control id
+	// Doubted has the start and end of each range, in order, that no control token may overlap.
+	Doubted []int
 }
 
 // Append appends the ids of text, without the template.

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"math"
 	"time"
 
 	"github.com/tokgen/tokgen/internal/engine/bitsplit"
@@ -33,8 +32,8 @@ type StageTime struct {
 func (m *Model) Profile(docs []string) []StageTime {
 	var spent [phases]time.Duration
 	var last time.Duration
-	w, start := &worker{m: m, cache: m.newCache()}, time.Now()
-	w.most = math.MaxInt
+	w, start := &worker{cache: m.newCache()}, time.Now()
+	w.begin(m, Mode{})
 	defer w.cache.Close()
 	w.lap = func(p phase) {
 		now := time.Since(start)

@@ -9,16 +9,16 @@ const shortBytes = 1024
 // For any other it gives up, before much is spent. The ids last until w's next use.
 func (w *worker) shortIDs(text string, continued bool) (ids []uint32, ok bool) {
 	m, q := w.m, &w.queue
-	if len(text) > shortBytes || text == "" || m.AlignFirst || m.Junctions != nil && m.Junctions.ASCII {
+	if len(text) > shortBytes || text == "" || w.doubted != nil || m.AlignFirst || m.Junctions != nil && m.Junctions.ASCII {
 		return nil, false
 	}
-	if w.raw = m.Added.AppendMatches(w.raw[:0], text, w.special); len(w.raw) > 0 {
+	if w.raw = m.Added.AppendMatches(w.raw[:0], text, w.skip, nil); len(w.raw) > 0 {
 		return nil, false
 	}
 	if len(m.Normalizers) > 0 {
 		text, _ = w.normalize(text, nil, continued)
 	}
-	if w.raw = m.NormalizedAdded.AppendMatches(w.raw, text, w.special); len(w.raw) > 0 || text == "" || len(text) > shortBytes {
+	if w.raw = m.NormalizedAdded.AppendMatches(w.raw, text, w.skip, nil); len(w.raw) > 0 || text == "" || len(text) > shortBytes {
 		return nil, false
 	}
 	// The copy comes first, so that its stores are done when the probe reads them.
@@ -45,6 +45,10 @@ func (w *worker) shortIDs(text string, continued bool) (ids []uint32, ok bool) {
 		ids = w.ids
 	}
 	r.Close()
-	q.clear()
+	if q.clear(); w.guarded {
+		w.ids = append(w.ids[:0], ids...)
+		w.guard()
+		ids = w.ids
+	}
 	return ids, true
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"strings"
 	"unicode/utf8"
 
 	"github.com/tokgen/tokgen/internal/engine/added"
@@ -8,6 +9,7 @@ import (
 	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/engine/vocab"
 	"github.com/tokgen/tokgen/internal/format"
+	"github.com/tokgen/tokgen/internal/format/normfmt"
 )
 
 // AppendSpans appends the ids of text to e, with their untrimmed spans and, if the
@@ -20,7 +22,7 @@ func (m *Model) AppendSpans(e *post.Encoding, text string, mode Mode) {
 		}
 	}
 	w := m.worker(mode)
-	w.encoding, w.out, w.source = *e, &w.encoding, text
+	w.encoding, w.out, w.source, w.word = *e, &w.encoding, text, 0
 	origin := 0
 	if mode.Continued {
 		origin = 1 // so that no piece seems to start the original text
@@ -28,11 +30,14 @@ func (m *Model) AppendSpans(e *post.Encoding, text string, mode Mode) {
 	w.normalizers.Forget()
 	for done := 0; done < len(text); {
 		end := done + w.blockEnd(text[done:])
-		if m.plainSpans {
-			end = len(text)
+		if w.isPlain() {
+			end = done + w.stretchEnd(text[done:], len(text)-done)
 		}
 		w.walk(text[done:end], place{offset: origin + done, continued: done > 0 || mode.Continued, aligned: !m.Lossless || m.plainSpans})
 		done = end
+	}
+	if w.guarded {
+		w.guardSpans(len(e.IDs))
 	}
 	for i := len(e.Spans); origin != 0 && i < len(w.out.Spans); i++ {
 		span := &w.out.Spans[i]
@@ -40,6 +45,47 @@ func (m *Model) AppendSpans(e *post.Encoding, text string, mode Mode) {
 	}
 	*e, w.encoding, w.out, w.source = w.encoding, post.Encoding{}, nil, ""
 	w.release()
+}
+
+// isPlain reports whether spans are found one word at a time in the whole text. A boundary may
+// lie within a word.
+func (w *worker) isPlain() bool { return w.m.plainSpans || w.out.WithWords }
+
+// AddedAround returns the added token that mode recognises around a place within text, without
+// the white space that it strips.
+func (m *Model) AddedAround(text string, at int, mode Mode) (stage.Span, bool) {
+	const reach = 1 << 10 // in a text without boundaries
+	if !m.Added.MayMatch(mode.skip()) && !m.NormalizedAdded.MayMatch(mode.skip()) {
+		return stage.Span{}, false
+	}
+	from := max(at-reach, 0)
+	from += m.PrevBoundary(text[from:], at-from)
+	to := m.NextBoundary(text[:min(at+reach, len(text))], at)
+	w := m.worker(mode)
+	w.normalizers.Forget()
+	w.found.Reset()
+	w.out, w.addedOnly = &w.found, true
+	w.walk(text[from:to], place{offset: from, continued: from > 0})
+	w.out, w.addedOnly = nil, false
+	defer w.release()
+	for _, s := range w.found.Spans {
+		if rest := strings.TrimLeftFunc(text[s.Start:s.End], normfmt.IsSpace); rest != "" {
+			s.Start = s.End - len(rest)
+			s.End = s.Start + len(strings.TrimRightFunc(rest, normfmt.IsSpace))
+		}
+		if s.Start < at && at < s.End {
+			return s, true
+		}
+	}
+	return stage.Span{}, false
+}
+
+// endWord gives the tokens since the last call the next index.
+func (w *worker) endWord() {
+	for e := w.out; e.WithWords && len(e.Words) < len(e.IDs); {
+		e.Words = append(e.Words, w.word)
+	}
+	w.word++
 }
 
 // original returns the span in the original text of text.S[start:end], which is not empty.
@@ -72,10 +118,11 @@ func (w *worker) emitTokenSpan(text stage.Text, offset int, match added.Match) {
 	if w.m.Post.Trims() {
 		e.Blanks = append(e.Blanks, blanks(text.S[match.Start:match.End], vocab.Spelling{}))
 	}
+	w.endWord()
 }
 
 func (w *worker) emitSpans(p *stage.Pieces, offset int) {
-	if !w.m.plainSpans {
+	if !w.isPlain() {
 		w.ids = w.ids[:0]
 		w.queue.addPieces(p)
 		if w.flush(); w.m.Lossless && p.Tiled && w.emitByLength(p, offset) || w.emitByText(p, offset) {
@@ -91,6 +138,7 @@ func (w *worker) emitSpans(p *stage.Pieces, offset int) {
 		w.m.Vocabulary.Find(batch)
 		for i := range batch {
 			w.emitWord(p.Text, offset, int(p.Starts[first+i]), &batch[i])
+			w.endWord()
 		}
 	}
 }

@@ -14,7 +14,10 @@ import (
 func (w *worker) encodeSome(text string, continued bool) int {
 	w.ids = w.ids[:0]
 	done := w.queueSome(text, continued)
-	w.flush()
+	if w.flush(); w.guarded {
+		w.passed += done
+		w.guard()
+	}
 	return done
 }
 
@@ -24,7 +27,7 @@ func (w *worker) queueSome(text string, continued bool) int {
 	if w.m.AlignFirst && !continued {
 		// Nothing after the first boundary aligns to offset zero, so only a word pays for this.
 		done = w.stretchEnd(text, w.m.NextBoundary(text[:min(len(text), maxBlock+1)], 1))
-		if w.walk(text[:done], place{aligned: true}); done == len(text) {
+		if w.walk(text[:done], place{aligned: true, source: w.passed}); done == len(text) {
 			return done
 		}
 	}
@@ -32,6 +35,7 @@ func (w *worker) queueSome(text string, continued bool) int {
 	if done > 0 || continued {
 		at = place{offset: 1, continued: true}
 	}
+	at.source = w.passed + done
 	w.walk(text[done:end], at)
 	return end
 }
@@ -39,13 +43,14 @@ func (w *worker) queueSome(text string, continued bool) int {
 // place says where a stretch of text lies.
 type place struct {
 	offset    int  // in the original text; without spans, only whether it is zero counts
+	source    int  // the same, exactly; only for Mode.Doubted
 	continued bool // it starts at a proven boundary within a segment
 	aligned   bool // track alignment even if no step changes the text
 }
 
 // skip returns the place n bytes on.
 func (p place) skip(n int) place {
-	return place{p.offset + n, p.continued && n == 0, p.aligned}
+	return place{p.offset + n, p.source + n, p.continued && n == 0, p.aligned}
 }
 
 // The functions below pass a text and its alignment apart, not as a stage.Text: the compiler
@@ -53,7 +58,11 @@ func (p place) skip(n int) place {
 
 // walk queues a block's added tokens and pieces in order, or appends their spans to w.out.
 func (w *worker) walk(block string, at place) {
-	w.raw = w.m.Added.AppendMatches(w.raw[:0], block, w.special)
+	if w.doubted == nil {
+		w.raw = w.m.Added.AppendMatches(w.raw[:0], block, w.skip, nil)
+	} else {
+		w.raw = w.m.Added.AppendMatches(w.raw[:0], block, w.skip, func(start, end int) bool { return overlaps(w.doubted, at.source+start, at.source+end) })
+	}
 	w.mark(phaseAdded)
 	if w.m.Inert && len(w.raw) > 0 && w.out == nil && len(block) <= keptBytes && w.queueInert(block) {
 		return
@@ -101,7 +110,10 @@ func (w *worker) segment(original string, at place) {
 	if at.aligned || w.out != nil && !same(text, original) {
 		text, align = w.normalize(original, w.align(original, at.offset), at.continued)
 	}
-	w.normalized = w.m.NormalizedAdded.AppendMatches(w.normalized[:0], text, w.special)
+	w.normalized = w.m.NormalizedAdded.AppendMatches(w.normalized[:0], text, w.skip, nil)
+	if len(w.normalized) > 0 && w.doubted != nil {
+		text, align = w.matchTrusted(original, text, align, at)
+	}
 	w.mark(phaseAdded)
 	pos := 0
 	for _, match := range w.normalized {
@@ -124,7 +136,7 @@ func (w *worker) normalize(text string, align []stage.Span, continued bool) (str
 
 // split pre-tokenizes text[from:to]. text starts at offset unless it has an alignment.
 func (w *worker) split(text string, align []stage.Span, from, to, offset int) {
-	if from >= to {
+	if from >= to || w.addedOnly {
 		return
 	}
 	if text, offset = text[from:to], offset+from; align != nil {
@@ -158,6 +170,9 @@ func (w *worker) emitToken(text string, align []stage.Span, offset int, match ad
 	if w.out != nil {
 		w.emitTokenSpan(stage.Text{S: text, Align: align}, offset, match)
 		return
+	}
+	if w.guarded {
+		match.ID |= matched
 	}
 	if w.queue.addToken(match.ID); len(w.queue.tokens) >= batchPieces {
 		w.flush()

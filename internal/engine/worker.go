@@ -37,7 +37,7 @@ type buffers struct {
 	preTokenizers   stage.Buffer
 	identity        []stage.Span
 	pieces          stage.Pieces
-	special         bool
+	skip            uint32 // the flags of the added tokens that are read as text
 
 	queue  queue
 	cutter junction.Cutter
@@ -52,14 +52,23 @@ type buffers struct {
 	model   stage.Buffer
 	piece   encodedPiece // context.go
 
+	// control.go
+	guarded   bool // the algorithm may not yield a control id
+	doubted   []int
+	passed    int // how much of the text is queued
+	unguarded []uint32
+
 	// count.go
 	most, skipped int // how many ids are of interest, and how many were proven but not made
 
 	// spans.go
-	out      *post.Encoding // nil on the ids-only path, else &encoding
-	encoding post.Encoding
-	source   string
-	within   []stage.Span
+	out       *post.Encoding // nil on the ids-only path, else &encoding
+	encoding  post.Encoding
+	source    string
+	within    []stage.Span
+	found     post.Encoding // by AddedAround
+	addedOnly bool          // only added tokens are emitted
+	word      int           // the index of the next piece or added token
 
 	lap func(phase) // nil unless profiling
 }
@@ -79,10 +88,18 @@ func (m *Model) worker(mode Mode) *worker {
 	if w == nil || workers.shared.Load() || !w.claim() {
 		w = sharedWorker()
 	}
-	if w.m, w.cache, w.special, w.most = m, m.cache.Load(), mode.ParseSpecial, math.MaxInt; w.cache == nil {
+	w.begin(m, mode)
+	if w.cache = m.cache.Load(); w.cache == nil {
 		w.cache = m.addCache()
 	}
 	return w
+}
+
+func (w *worker) begin(m *Model, mode Mode) {
+	w.m, w.most, w.skip, w.guarded = m, math.MaxInt, mode.skip(), mode.Untrusted || len(mode.Doubted) > 0
+	if w.guarded {
+		w.doubted, w.passed = mode.Doubted, 0
+	}
 }
 
 func (w *worker) claim() bool { return w.busy.CompareAndSwap(false, true) }
@@ -115,6 +132,9 @@ func sharedWorker() *worker {
 func (w *worker) release() {
 	if w.oversized {
 		w.buffers = buffers{}
+	}
+	if w.guarded {
+		w.doubted = nil
 	}
 	w.m, w.cache, w.pieces.S = nil, nil, "" // the last may be the caller's text
 	if !w.lasting {

@@ -56,3 +56,6 @@ func JunctionKey(before, after uint32) (key uint64, left, right int) {
 	}
 	return uint64(before&^(1<<(32-8*left)-1)) | uint64(after&(1<<(8*right)-1))<<32, left, right
 }
+
+// Roles is how many roles a token can have. Their order is that of tok.Role.
+const Roles = 7

@@ -20,16 +20,17 @@ type addedToken struct {
 	spec.AddedToken
 	pattern string // what is searched for
 	name    string // what the reference calls its id
+	control bool
 }
 
 // maxPattern is the longest that an added token may become.
 const maxPattern = 1 << 18
 
-func normalizeAdded(t *spec.Tokenizer, chain *normalizer.Chain, f fold) ([]addedToken, error) {
+func normalizeAdded(t *spec.Tokenizer, chain *normalizer.Chain, f fold, isControl func(spec.AddedToken) bool) ([]addedToken, error) {
 	tokens := make([]addedToken, len(t.Added))
 	buffers := make([]stage.Buffer, len(chain.Stages))
 	for i, a := range t.Added {
-		tokens[i] = addedToken{a, a.Content, a.Content}
+		tokens[i] = addedToken{a, a.Content, a.Content, isControl(a)}
 		if !a.Normalized {
 			continue
 		}
@@ -87,7 +88,7 @@ func addFinder(tokens []addedToken, normalized bool, v *vocab.Vocabulary) added.
 func (a addedToken) flags() uint32 {
 	var flags uint32
 	for flag, set := range map[uint32]bool{
-		added.Special: a.Special, added.SingleWord: a.SingleWord,
+		added.Special: a.Special, added.Control: a.control, added.SingleWord: a.SingleWord,
 		added.LStrip: a.LStrip, added.RStrip: a.RStrip,
 	} {
 		if set {
@@ -100,7 +101,7 @@ func (a addedToken) flags() uint32 {
 // plain returns added.Plain if the word table leads from the token's text to its id.
 func (a addedToken) plain(v *vocab.Vocabulary) uint32 {
 	query := []vocab.Query{vocab.NewQuery(a.pattern)}
-	if v.Find(query); query[0].Entry&(format.WordDirect|format.NoID) != format.WordDirect|a.ID || a.LStrip || a.RStrip {
+	if v.Find(query); query[0].Entry&(format.WordDirect|format.NoID) != format.WordDirect|a.ID || a.control || a.LStrip || a.RStrip {
 		return 0
 	}
 	return added.Plain

@@ -29,6 +29,19 @@ type Plan struct {
 	SpelledSpecials int
 }
 
+// CompileSource parses and plans a source.
+func CompileSource(s spec.Source, small bool) (*Plan, error) {
+	t, warnings, err := s.Parse()
+	if err != nil {
+		return nil, err
+	}
+	p, err := Compile(t, small)
+	if err == nil {
+		p.Unit.Warnings = append(warnings, p.Unit.Warnings...)
+	}
+	return p, err
+}
+
 // Compile plans a tokenizer. small asks for least bytes rather than most speed.
 func Compile(t *spec.Tokenizer, small bool) (*Plan, error) {
 	if err := normalizer.CheckGrowth(t); err != nil {
@@ -58,7 +71,11 @@ func Compile(t *spec.Tokenizer, small bool) (*Plan, error) {
 	m.Algorithm, m.Junctions = algorithm.Stage, algorithm.Junctions
 	m.Lossless = algorithm.Lossless && keepsSpansAtBoundaries(t)
 
-	tokens, err := normalizeAdded(t, normalizers, f)
+	chat, literals, err := packChat(u, t)
+	if err != nil {
+		return nil, err
+	}
+	tokens, err := normalizeAdded(t, normalizers, f, controlTest(t, literals))
 	if err != nil {
 		return nil, err
 	}
@@ -69,13 +86,14 @@ func Compile(t *spec.Tokenizer, small bool) (*Plan, error) {
 	}) && len(f.normalizers) < 2
 	m.Boundaries = addBoundaries(u, newProver(t, tokens, normalizers, steps, algorithm))
 
+	m.Chat, m.Roles, m.Stops = chat, roles(t, m), t.Settings.Stops
 	if m.Post, err = postprocessor.Build(u, t); err != nil {
 		return nil, err
 	}
 	if m.Decoder, err = decoder.Build(u, t, decoderTokens(t, &m.Vocabulary)); err != nil {
 		return nil, err
 	}
-	return &Plan{Package: Pack(u, m), Unit: u, Spec: t, Model: m, Constants: nameConstants(t), SpelledSpecials: spelledSpecials(u, t, m)}, nil
+	return &Plan{Package: Pack(u, m), Unit: u, Spec: t, Model: m, Constants: nameConstants(tokens), SpelledSpecials: spelledSpecials(u, t, m)}, nil
 }
 
 // needsAlignment reports whether a Metaspace marks only what starts the original text, and

@@ -5,42 +5,70 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/tokgen/tokgen/internal/source/hub"
 	"github.com/tokgen/tokgen/internal/spec"
 )
 
-// Read reads a file, the tokenizer.json in a folder, or hf://org/model[@revision].
-func Read(ctx context.Context, location string, log io.Writer) ([]byte, error) {
-	if strings.HasPrefix(location, hub.Scheme) {
-		ref, err := hub.ParseRef(location)
-		if err != nil {
-			return nil, err
-		}
-		return hub.FromEnv(spec.MaxFileSize, log).Fetch(ctx, ref)
+// Read reads a file, a folder, or hf://org/model[@revision][/path]. Notes go to log.
+func Read(ctx context.Context, location string, log io.Writer) (spec.Source, error) {
+	switch {
+	case strings.HasPrefix(location, hub.Scheme):
+		return readHub(ctx, location, log)
+	case strings.Contains(location, "://"):
+		return spec.Source{}, errors.New("only hf://org/model is downloaded; save any other address to a file first")
 	}
-	if strings.Contains(location, "://") {
-		return nil, errors.New("only hf://org/model[@revision] is downloaded; save any other address to a file first")
-	}
-	missing := "no such file or folder; a model on Hugging Face is spelled hf://org/model"
 	if info, err := os.Stat(location); err == nil && info.IsDir() {
-		location = filepath.Join(location, "tokenizer.json")
-		missing = "the folder holds no tokenizer.json; Python's transformers writes one with AutoTokenizer.from_pretrained(FOLDER).save_pretrained(FOLDER)"
+		return readFolder(log, func(name string) ([]byte, error) { return ReadFile(filepath.Join(location, name)) })
 	}
-	data, err := readFile(location)
+	data, err := ReadFile(location)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, errors.New(missing)
+		err = errors.New("no such file or folder; a model on Hugging Face is spelled hf://org/model")
 	}
-	return data, err
+	return spec.Source{Data: data}, err
 }
 
-// readFile holds pipes to the size limit too.
-func readFile(path string) ([]byte, error) {
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, hub.ErrNoFile) || errors.Is(err, hub.ErrNotFound) || errors.Is(err, hub.ErrOffline)
+}
+
+// readFolder gets the tokenizer, and then all the files of settings at once.
+func readFolder(log io.Writer, get func(name string) ([]byte, error)) (s spec.Source, err error) {
+	if s.Data, err = get("tokenizer.json"); errors.Is(err, fs.ErrNotExist) {
+		return s, errors.New("the folder holds no tokenizer.json")
+	} else if err != nil {
+		return s, err
+	}
+	names := spec.SettingsFiles()
+	files, errs := make([][]byte, len(names)), make([]error, len(names))
+	var all sync.WaitGroup
+	for i, name := range names {
+		all.Go(func() { files[i], errs[i] = get(name) })
+	}
+	all.Wait()
+	s.Beside = map[string][]byte{}
+	for i, name := range names {
+		switch err := errs[i]; {
+		case err == nil:
+			s.Beside[name] = files[i]
+		case errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded):
+			return s, err
+		case !isAbsent(err) || name == spec.ConfigFile && errors.Is(err, hub.ErrOffline):
+			fmt.Fprintf(log, "warning: going on without %s, which may hold a chat template or the tokens' roles: %v\n", name, err)
+		}
+	}
+	return s, nil
+}
+
+// ReadFile holds a file, or a pipe, to the size limit.
+func ReadFile(path string) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err

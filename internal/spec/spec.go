@@ -18,6 +18,7 @@ type Tokenizer struct {
 	HasDecoder     bool // false joins tokens with spaces; an empty Sequence does not
 	Truncation     *Truncation
 	Padding        *Padding
+	Settings       Settings
 }
 
 // AddedToken is a token that is matched in the text before the model runs.

@@ -8,7 +8,7 @@ import "github.com/tokgen/tokgen/internal/engine"
 
 // modeAt is the mode for a part of a text: continued if it follows a proven boundary.
 func (t *Tokenizer) modeAt(continued bool) engine.Mode {
-	return engine.Mode{ParseSpecial: t.opts.ParseSpecial, Continued: continued}
+	return engine.Mode{ParseSpecial: t.opts.ParseSpecial, Continued: continued, Untrusted: t.opts.Untrusted}
 }
 
 // template returns the ids that the view puts around every text.

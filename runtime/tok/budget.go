@@ -12,9 +12,9 @@ func (t *Tokenizer) CountUpTo(text string, limit int) (n int, fits bool) {
 	return fixed + m.used, fits
 }
 
-// Truncate returns a prefix of text, cut between characters, whose own Count is within
-// limit. It has limit tokens, or else one more character would not fit. Text that fits
-// comes back whole; if nothing fits, the result is empty.
+// Truncate returns a prefix of text, cut between characters and never inside an added token,
+// whose own Count is within limit. It has limit tokens, or else the next such cut would not
+// fit. Text that fits comes back whole; if nothing fits, the result is empty.
 //
 // The cost follows the limit, not the text, wherever the text has proven boundaries.
 func (t *Tokenizer) Truncate(text string, limit int) string {

@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -28,9 +27,16 @@ func checkBudgets(t *testing.T, s subject, text string, limit int) {
 		require.Empty(t, head+tail)
 		return
 	}
-	_, next := utf8.DecodeRuneInString(text[len(head):])
-	_, previous := utf8.DecodeLastRuneInString(text[:len(text)-len(tail)])
-	for _, c := range [][2]string{{head, text[:len(head)+next]}, {tail, text[len(text)-len(tail)-previous:]}} {
+	mayCut := s.cuts(text)
+	next, previous := len(head), len(text)-len(tail)
+	require.True(t, mayCut[next] && mayCut[previous], "%q and %q of %q", head, tail, text)
+	for next++; !mayCut[next]; {
+		next++
+	}
+	for previous--; !mayCut[previous]; {
+		previous--
+	}
+	for _, c := range [][2]string{{head, text[:next]}, {tail, text[previous:]}} {
 		kept, longer := s.Count(c[0]), s.Count(c[1])
 		require.True(t, kept == limit || kept < limit && longer > limit,
 			"%q has %d tokens and %q has %d, for a limit of %d", c[0], kept, c[1], longer, limit)

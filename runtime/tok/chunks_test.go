@@ -27,10 +27,10 @@ func checkChunks(t *testing.T, s subject, text string, size, overlap int) []tok.
 		require.Greater(t, widest, size, "every character of %q fits", text)
 		return nil
 	}
-	last := tok.Span{Start: -1}
+	last, mayCut := tok.Span{Start: -1}, s.cuts(text)
 	for _, c := range chunks {
 		require.True(t, last.Start < c.Start && c.Start <= last.End && last.End < c.End, "%v after %v in %q", c, last, text)
-		require.True(t, betweenChars(text, c.Start) && betweenChars(text, c.End), "%v in %q", c, text)
+		require.True(t, mayCut[c.Start] && mayCut[c.End], "%v in %q", c, text)
 		require.LessOrEqual(t, s.Count(text[c.Start:c.End]), size, "%v in %q", c, text)
 		require.LessOrEqual(t, s.Count(text[c.Start:last.End])-s.Count(""), overlap, "%v after %v in %q", c, last, text)
 		last = c

@@ -3,8 +3,6 @@ package tok
 import (
 	"cmp"
 	"strconv"
-
-	"github.com/tokgen/tokgen/internal/engine/decode"
 )
 
 // An UnknownIDError names the first id that decoding skipped because no token has it.
@@ -70,29 +68,11 @@ type rowError struct {
 func (e *rowError) Error() string { return e.err.Error() + " (row " + strconv.Itoa(e.row) + ")" }
 func (e *rowError) Unwrap() error { return e.err }
 
-// A Decoder decodes ids one at a time, as a model produces them. Each takes constant
-// time on average, however long the text has become. It is not safe for concurrent use.
-//
-// Its output, with [Decoder.Flush], equals [Tokenizer.Decode] of all the ids. The one
-// exception is a run of byte-fallback tokens that turns out not to be valid UTF-8: Decode
-// replaces the whole run, and a Decoder only the part that it has not yet sent.
-type Decoder struct{ stream *decode.Stream }
-
-// NewDecoder returns a Decoder at the start of a text.
-func (t *Tokenizer) NewDecoder() *Decoder {
-	return &Decoder{t.Impl.Engine().Decoder.NewStream(t.opts.SkipSpecial)}
-}
-
-// Append appends the characters that id completes, which may be none. It skips an unknown
-// id and returns an [*UnknownIDError]; the Decoder stays usable.
-func (d *Decoder) Append(dst []byte, id ID) ([]byte, error) {
-	dst, known := d.stream.Append(dst, id)
-	if !known {
-		return dst, &UnknownIDError{id}
+// AppendTokenBytes appends the bytes that id stands for in the middle of a text: " Paris" for
+// "▁Paris", and one byte for "<0xE4>". It reports false for an unknown id.
+func (t *Tokenizer) AppendTokenBytes(dst []byte, id ID) ([]byte, bool) {
+	if d := &t.Impl.Engine().Decoder; d.Knows(id) {
+		return d.AppendMiddle(dst, id), true
 	}
-	return dst, nil
+	return dst, false
 }
-
-// Flush ends the text: it appends what was held back, such as U+FFFD for an incomplete
-// character. The next id starts a new text.
-func (d *Decoder) Flush(dst []byte) []byte { return d.stream.Flush(dst) }

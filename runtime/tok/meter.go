@@ -73,6 +73,23 @@ func (m *meter) nextChar(n int) int {
 	return start + size
 }
 
+// nextCut is nextChar, but goes on to the end of any added token that this lies within.
+func (m *meter) nextCut(n int) int {
+	n = m.nextChar(n)
+	at := n
+	if m.backward {
+		at = len(m.text) - n
+	}
+	switch token, within := m.t.Impl.Engine().AddedAround(m.text, at, m.t.modeAt(false)); {
+	case !within:
+		return n
+	case m.backward:
+		return len(m.text) - token.Start
+	default:
+		return token.End
+	}
+}
+
 // allFits reports whether the whole text is within the budget. It reads on from boundary
 // to boundary until it knows, and leaves the meter there.
 func (m *meter) allFits() bool {
@@ -132,7 +149,7 @@ func (m *meter) longest() int {
 	}
 	// A word may be one token though its first character is several.
 	for length := 0; fit.length == 0 && m.budget > 0 && length < min(size, wordReach); {
-		length = m.nextChar(length)
+		length = m.nextCut(length)
 		if m.measure(length).tokens <= m.budget {
 			return length
 		}
@@ -166,8 +183,8 @@ func (m *meter) cutNear(guess, fit, over int) (length int, atBoundary bool) {
 			return length, true
 		}
 	}
-	if length = m.nextChar(guess - 1); length < over {
+	if length = m.nextCut(guess - 1); length < over {
 		return length, false
 	}
-	return m.nextChar(fit), false
+	return m.nextCut(fit), false
 }

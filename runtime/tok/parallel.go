@@ -10,24 +10,33 @@ import (
 type scratch struct {
 	ids  []ID
 	ends []int
+	text []byte
 }
 
 var scratches sync.Pool
+
+func borrowScratch() *scratch {
+	if s, ok := scratches.Get().(*scratch); ok {
+		return s
+	}
+	return new(scratch)
+}
+
+func (s *scratch) release() {
+	if max(4*cap(s.ids), cap(s.text)) <= 16*maxJobSize {
+		scratches.Put(s)
+	}
+}
 
 // inParallel calls do for 0 to n-1 on all cores, the caller's included.
 func inParallel(n int, do func(i int, s *scratch)) {
 	var next atomic.Int64
 	work := func() {
-		s, ok := scratches.Get().(*scratch)
-		if !ok {
-			s = new(scratch)
-		}
+		s := borrowScratch()
 		for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
 			do(int(i), s)
 		}
-		if cap(s.ids) <= 4*maxJobSize {
-			scratches.Put(s)
-		}
+		s.release()
 	}
 	var others sync.WaitGroup
 	for range min(n, runtime.GOMAXPROCS(0)) - 1 {

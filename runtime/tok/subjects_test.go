@@ -1,6 +1,7 @@
 package tok_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"math/rand/v2"
 	"os"
@@ -22,6 +23,8 @@ import (
 type subject struct {
 	*tok.Tokenizer
 	fragments []string
+	added     map[tok.ID]bool // and whether each is special
+	parses    bool
 }
 
 var subjectCache sync.Map
@@ -56,9 +59,15 @@ func loadSubject(tb testing.TB, name string) subject {
 		"1234567", "e\u0301", "\u0301", "İ", "ﬁ", "한국어", "中文字", "Привет", "🙂", "👩\u200d💻", "▁", "\x00",
 		"\xff", "\xe4\xb8", "\x80", "\xf0\x9f", strings.Repeat("a", 120), strings.Repeat(" ", 70),
 	}}
-	var added []struct{ Content string }
+	var added []struct {
+		Content string
+		Special bool
+	}
 	require.NoError(tb, json.Unmarshal(file["added_tokens"], &added))
+	s.added = map[tok.ID]bool{}
 	for _, token := range added {
+		id, _ := s.ID(token.Content)
+		s.added[id] = token.Special
 		s.fragments = append(s.fragments, token.Content, token.Content[:len(token.Content)/2])
 	}
 	subjectCache.Store(name, s)
@@ -79,7 +88,26 @@ func forSubjects(t *testing.T, check func(*testing.T, subject, *rand.Rand)) {
 
 func (s subject) view(options uint8) subject {
 	s.Tokenizer = s.With(tok.Options{ParseSpecial: options&1 != 0, AddSpecial: options&2 != 0})
+	s.parses = options&1 != 0
 	return s
+}
+
+// cuts says for each place whether it lies between characters and outside the added tokens.
+func (s subject) cuts(text string) []bool {
+	may := make([]bool, len(text)+1)
+	for i := range may {
+		may[i] = betweenChars(text, i)
+	}
+	ids, spans := s.EncodeSpans(text)
+	for i, span := range spans {
+		spelled := text[span.Start:span.End]
+		token, _ := s.Token(ids[i])
+		if special, added := s.added[ids[i]]; added && (s.parses || !special) && strings.EqualFold(strings.Trim(token, "▁ "), strings.Trim(strings.TrimSpace(spelled), "▁")) || added && !special {
+			core := cmp.Or(strings.TrimSpace(spelled), spelled)
+			clear(may[span.Start+strings.Index(spelled, core):][1:max(len(core), 1)])
+		}
+	}
+	return may
 }
 
 // text mixes words with the subject's fragments, to at least size bytes.

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tokgen/tokgen/internal/engine"
 	"github.com/tokgen/tokgen/internal/engine/post"
 )
 
@@ -22,7 +21,10 @@ type Tensors struct {
 	Sequences []uint8
 	// Spans has each token's bytes in its own text, and zeros where it comes from none.
 	// It is empty without Layout.Spans.
-	Spans      []Span
+	Spans []Span
+	// Words has the index of each token's word in its own text, and -1 where it comes from none.
+	// It is empty without Layout.Words.
+	Words      []int
 	Rows, Cols int
 	// Inputs has, for each row, the index of its text or pair. An input's overflow rows
 	// follow its first row.
@@ -52,13 +54,18 @@ const maxCells = 1 << 27
 // It always applies the template, and parses special tokens only with ParseSpecial. After
 // an error dst has no rows.
 func (t *Tokenizer) EncodeTensors(dst *Tensors, first, second []string, l Layout) error {
+	return t.encodeTensors(dst, tensorBatch{Layout: l, texts: [2][]string{first, second}, counts: [2]int{len(first), len(second)}, pair: second != nil})
+}
+
+func (t *Tokenizer) encodeTensors(dst *Tensors, batch tensorBatch) error {
 	if dst == nil {
 		return errors.New("tok: EncodeTensors needs a Tensors to fill, not nil")
 	}
 	b := &dst.batch
-	*b = tensorBatch{Tensors: dst, t: t, Layout: l, texts: [2][]string{first, second}, pair: second != nil}
+	*b = batch
+	b.Tensors, b.t = dst, t
 	rows, cols, err := b.measure()
-	dst.resize(rows, cols, l.Spans)
+	dst.resize(rows, cols, &b.Layout)
 	if err == nil {
 		b.inParallel(tensorJob.fill)
 	}
@@ -72,6 +79,8 @@ type tensorBatch struct {
 	Layout   Layout
 	t        *Tokenizer
 	texts    [2][]string
+	words    [2][][]string // in place of texts
+	counts   [2]int        // of either
 	pair     bool
 	template []post.Slot
 	fixed    int // how many tokens the template adds
@@ -99,20 +108,29 @@ func (b *tensorBatch) job(i int) tensorJob {
 	return tensorJob{b, &b.shares[i], b.bounds[i], b.bounds[i+1]}
 }
 
-func (b *tensorBatch) input(i int) (texts [2]string) {
-	if texts[0] = b.texts[0][i]; b.pair {
-		texts[1] = b.texts[1][i]
+func (b *tensorBatch) text(side, i int) string {
+	if b.texts[side] == nil {
+		return ""
 	}
-	return texts
+	return b.texts[side][i]
+}
+
+func (b *tensorBatch) size(i int) (size int) {
+	for side, words := range b.words {
+		if size += len(b.text(side, i)); words != nil {
+			size += 6 * len(words[i])
+		}
+	}
+	return size
 }
 
 func (b *tensorBatch) prepare() error {
-	p, first, second := &b.t.Impl.Engine().Post, b.texts[0], b.texts[1]
+	p, first, second := &b.t.Impl.Engine().Post, b.counts[0], b.counts[1]
 	switch {
 	case !b.pair:
 		b.template, b.fixed = p.Single, len(p.Single)-1
-	case len(first) != len(second):
-		return errors.New("tok: pairs need as many second texts as first, not " + strconv.Itoa(len(second)) + " for " + strconv.Itoa(len(first)))
+	case first != second:
+		return errors.New("tok: pairs need as many second texts as first, not " + strconv.Itoa(second) + " for " + strconv.Itoa(first))
 	case p.NoPair != "":
 		return errors.New("tok: this tokenizer takes no pairs: " + p.NoPair)
 	default:
@@ -121,10 +139,7 @@ func (b *tensorBatch) prepare() error {
 	if b.room = b.Layout.MaxLength - b.fixed; b.room < 0 || b.Layout.MaxLength == 0 {
 		b.room = math.MaxInt
 	}
-	b.bounds = divide(b.bounds[:0], len(first), func(i int) int {
-		texts := b.input(i)
-		return len(texts[0]) + len(texts[1])
-	})
+	b.bounds = divide(b.bounds[:0], first, b.size)
 	b.shares = resized(b.shares, len(b.bounds)-1)
 	return b.Layout.check()
 }
@@ -155,9 +170,10 @@ func (b *tensorBatch) measure() (rows, cols int, err error) {
 
 func (b tensorJob) cutAll() {
 	b.tokens.Reset()
+	b.tokens.WithWords = b.Layout.Words
 	b.cuts, b.rows, b.cols, b.err = b.cuts[:0], 0, 0, nil
 	for i := b.first; i < b.end; i++ {
-		w, err := b.cut(b.input(i))
+		w, err := b.cut(i)
 		if err != nil {
 			b.err = &rowError{i, err}
 			return
@@ -169,17 +185,24 @@ func (b tensorJob) cutAll() {
 }
 
 // cut encodes one input and divides it into windows.
-func (b tensorJob) cut(texts [2]string) (w [2]windows, err error) {
+func (b tensorJob) cut(input int) (w [2]windows, err error) {
 	var starts, lengths [2]int
+	e, texts := &b.tokens, [2]string{b.text(0, input), b.text(1, input)}
 	for i, text := range texts {
-		starts[i] = len(b.tokens.IDs)
-		b.encodeEnough(text)
+		switch starts[i] = len(e.IDs); {
+		case b.words[i] != nil:
+			e.IDs, e.Words = b.t.appendWords(e.IDs, e.Words, b.words[i][input])
+		case b.Layout.Words:
+			b.encode(text, 0, len(text))
+		default:
+			b.encodeEnough(text)
+		}
 		lengths[i] = len(b.tokens.IDs) - starts[i]
 	}
 	whole := lengths
-	if !b.Layout.Overflow && b.room%2 == 1 && min(lengths[0], lengths[1]) > b.room {
+	if !b.Layout.Overflow && !b.Layout.Words && b.room%2 == 1 && min(lengths[0], lengths[1]) > b.room {
 		// The odd token goes to the longer text, and neither may have been read to its end.
-		whole = [2]int{b.t.Impl.Engine().Count(texts[0], b.mode(0)), b.t.Impl.Engine().Count(texts[1], b.mode(0))}
+		whole = [2]int{b.t.Impl.Engine().Count(texts[0], b.t.modeAt(false)), b.t.Impl.Engine().Count(texts[1], b.t.modeAt(false))}
 	}
 	sizes, err := b.Layout.share(whole, b.room, b.pair)
 	for i := 0; i < len(w) && err == nil; i++ {
@@ -213,28 +236,27 @@ func (b tensorJob) encodeEnough(text string) {
 // encode appends the tokens of the part of text between two proven boundaries.
 func (b tensorJob) encode(text string, start, end int) {
 	e := &b.tokens
-	if !b.Layout.Spans {
-		e.IDs = b.t.Impl.Engine().Append(e.IDs, text[start:end], b.mode(start))
+	if !b.Layout.Spans && !b.Layout.Words {
+		e.IDs = b.t.Impl.Engine().Append(e.IDs, text[start:end], b.t.modeAt(start > 0))
 		return
 	}
 	n := len(e.Spans)
-	b.t.Impl.Engine().AppendSpans(e, text[start:end], b.mode(start))
+	b.t.Impl.Engine().AppendSpans(e, text[start:end], b.t.modeAt(start > 0))
 	for i := n; i < len(e.Spans) && start > 0; i++ {
 		e.Spans[i].Start += start
 		e.Spans[i].End += start
 	}
 }
 
-func (b *tensorBatch) mode(start int) engine.Mode {
-	return engine.Mode{ParseSpecial: b.t.opts.ParseSpecial, Continued: start > 0}
-}
-
-func (t *Tensors) resize(rows, cols int, spans bool) {
+func (t *Tensors) resize(rows, cols int, l *Layout) {
 	n := rows * cols
 	t.Rows, t.Cols, t.Inputs = rows, cols, resized(t.Inputs, rows)
 	t.IDs, t.TypeIDs, t.Mask, t.SpecialMask = resized(t.IDs, n), resized(t.TypeIDs, n), resized(t.Mask, n), resized(t.SpecialMask, n)
-	t.Sequences, t.Spans = resized(t.Sequences, n), t.Spans[:0]
-	if spans {
+	t.Sequences, t.Spans, t.Words = resized(t.Sequences, n), t.Spans[:0], t.Words[:0]
+	if l.Words {
+		t.Words = fill(t.Words, n, -1)
+	}
+	if l.Spans {
 		t.Spans = resized(t.Spans, n)
 		clear(t.Spans)
 	}

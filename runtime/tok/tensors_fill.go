@@ -56,7 +56,7 @@ func (b tensorJob) addRow(input int, window [2]int) {
 			continue
 		}
 		i := slot.Sequence - 1
-		b.copyTokens(b.texts[i][b.first+input], slot, cell, starts[i], ends[i])
+		b.copyTokens(b.text(int(i), b.first+input), slot, cell, starts[i], ends[i])
 		b.mark(cell, ends[i]-starts[i], slot, 1)
 		cell += ends[i] - starts[i]
 	}
@@ -82,6 +82,9 @@ func (b tensorJob) mark(cell, n int, slot post.Slot, attention int64) {
 func (b tensorJob) copyTokens(text string, slot post.Slot, cell, start, end int) {
 	for i, id := range b.tokens.IDs[start:end] {
 		b.IDs[cell+i] = int64(id)
+	}
+	if b.Layout.Words {
+		copy(b.Words[cell:], b.tokens.Words[start:end])
 	}
 	if !b.Layout.Spans {
 		return

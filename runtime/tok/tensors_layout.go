@@ -37,6 +37,7 @@ type Layout struct {
 	PadTypeID          uint32
 
 	Spans bool // also fill Tensors.Spans
+	Words bool // also fill Tensors.Words
 
 	// MaxCells makes it an error for Rows times Cols to be more, before the tensors are
 	// allocated. A cell takes 33 bytes, or 49 with Spans. Zero, and the most, is 2²⁷.

@@ -6,6 +6,7 @@
 //
 // With zero [Options], a special token's spelling such as <|endoftext|> is ordinary text,
 // and no BOS or [CLS] is added. Hugging Face's default is ParseSpecial with AddSpecial.
+// Some models have control tokens that they do not call special: for users' text, set Untrusted.
 //
 // Invalid UTF-8 is accepted. Each bad byte is a character of its own that splits like
 // U+FFFD. A byte-level or byte-fallback model encodes the byte; any other treats it as an
@@ -33,6 +34,9 @@ type Options struct {
 	ParseSpecial bool // special-token spellings in the text become their ids
 	AddSpecial   bool // apply the post-processor's template: BOS, [CLS], [SEP]
 	SkipSpecial  bool // decoding leaves special tokens out
+	// Untrusted keeps the text from yielding any control id but the unknown token, and
+	// overrides ParseSpecial. See [Tokenizer.IsControl].
+	Untrusted bool
 }
 
 // A Tokenizer is a model and a set of Options. It is safe for concurrent use, and no text
@@ -51,7 +55,7 @@ func (t *Tokenizer) Encode(text string) []ID { return t.AppendEncode(nil, text) 
 
 // AppendEncode appends the ids of text to dst. Once warm, it allocates only if dst is full.
 func (t *Tokenizer) AppendEncode(dst []ID, text string) []ID {
-	m, mode := t.Impl.Engine(), engine.Mode{ParseSpecial: t.opts.ParseSpecial}
+	m, mode := t.Impl.Engine(), t.modeAt(false)
 	if !t.opts.AddSpecial {
 		return m.Append(dst, text, mode)
 	}
@@ -79,7 +83,7 @@ func (t *Tokenizer) EncodeSpans(text string) ([]ID, []Span) {
 		e.IDs, e.Spans = slices.Clone(template.Before), make([]Span, len(template.Before))
 	}
 	first := len(e.IDs)
-	t.Impl.Engine().AppendSpans(&e, text, engine.Mode{ParseSpecial: t.opts.ParseSpecial})
+	t.Impl.Engine().AppendSpans(&e, text, t.modeAt(false))
 	if template.Trims() {
 		var slot post.Slot
 		if t.opts.AddSpecial {
@@ -97,7 +101,7 @@ func (t *Tokenizer) EncodeSpans(text string) ([]ID, []Span) {
 func (t *Tokenizer) ID(token string) (ID, bool) { return t.Impl.Engine().ID(token) }
 
 // Token returns the token with this id, spelled as in tokenizer.json. For the bytes that it
-// stands for, use [Tokenizer.AppendDecode].
+// stands for, use [Tokenizer.AppendTokenBytes].
 func (t *Tokenizer) Token(id ID) (string, bool) { return t.Impl.Engine().Vocabulary.Token(id) }
 
 // VocabSize returns one more than the largest id. Some ids below it may be unused.

@@ -10,7 +10,7 @@ import (
 )
 
 func readModel(s settings) *engine.Model {
-	return &engine.Model{
+	m := &engine.Model{
 		Added:           readAdded(s.part("Added")),
 		Normalizers:     list(s.part("Normalizers"), step[stage.Normalizer]),
 		NormalizedAdded: readAdded(s.part("NormalizedAdded")),
@@ -26,7 +26,11 @@ func readModel(s settings) *engine.Model {
 		Inert:           s.Bool("Inert"),
 		Small:           s.Bool("Small"),
 		Blob:            *s.r.Blob,
+		Stops:           list(s.part("Stops"), number),
+		Chat:            s.Table("Chat"),
 	}
+	copy(m.Roles[:], list(s.part("Roles"), number))
+	return m
 }
 
 func readAdded(s settings) added.AddedTokens {

@@ -19,6 +19,7 @@ const BlobName = "tables.bin"
 const (
 	modulePath  = "github.com/tokgen/tokgen"
 	tokimplPath = modulePath + "/runtime/tokimpl"
+	chatPath    = modulePath + "/runtime/chat"
 	tokPath     = modulePath + "/runtime/tok"
 )
 

@@ -37,13 +37,19 @@ func (o *output) api(p *plan.Plan, opts Options) {
 	if p.SpelledSpecials > 0 {
 		f.PackageComment("//")
 		f.PackageComment(fmt.Sprintf("The vocabulary itself spells %d of its special tokens, so plain text can yield them", p.SpelledSpecials))
-		f.PackageComment("even without ParseSpecial, as it does in Hugging Face tokenizers.")
+		f.PackageComment("even without ParseSpecial, as it does in Hugging Face tokenizers. Untrusted prevents that.")
 	}
 	f.PackageComment("//")
 	f.PackageComment("Source SHA-256: " + opts.SHA256)
 
 	f.Comment("Tokenizer has zero options: special-token spellings are text, and no template is applied.")
 	f.Var().Id("Tokenizer").Op("=").Op("&").Qual(tokPath, "Tokenizer").Values(jen.Id("Impl").Op(":").Op("&").Id("pipeline")).Line()
+
+	if p.Model.Chat != nil {
+		f.ImportName(chatPath, "chat")
+		f.Comment("Chat applies the model's chat template.")
+		f.Var().Id("Chat").Op("=").Op("&").Qual(chatPath, "Template").Values(jen.Id("Tokenizer").Op(":").Op("&").Qual(tokPath, "Tokenizer").Values(jen.Id("Impl").Op(":").Op("&").Id("pipeline"))).Line()
+	}
 
 	ids, text := jen.Index().Qual(tokPath, "ID"), jen.Id("text").String()
 	shortcut := func(name, doc string, param jen.Code, arg string, results ...jen.Code) {
@@ -57,7 +63,7 @@ func (o *output) api(p *plan.Plan, opts Options) {
 	f.Comment("VocabSize is one more than the largest id.")
 	f.Const().Id("VocabSize").Op("=").Lit(p.Model.Vocabulary.Text.Len()).Line()
 	if len(p.Constants) > 0 {
-		f.Comment("The special tokens.")
+		f.Comment("The control tokens.")
 		f.Const().DefsFunc(func(g *jen.Group) {
 			for _, c := range p.Constants {
 				g.Id(c.Name).Op("=").Lit(int(c.ID)).Comment(strconv.QuoteToASCII(c.Text))

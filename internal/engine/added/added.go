@@ -18,7 +18,8 @@ const (
 	SingleWord
 	LStrip
 	RStrip
-	Plain // the model gives the token for a piece with its text
+	Plain   // the model gives the token for a piece with its text
+	Control // set for every Special token too
 )
 
 // AddedTokens are the tokens of one matching pass. The zero value has none.
@@ -37,21 +38,34 @@ type AddedTokens struct {
 // A Match is a token and the text that it takes, with any white space that it strips.
 // A white-space token can lie within the stripped text of the match before it.
 type Match struct {
-	Start, End int
-	ID         uint32
-	Plain      bool
+	Start, End     int
+	ID             uint32
+	Plain, Control bool
 }
 
-// AppendMatches appends the leftmost-longest matches in text. Without special, a special
-// token is matched and then passed over.
-func (a *AddedTokens) AppendMatches(dst []Match, text string, special bool) []Match {
-	if a.AnyOrdinary || special && len(a.Trie) != 0 {
-		return a.search(dst, text, special)
+// AppendMatches appends the leftmost-longest matches in text. A token with any of the flags in
+// skip is matched and then passed over, as is a Control token for which doubted, unless it is
+// nil, says so.
+func (a *AddedTokens) AppendMatches(dst []Match, text string, skip uint32, doubted func(start, end int) bool) []Match {
+	if a.MayMatch(skip) {
+		return a.search(dst, text, skip, doubted)
 	}
 	return dst
 }
 
-func (a *AddedTokens) search(dst []Match, text string, special bool) []Match {
+// MayMatch reports false if skip rules out every token.
+func (a *AddedTokens) MayMatch(skip uint32) bool {
+	return a.AnyOrdinary || skip == 0 && len(a.Trie) != 0
+}
+
+// Each yields the entries.
+func (a *AddedTokens) Each(yield func(entry uint32) bool) {
+	for i := 0; i < len(a.Entries) && yield(binary.LittleEndian.Uint32(a.Entries[i:])); {
+		i += 4
+	}
+}
+
+func (a *AddedTokens) search(dst []Match, text string, skip uint32, doubted func(start, end int) bool) []Match {
 	starts, nodes, entries := (*[64]byte)(a.Starts), trie.Nodes(a.Trie), a.Entries
 	taken, blankEnd := 0, 0 // the end of the last match, and of the last run of white space
 	for pos := a.next(starts, text, 0); pos < len(text); pos = a.next(starts, text, pos) {
@@ -61,7 +75,7 @@ func (a *AddedTokens) search(dst []Match, text string, special bool) []Match {
 			continue
 		}
 		entry := binary.LittleEndian.Uint32(entries[4*index:])
-		if entry&Special != 0 && !special || entry&SingleWord != 0 && a.inWord(text, start, end) {
+		if entry&skip != 0 || entry&Control != 0 && doubted != nil && doubted(start, end) || entry&SingleWord != 0 && a.inWord(text, start, end) {
 			continue
 		}
 		if entry&LStrip != 0 {
@@ -75,7 +89,7 @@ func (a *AddedTokens) search(dst []Match, text string, special bool) []Match {
 		}
 		// An lstrip token inside the previous match has no text left, and is dropped.
 		if start < end {
-			dst, taken = append(dst, Match{start, end, entry & format.NoID, entry&Plain != 0}), end
+			dst, taken = append(dst, Match{start, end, entry & format.NoID, entry&Plain != 0, entry&Control != 0}), end
 		}
 	}
 	return dst
@@ -86,4 +100,9 @@ func (a *AddedTokens) inWord(text string, start, end int) bool {
 	before, _ := utf8.DecodeLastRuneInString(text[:start])
 	after, _ := utf8.DecodeRuneInString(text[end:])
 	return a.WordChars.Get(before)|a.WordChars.Get(after) != 0
+}
+
+// LooksLikeControl reports whether a token is spelled in angle or square brackets.
+func LooksLikeControl(token string) bool {
+	return len(token) >= 2 && (token[0] == '<' || token[0] == '[') && token[len(token)-1] == token[0]+2
 }

@@ -6,6 +6,7 @@
 package decode
 
 import (
+	"bytes"
 	"encoding/binary"
 	"strings"
 	"sync"
@@ -79,6 +80,29 @@ func (d *Decoder) lastText(id uint32) string {
 
 // Knows reports whether id is a token.
 func (d *Decoder) Knows(id uint32) bool { return id < uint32(d.Tokens.Len()) && !has(d.Gaps, id) }
+
+// IsSpecial reports whether id is a token that decoding may skip.
+func (d *Decoder) IsSpecial(id uint32) bool { return has(d.Special, id) }
+
+// AppendMiddle appends the bytes that a known id stands for between two other tokens.
+func (d *Decoder) AppendMiddle(dst []byte, id uint32) []byte {
+	if len(d.Steps) == 0 {
+		return append(dst, d.Tokens.At(id)...)
+	}
+	// The rest of the chain has to run, so see what the id adds between two plain tokens.
+	plain := d.PlainFrom
+	for plain+1 < d.PlainTo && (plain == id || strings.Trim(d.Tokens.At(plain), "abcdefghijklmnopqrstuvwxyz") != "" || d.Tokens.At(plain) == "") {
+		plain++
+	}
+	alone, _ := d.Append(nil, []uint32{plain}, false)
+	two, _ := d.Append(nil, []uint32{plain, plain}, false)
+	three, _ := d.Append(nil, []uint32{plain, id, plain}, false)
+	after := bytes.TrimPrefix(two, alone)
+	if len(after) == 0 { // repeats are dropped
+		after = alone
+	}
+	return append(dst, bytes.TrimSuffix(bytes.TrimPrefix(three, alone), after)...)
+}
 
 // keeps reports whether id takes part in decoding.
 func (d *Decoder) keeps(id uint32, skipSpecial bool) bool {

@@ -13,11 +13,14 @@ type Encoding struct {
 	IDs    []uint32
 	Spans  []stage.Span
 	Blanks []Blank // filled only for a Processor that Trims
+	// Words has the index of each token's piece or added token in its text, if WithWords is set.
+	Words     []int
+	WithWords bool
 }
 
 // Reset empties e and keeps its memory.
 func (e *Encoding) Reset() {
-	e.IDs, e.Spans, e.Blanks = e.IDs[:0], e.Spans[:0], e.Blanks[:0]
+	e.IDs, e.Spans, e.Blanks, e.Words = e.IDs[:0], e.Spans[:0], e.Blanks[:0], e.Words[:0]
 }
 
 // Blank counts the characters at a token's two ends that are white space or Ġ. A token

@@ -68,6 +68,16 @@ func (b *Buffer) Forget() {
 	}
 }
 
+// Lags reports whether a step's spans have fallen behind the characters that they are for.
+func (b *Buffer) Lags() bool {
+	for i := range b.inner {
+		if b.inner[i].Lags() {
+			return true
+		}
+	}
+	return len(b.Unused) > 0
+}
+
 // Scratch returns the T in buf, making it on first use. It is for whatever else a step needs,
 // and must not point to the step.
 func Scratch[T any](buf *Buffer) *T {

@@ -13,8 +13,9 @@ import (
 
 // Unit is one compilation.
 type Unit struct {
-	Small bool // least bytes rather than most speed
-	Facts []Fact
+	Small    bool // least bytes rather than most speed
+	Facts    []Fact
+	Warnings []string // of what the user may have expected, and does not get
 	// Automata has the automaton of each matcher that can be printed as code.
 	Automata map[*match.RegexMatcher]*regex.Automaton
 }

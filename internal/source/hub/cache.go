@@ -1,20 +1,23 @@
 package hub
 
 import (
-	"crypto/rand"
+	"crypto/sha1"
 	"crypto/sha256"
-	"errors"
+	"encoding/hex"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/tokgen/tokgen/internal/atomicfile"
 )
 
 // cache is one repository's folder in the Hub client's cache, or empty for none:
 //
-//	refs/REVISION                    holds a commit
-//	snapshots/COMMIT/tokenizer.json  links to a blob
+//	refs/REVISION          holds a commit
+//	snapshots/COMMIT/PATH  links to a blob
+//	.no_exist/COMMIT/PATH  says that there is no such file
 //	blobs/ETAG
 type cache string
 
@@ -33,20 +36,66 @@ func (c cache) commit(revision string) string {
 	return commitHash.FindString(strings.TrimSpace(string(saved)))
 }
 
-func (c cache) read(commit string, maxSize int64) ([]byte, bool) {
-	path := c.path("snapshots", commit, fileName)
-	if info, err := os.Stat(path); commit == "" || err != nil || info.Size() == 0 || info.Size() > maxSize {
+// snapshot returns nothing for an unknown commit.
+func (c cache) snapshot(commit, path string) string {
+	if !commitHash.MatchString(commit) {
+		return ""
+	}
+	return c.path("snapshots", commit, path)
+}
+
+// read returns a file, unless it is missing or does not have the hash that names its blob.
+func (c cache) read(commit, path string, maxSize int64) ([]byte, bool) {
+	blob, _ := os.Readlink(c.snapshot(commit, path)) // a copy in place of a link cannot be checked
+	return readChecked(c.snapshot(commit, path), filepath.Base(blob), maxSize)
+}
+
+func (c cache) readBlob(etag string, maxSize int64) ([]byte, bool) {
+	if !blobName.MatchString(etag) {
+		return nil, false
+	}
+	return readChecked(c.path("blobs", etag), etag, maxSize)
+}
+
+func readChecked(path, etag string, maxSize int64) ([]byte, bool) {
+	if info, err := os.Stat(path); err != nil || info.Size() == 0 || info.Size() > maxSize {
 		return nil, false
 	}
 	data, err := os.ReadFile(path)
-	return data, err == nil
+	return data, err == nil && matches(data, etag)
+}
+
+// matches reports false if etag is a hash, and not that of data. A large file's is its SHA-256,
+// and any other's is its name in Git.
+func matches(data []byte, etag string) bool {
+	if !commitHash.MatchString(etag) {
+		return true
+	}
+	h := sha256.New()
+	if len(etag) == 2*sha1.Size {
+		h = sha1.New()
+		fmt.Fprintf(h, "blob %d\x00", len(data))
+	}
+	h.Write(data)
+	return hex.EncodeToString(h.Sum(nil)) == etag
+}
+
+func (c cache) lacks(commit, path string) bool {
+	_, err := os.Stat(c.path(".no_exist", commit, path))
+	return err == nil && commitHash.MatchString(commit)
+}
+
+func (c cache) noteLack(commit, path string) {
+	if c != "" && commitHash.MatchString(commit) {
+		_ = atomicfile.Write(c.path(".no_exist", commit, path), nil) // it only saves a request
+	}
 }
 
 var blobName = regexp.MustCompile(`^[0-9A-Za-z-]{1,128}$`)
 
 // write stores f. An answer without a commit is not the Hub's, and has no place in the
 // layout. The ref comes last, so a reader never follows it to a missing file.
-func (c cache) write(revision string, f file) error {
+func (c cache) write(ref Ref, f file, maxSize int64) error {
 	if c == "" || !commitHash.MatchString(f.commit) {
 		return nil
 	}
@@ -54,40 +103,19 @@ func (c cache) write(revision string, f file) error {
 	if !blobName.MatchString(blob) {
 		blob = fmt.Sprintf("%x", sha256.Sum256(f.data))
 	}
-	if err := replace(c.path("blobs", blob), contents(f.data)); err != nil {
-		return err
+	if _, sound := c.readBlob(blob, maxSize); !sound {
+		if err := atomicfile.Write(c.path("blobs", blob), f.data); err != nil {
+			return err
+		}
 	}
-	err := replace(c.path("snapshots", f.commit, fileName), func(path string) error {
-		if os.Symlink(filepath.Join("..", "..", "blobs", blob), path) == nil {
+	err := atomicfile.Make(c.snapshot(f.commit, ref.Path), func(path string) error {
+		if os.Symlink(filepath.Join(strings.Repeat("../", 2+strings.Count(ref.Path, "/")), "blobs", blob), path) == nil {
 			return nil
 		}
-		return contents(f.data)(path) // Windows keeps links for the privileged
+		return os.WriteFile(path, f.data, 0o666) // Windows keeps links for the privileged
 	})
-	if err != nil || revision == f.commit {
+	if err != nil || ref.Revision == f.commit || c.commit(ref.Revision) == f.commit {
 		return err
 	}
-	return replace(c.path("refs", revision), contents([]byte(f.commit)))
-}
-
-func contents(data []byte) func(path string) error {
-	return func(path string) error { return os.WriteFile(path, data, 0o666) }
-}
-
-// replace makes a file under another name and renames it, which lets concurrent runs share
-// the cache without a lock.
-func replace(path string, create func(path string) error) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	temp := path + "." + rand.Text() + ".incomplete"
-	err := create(temp)
-	if err == nil {
-		err = os.Rename(temp, path)
-	}
-	if err != nil {
-		if left := os.Remove(temp); !errors.Is(left, os.ErrNotExist) {
-			return errors.Join(err, left)
-		}
-	}
-	return err
+	return atomicfile.Write(c.path("refs", ref.Revision), []byte(f.commit))
 }

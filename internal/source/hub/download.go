@@ -10,6 +10,8 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,59 +21,85 @@ import (
 const (
 	maxAttempts  = 4
 	maxRedirects = 10
-	maxWait      = 30 * time.Second // between attempts, whatever the server asks for
+	maxWait      = 6 * time.Minute // above the Hub's window for rate limits; between attempts, whatever the server asks for
 )
 
 // file is a download and what the Hub says about it.
 type file struct {
 	data         []byte
 	commit, etag string
+	size         string // in decimal, if the Hub gives it
 }
 
 // note takes the commit and the tag from the first answer in a chain of redirects that has them.
 func (f *file) note(h http.Header) {
 	if f.commit == "" {
-		f.commit = h.Get("X-Repo-Commit")
+		f.commit, f.size = h.Get("X-Repo-Commit"), cmp.Or(h.Get("X-Linked-Size"), f.size)
 		f.etag = strings.Trim(strings.TrimPrefix(cmp.Or(h.Get("X-Linked-Etag"), h.Get("Etag")), "W/"), `"`)
 	}
 }
 
-// describe asks for the commit and the tag that ref stands for now.
-func (c *Client) describe(ctx context.Context, ref Ref) (file, error) {
-	return c.attempt(ctx, http.MethodHead, ref, c.CheckTimeout)
+// check holds a whole download to what the Hub has said of it.
+func (f *file) check() error {
+	switch {
+	case htmlPage.Match(f.data[:min(len(f.data), 512)]):
+		return errors.New("the answer is an HTML page, not the file; a proxy or a login page may be in the way")
+	case f.size != "" && f.size != strconv.Itoa(len(f.data)):
+		return transientError{error: fmt.Errorf("the download has %d bytes, not the %.20q announced", len(f.data), f.size)}
+	case f.commit != "" && !matches(f.data, f.etag):
+		return transientError{error: fmt.Errorf("the download of %d bytes does not have the hash announced, so it is cut off or damaged", len(f.data))}
+	}
+	return nil
 }
 
-func (c *Client) download(ctx context.Context, ref Ref) (file, error) {
+var htmlPage = regexp.MustCompile(`(?i)^\s*<(!doctype html|html|head|body)[\s>]`)
+
+// describe asks for the commit and the tag that ref stands for now.
+func (c *Client) describe(ctx context.Context, ref Ref) (file, error) {
+	return c.attempt(ctx, http.MethodHead, ref, nil, c.CheckTimeout)
+}
+
+// download fetches a part of a file, or all of it if part is nil.
+func (c *Client) download(ctx context.Context, ref Ref, part *byteRange) (file, error) {
 	for n := 1; ; n++ {
-		f, err := c.attempt(ctx, http.MethodGet, ref, c.StallTimeout)
+		f, err := c.attempt(ctx, http.MethodGet, ref, part, c.StallTimeout)
+		if err == nil && part == nil {
+			if f.commit == "" { // some mirrors name the commit only in answer to HEAD
+				about, _ := c.describe(ctx, ref) // without it, the file just is not cached
+				f.commit, f.etag, f.size = about.commit, about.etag, cmp.Or(about.size, f.size)
+			}
+			err = f.check()
+		}
 		fault, ok := errors.AsType[transientError](err)
 		if !ok {
 			return f, err
 		}
-		if n == maxAttempts {
-			return f, fmt.Errorf("%w; gave up after %d attempts: check the network and HF_ENDPOINT, or give a local file", err, n)
+		if n == maxAttempts || fault.retryAfter > maxWait {
+			return f, fmt.Errorf("%w; gave up after %d attempts: %s", err, n, cmp.Or(fault.advice, "check the network and HF_ENDPOINT, or give a local file"))
 		}
-		wait := min(max(c.Backoff<<(n-1), fault.retryAfter), maxWait)
+		wait := max(c.Backoff<<(n-1), fault.retryAfter)
 		fmt.Fprintf(c.Log, "%v; trying again in %v\n", err, wait)
 		select {
 		case <-time.After(wait):
 		case <-ctx.Done():
-			return f, errInterrupted
+			return f, interrupted(ctx)
 		}
 	}
 }
 
+func interrupted(ctx context.Context) error { return fmt.Errorf("%w: %w", errInterrupted, ctx.Err()) }
+
 // attempt makes one request, which ends when the server is silent for the timeout.
-func (c *Client) attempt(parent context.Context, method string, ref Ref, timeout time.Duration) (file, error) {
+func (c *Client) attempt(parent context.Context, method string, ref Ref, part *byteRange, timeout time.Duration) (file, error) {
 	ctx, cancel := context.WithCancel(parent)
 	defer cancel()
 	silence := time.AfterFunc(timeout, cancel)
 	defer silence.Stop()
 
-	f, err := c.transfer(ctx, method, ref, func() { silence.Reset(timeout) })
+	f, err := c.transfer(ctx, method, ref, part, func() { silence.Reset(timeout) })
 	switch {
 	case err != nil && parent.Err() != nil:
-		err = errInterrupted
+		err = interrupted(parent)
 	case err != nil && ctx.Err() != nil:
 		err = transientError{error: fmt.Errorf("timed out: the server sent nothing for %v", timeout)}
 	}
@@ -79,14 +107,17 @@ func (c *Client) attempt(parent context.Context, method string, ref Ref, timeout
 }
 
 // transfer calls alive whenever data arrives.
-func (c *Client) transfer(ctx context.Context, method string, ref Ref, alive func()) (file, error) {
+func (c *Client) transfer(ctx context.Context, method string, ref Ref, part *byteRange, alive func()) (file, error) {
 	var f file
-	address := c.Endpoint + "/" + ref.Repo + "/resolve/" + url.PathEscape(ref.Revision) + "/" + fileName
+	address := c.Endpoint + "/" + ref.Repo + "/resolve/" + url.PathEscape(ref.Revision) + "/" + (&url.URL{Path: ref.Path}).EscapedPath()
 	req, err := http.NewRequestWithContext(ctx, method, address, nil)
 	if err != nil || req.URL.Host == "" || req.URL.Scheme != "http" && req.URL.Scheme != "https" {
 		return f, errors.New("HF_ENDPOINT is not an http:// or https:// address")
 	}
 	req.Header.Set("User-Agent", "tokgen")
+	if part != nil {
+		req.Header.Set("Range", fmt.Sprintf("bytes=%d-%d", part.start, part.start+part.size-1))
+	}
 	if c.Token != "" {
 		req.Header.Set("Authorization", "Bearer "+c.Token)
 	}
@@ -105,6 +136,10 @@ func (c *Client) transfer(ctx context.Context, method string, ref Ref, alive fun
 	f.note(resp.Header)
 	if method == http.MethodHead && resp.StatusCode < http.StatusBadRequest {
 		return f, nil
+	}
+	if part != nil && (resp.StatusCode/100 == 2 || resp.StatusCode == http.StatusRequestedRangeNotSatisfiable) {
+		f.data, err = readPart(resp, *part, alive)
+		return f, err
 	}
 	if resp.StatusCode != http.StatusOK {
 		return f, c.refusal(ref, resp)
@@ -169,4 +204,25 @@ func (c *Client) readBody(resp *http.Response, label string, alive func()) ([]by
 			return nil, transientError{error: fmt.Errorf("the download broke off after %d bytes: %w", data.Len(), err)}
 		}
 	}
+}
+
+// readPart also copes with a server that ignores the range.
+func readPart(resp *http.Response, part byteRange, alive func()) (data []byte, err error) {
+	skip := int64(0)
+	switch resp.StatusCode {
+	case http.StatusRequestedRangeNotSatisfiable:
+		return nil, nil
+	case http.StatusOK:
+		skip = part.start
+	}
+	chunk := make([]byte, 64<<10)
+	for body := io.LimitReader(resp.Body, skip+part.size); err == nil; alive() {
+		var n int
+		n, err = body.Read(chunk)
+		data, skip = append(data, chunk[min(skip, int64(n)):n]...), max(skip-int64(n), 0)
+	}
+	if !errors.Is(err, io.EOF) {
+		return nil, transientError{error: fmt.Errorf("the download broke off: %w", err)}
+	}
+	return data, nil
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,7 +29,7 @@ func FromEnv(maxSize int64, log io.Writer) *Client {
 		Log:          log,
 	}
 	if !isTrue(os.Getenv("HF_HUB_DISABLE_IMPLICIT_TOKEN")) {
-		c.Token = findToken(cmp.Or(envPath("HF_TOKEN_PATH"), under(home, "token")))
+		c.Token, c.TokenFrom = findToken(cmp.Or(envPath("HF_TOKEN_PATH"), under(home, "token")))
 	}
 	if console.IsTerminal(log) && !isTrue(os.Getenv("HF_HUB_DISABLE_PROGRESS_BARS")) {
 		c.Progress = log
@@ -36,12 +37,14 @@ func FromEnv(maxSize int64, log io.Writer) *Client {
 	return c
 }
 
-func findToken(file string) string {
-	if token := strings.TrimSpace(cmp.Or(os.Getenv("HF_TOKEN"), os.Getenv("HUGGING_FACE_HUB_TOKEN"))); token != "" {
-		return token
+func findToken(file string) (token, from string) {
+	for _, name := range []string{"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"} {
+		if token := strings.TrimSpace(os.Getenv(name)); token != "" {
+			return token, name
+		}
 	}
 	saved, _ := os.ReadFile(file) // most people have not logged in
-	return strings.TrimSpace(string(saved))
+	return strings.TrimSpace(string(saved)), "the file " + file
 }
 
 func isTrue(value string) bool {
@@ -56,7 +59,17 @@ func envSeconds(name string) time.Duration {
 	return time.Duration(seconds) * time.Second
 }
 
-func envPath(name string) string { return expandHome(os.Getenv(name)) }
+var variable = regexp.MustCompile(`\$(\w+|\{[^}]*\})`)
+
+// envPath expands ~ and then variables. As in Python, one that is not set stays as it is.
+func envPath(name string) string {
+	return variable.ReplaceAllStringFunc(expandHome(os.Getenv(name)), func(use string) string {
+		if value, set := os.LookupEnv(strings.Trim(use, "${}")); set {
+			return value
+		}
+		return use
+	})
+}
 
 // expandHome resolves a leading ~. It returns nothing for a user who has no home.
 func expandHome(path string) string {

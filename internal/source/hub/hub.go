@@ -1,5 +1,5 @@
-// Package hub fetches a model's tokenizer.json from the Hugging Face Hub. It obeys the
-// environment variables of the Hub's own client and shares its cache.
+// Package hub fetches a model's files from the Hugging Face Hub. It obeys the environment
+// variables of the Hub's own client and shares its cache.
 package hub
 
 import (
@@ -7,44 +7,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strings"
+	"os"
 	"time"
 )
 
-// Scheme starts a source that names a model on the Hub.
-const Scheme = "hf://"
-
-const fileName = "tokenizer.json"
-
-// Ref is a model's repository at a branch, tag or commit.
-type Ref struct{ Repo, Revision string }
-
-// Both parts of a Ref become paths in the cache, so neither may climb out of it.
-var (
-	refSyntax  = regexp.MustCompile(`^(\w[\w.-]{0,95}(?:/\w[\w.-]{0,95})?)(?:@(\w[\w.+-]*(?:/\w[\w.+-]*)*))?$`)
-	commitHash = regexp.MustCompile(`^[0-9a-f]{40}$`)
-)
-
-// ParseRef reads hf://org/model[@revision].
-func ParseRef(source string) (Ref, error) {
-	m := refSyntax.FindStringSubmatch(strings.TrimSuffix(strings.TrimPrefix(source, Scheme), "/"))
-	if m == nil || strings.Contains(source, "..") || strings.Contains(m[1], "--") {
-		return Ref{}, errors.New("want hf://org/model or hf://org/model@revision")
-	}
-	if m[2] == "" {
-		m[2] = "main"
-	}
-	return Ref{Repo: m[1], Revision: m[2]}, nil
-}
-
 // Client fetches files. FromEnv makes one.
 type Client struct {
-	Endpoint string
-	Token    string
-	CacheDir string // empty for no cache
-	Offline  bool
-	MaxSize  int64
+	Endpoint  string
+	Token     string
+	TokenFrom string // a variable or a file, for messages
+	CacheDir  string // empty for no cache
+	Offline   bool
+	MaxSize   int64
 
 	CheckTimeout time.Duration // for the answer to whether a cached file is current
 	StallTimeout time.Duration // for any silence during a download
@@ -54,39 +28,113 @@ type Client struct {
 	Progress io.Writer // a terminal for the progress bar, or nil
 }
 
-// Fetch returns the tokenizer.json of ref. Nothing reaches the disk until it is complete.
-func (c *Client) Fetch(ctx context.Context, ref Ref) ([]byte, error) {
+// Fetch returns a file, and the commit that it is from if that is known. Nothing reaches the disk
+// until it is complete and has the size and the hash that the Hub gives for it.
+func (c *Client) Fetch(ctx context.Context, ref Ref) (data []byte, commit string, err error) {
 	store := newCache(c.CacheDir, ref.Repo)
-	commit := store.commit(ref.Revision)
-	cached, ok := store.read(commit, c.MaxSize)
+	commit = store.commit(ref.Revision)
+	cached, ok := store.read(commit, ref.Path, c.MaxSize)
 	switch {
 	case ok && (c.Offline || commit == ref.Revision):
-		return cached, nil
-	case c.Offline:
-		return nil, fmt.Errorf("offline mode is on and the cache (%s) does not hold this file; unset HF_HUB_OFFLINE for one run, or give a local file", c.CacheDir)
+		return cached, commit, nil
+	case c.Offline || commit == ref.Revision && store.lacks(commit, ref.Path):
+		return nil, commit, c.notCached(store, commit, ref)
 	case ok:
 		current, err := c.describe(ctx, ref)
-		if ctx.Err() != nil || errors.Is(err, errNoFile) || errors.Is(err, errNoRevision) {
-			return nil, err
+		if ctx.Err() != nil || errors.Is(err, ErrNoFile) || errors.Is(err, ErrNoRevision) {
+			return nil, "", err
 		}
 		if err != nil {
 			fmt.Fprintf(c.Log, "using the cached copy of %s (commit %s): %v\n", ref.Repo, commit, err)
-			return cached, nil
+			return cached, commit, nil
 		}
 		if current.commit == commit {
-			return cached, nil
+			return cached, commit, nil
+		}
+		if current.data, ok = store.readBlob(current.etag, c.MaxSize); ok { // the branch has moved, and the file has not
+			return c.keep(store, ref, current)
 		}
 	}
-	f, err := c.download(ctx, ref)
+	f, err := c.download(ctx, ref, nil)
+	if errors.Is(err, ErrNoFile) {
+		store.noteLack(f.commit, ref.Path)
+	}
 	if err != nil {
-		return nil, err
+		return nil, f.commit, err
 	}
-	if f.commit == "" { // some mirrors name the commit only in answer to HEAD
-		about, _ := c.describe(ctx, ref) // without it, the file just is not cached
-		f.commit, f.etag = about.commit, about.etag
-	}
-	if err := store.write(ref.Revision, f); err != nil {
+	return c.keep(store, ref, f)
+}
+
+func (c *Client) keep(store cache, ref Ref, f file) ([]byte, string, error) {
+	if err := store.write(ref, f, c.MaxSize); err != nil {
 		fmt.Fprintf(c.Log, "the download was not cached: %v\n", err)
 	}
-	return f.data, nil
+	return f.data, f.commit, nil
+}
+
+func (c *Client) notCached(store cache, commit string, ref Ref) error {
+	if store.lacks(commit, ref.Path) {
+		return fmt.Errorf("%w %s at %q", ErrNoFile, ref.Path, ref.Revision)
+	}
+	return fmt.Errorf("%w and the cache (%s) does not hold a sound copy of %s; unset HF_HUB_OFFLINE for one run, or give a local file", ErrOffline, c.CacheDir, ref.Path)
+}
+
+// FetchAt is Fetch for a caller who has just learnt the revision's commit, if any, so that the
+// cache can answer without a request.
+func (c *Client) FetchAt(ctx context.Context, ref Ref, commit string) ([]byte, error) {
+	store := newCache(c.CacheDir, ref.Repo)
+	if data, ok := store.read(commit, ref.Path, c.MaxSize); ok {
+		return data, nil
+	} else if store.lacks(commit, ref.Path) {
+		return nil, c.notCached(store, commit, ref)
+	}
+	data, _, err := c.Fetch(ctx, ref)
+	return data, err
+}
+
+// Stream reads a file from its start, and fetches no more of it than about what is read. It
+// adds nothing to the cache, but uses a whole copy there if it is current.
+func (c *Client) Stream(ctx context.Context, ref Ref) (io.ReadCloser, error) {
+	store := newCache(c.CacheDir, ref.Repo)
+	commit := store.commit(ref.Revision)
+	if local, err := os.Open(store.snapshot(commit, ref.Path)); err == nil {
+		if c.Offline || commit == ref.Revision {
+			return local, nil
+		} else if current, err := c.describe(ctx, ref); err != nil || current.commit == commit {
+			return local, nil
+		}
+		local.Close()
+	}
+	if c.Offline {
+		return nil, c.notCached(store, commit, ref)
+	}
+	return io.NopCloser(&ranges{fetch: func(part *byteRange) (file, error) { return c.download(ctx, ref, part) }}), nil
+}
+
+type byteRange struct{ start, size int64 }
+
+// ranges reads a file in ever larger parts.
+type ranges struct {
+	fetch  func(*byteRange) (file, error)
+	last   file
+	offset int64
+	ended  bool
+}
+
+func (r *ranges) Read(p []byte) (int, error) {
+	if len(r.last.data) == 0 && !r.ended {
+		part := byteRange{r.offset, min(max(r.offset, 1<<20), 8<<20)}
+		f, err := r.fetch(&part)
+		if err != nil {
+			return 0, err
+		} else if r.offset > 0 && f.etag != r.last.etag {
+			return 0, errors.New("the file changed while it was read; try again, or name a commit")
+		}
+		r.last, r.offset, r.ended = f, r.offset+int64(len(f.data)), int64(len(f.data)) < part.size
+	}
+	n := copy(p, r.last.data)
+	if r.last.data = r.last.data[n:]; n == 0 && len(p) > 0 {
+		return 0, io.EOF
+	}
+	return n, nil
 }

@@ -20,7 +20,7 @@ import (
 
 var (
 	commitA, commitB = strings.Repeat("a", 40), strings.Repeat("b", 40)
-	mainBranch       = Ref{Repo: "org/model", Revision: "main"}
+	mainBranch       = Ref{Repo: "org/model", Revision: "main", Path: "tokenizer.json"}
 )
 
 // fakeHub is a local server whose answers a test can swap, and a client for it.
@@ -67,14 +67,14 @@ func (h *fakeHub) then(script ...http.HandlerFunc) []string {
 
 func (h *fakeHub) requireFetch(t *testing.T, ref Ref, want string) {
 	t.Helper()
-	data, err := h.Fetch(t.Context(), ref)
+	data, _, err := h.Fetch(t.Context(), ref)
 	require.NoError(t, err)
 	require.Equal(t, want, string(data))
 }
 
 func (h *fakeHub) requireFault(t *testing.T, message string) {
 	t.Helper()
-	_, err := h.Fetch(t.Context(), mainBranch)
+	_, _, err := h.Fetch(t.Context(), mainBranch)
 	require.ErrorContains(t, err, message)
 	require.Empty(t, h.cached(t))
 }
@@ -125,16 +125,25 @@ func stall(w http.ResponseWriter, r *http.Request) {
 }
 
 func TestParseRef(t *testing.T) {
-	for source, want := range map[string]Ref{
-		"hf://org/model":           mainBranch,
-		"hf://gpt2/":               {"gpt2", "main"},
-		"hf://o/m-1.5_B@refs/pr/1": {"o/m-1.5_B", "refs/pr/1"},
+	for source, want := range map[string][]Ref{
+		"org/model":                        {{"org/model", "main", ""}},
+		"models/org/model":                 {{"org/model", "main", ""}},
+		"gpt2/":                            {{"gpt2", "main", ""}},
+		"o/m-1.5_B@refs/pr/1":              {{"o/m-1.5_B", "refs/pr/1", ""}},
+		"o/m@refs%2Fpr%2F1":                {{"o/m", "refs/pr/1", ""}},
+		"o/m@refs/pr/1/a/b.gguf":           {{"o/m", "refs/pr/1", "a/b.gguf"}},
+		"o/m/sub":                          {{"o/m", "main", "sub"}},
+		"o/m@main/sub/tokenizer.json":      {{"o/m", "main", "sub/tokenizer.json"}},
+		"o/m@feature%2Fx/sub":              {{"o/m", "feature/x", "sub"}},
+		"o/m@feature/x":                    {{"o/m", "feature/x", ""}, {"o/m", "feature", "x"}},
+		"o/m@v1/tokenizer.json":            {{"o/m", "v1", "tokenizer.json"}, {"o/m", "v1/tokenizer.json", ""}},
+		"o/m@" + commitA + "/tokenizer_2/": {{"o/m", commitA, "tokenizer_2"}},
 	} {
-		got, err := ParseRef(source)
-		assert.NoError(t, err)
-		assert.Equal(t, want, got)
+		got, err := ParseRef(Scheme + source)
+		assert.NoError(t, err, source)
+		assert.Equal(t, want, got, source)
 	}
-	for _, rest := range []string{"", "o/m@", "a/b/c", "../m", "o/m@../x", "o/m@a/../x", "o/m@/x", `o\m`, "o/m?x", "o--m"} {
+	for _, rest := range []string{"", "o/m@", "o/m/../x", "../m", "o/m@../x", "o/m@a/../x", "o/m@%2E%2E", "o/m@/x", `o\m`, "o/m?x", "o--m", "datasets/o/m"} {
 		_, err := ParseRef(Scheme + rest)
 		assert.Error(t, err, rest)
 	}
@@ -154,14 +163,14 @@ func TestCacheFollowsTheBranch(t *testing.T) {
 
 	h.requireFetch(t, mainBranch, "two")
 	h.then(refuse(http.StatusBadGateway, ""))
-	h.requireFetch(t, Ref{"org/model", commitA}, "one")
+	h.requireFetch(t, Ref{"org/model", commitA, "tokenizer.json"}, "one")
 	h.Offline = true
 	h.requireFetch(t, mainBranch, "two")
 	assert.Empty(t, h.then(refuse(http.StatusNotFound, "EntryNotFound")))
 
 	h.Offline = false
-	_, err := h.Fetch(t.Context(), mainBranch)
-	assert.ErrorIs(t, err, errNoFile)
+	_, _, err := h.Fetch(t.Context(), mainBranch)
+	assert.ErrorIs(t, err, ErrNoFile)
 	h.server.Close()
 	h.requireFetch(t, mainBranch, "two")
 	assert.Contains(t, h.log.String(), "using the cached copy")
@@ -171,14 +180,14 @@ func TestMirrorThatNamesTheCommitOnlyForHEAD(t *testing.T) {
 	h := newHub(t, serve("", "one"), serve(commitA, "one"))
 	h.requireFetch(t, mainBranch, "one")
 	h.Offline = true
-	h.requireFetch(t, Ref{"org/model", commitA}, "one")
+	h.requireFetch(t, Ref{"org/model", commitA, "tokenizer.json"}, "one")
 }
 
 func TestServerCannotChoosePaths(t *testing.T) {
 	h := newHub(t, serve("../../x", "one"), serve(commitA, "/../../two"))
 	h.requireFetch(t, mainBranch, "one")
 	assert.Empty(t, h.cached(t))
-	h.requireFetch(t, Ref{"org/model", "refs/pr/1"}, "/../../two")
+	h.requireFetch(t, Ref{"org/model", "refs/pr/1", "tokenizer.json"}, "/../../two")
 	assert.Regexp(t, `^models--org--model/blobs/[0-9a-f]{64}$`, h.cached(t)[0])
 	assert.Equal(t, "GET /org/model/resolve/refs%2Fpr%2F1/tokenizer.json", h.then()[1])
 }
@@ -257,7 +266,7 @@ func TestInterruptionLeavesNothing(t *testing.T) {
 		cancel()
 		<-r.Context().Done()
 	})
-	_, err := h.Fetch(ctx, mainBranch)
+	_, _, err := h.Fetch(ctx, mainBranch)
 	assert.ErrorIs(t, err, errInterrupted)
 	assert.Empty(t, h.cached(t))
 }
@@ -270,10 +279,11 @@ func TestFromEnv(t *testing.T) {
 	}
 	home := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(home, "token"), []byte("saved\n"), 0o600))
-	t.Setenv("HF_HOME", home)
+	t.Setenv("SCRATCH", home)
+	t.Setenv("HF_HOME", "$SCRATCH")
 	t.Setenv("TRANSFORMERS_OFFLINE", "")
 	want := &Client{
-		Endpoint: "https://huggingface.co", Token: "saved", CacheDir: filepath.Join(home, "hub"), MaxSize: 1,
+		Endpoint: "https://huggingface.co", Token: "saved", TokenFrom: "the file " + filepath.Join(home, "token"), CacheDir: filepath.Join(home, "hub"), MaxSize: 1,
 		CheckTimeout: 10 * time.Second, StallTimeout: 10 * time.Second, Backoff: time.Second / 2,
 	}
 	assert.Equal(t, want, FromEnv(1, nil))
@@ -283,6 +293,7 @@ func TestFromEnv(t *testing.T) {
 	t.Setenv("HF_HUB_CACHE", "elsewhere")
 	t.Setenv("HF_HUB_OFFLINE", "true")
 	t.Setenv("HF_HUB_DOWNLOAD_TIMEOUT", "60")
+	want.TokenFrom = "HF_TOKEN"
 	want.Token, want.Endpoint, want.CacheDir, want.Offline, want.StallTimeout = "set", "https://mirror.example", "elsewhere", true, time.Minute
 	assert.Equal(t, want, FromEnv(1, nil))
 }

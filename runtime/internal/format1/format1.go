@@ -4,10 +4,12 @@
 package format1
 
 import (
+	"encoding/binary"
 	"errors"
 	"sync"
 
 	"github.com/tokgen/tokgen/internal/engine"
+	"github.com/tokgen/tokgen/internal/engine/added"
 	"github.com/tokgen/tokgen/internal/engine/bitsplit"
 	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/format"
@@ -65,6 +67,27 @@ func (m *Model) convert() {
 		Post: m.Post.convert(), Decoder: m.Decoder.convert(), Vocabulary: m.Vocabulary.convert(),
 		Boundaries: m.Boundaries.convert(), AlignFirst: m.AlignFirst, Lossless: m.Lossless, Small: m.Small, Blob: blob,
 	}
+	markControls(&m.model.Added, m.model)
+	markControls(&m.model.NormalizedAdded, m.model)
+}
+
+// markControls sets a flag that this format lacks, in a copy of the entries.
+func markControls(tokens *added.AddedTokens, m *engine.Model) {
+	v, entries := &m.Vocabulary, make([]byte, 0, len(tokens.Entries)+format.Padding)
+	var outside map[uint32]string // the tokens that the model's own vocabulary lacks
+	for entry := range tokens.Each {
+		if entry&added.Special == 0 && outside == nil {
+			outside = map[uint32]string{}
+			for i := range uint32(len(v.OtherIDs) / 4) {
+				outside[binary.LittleEndian.Uint32(v.OtherIDs[4*i:])] = v.Others.At(i)
+			}
+		}
+		if entry&added.Special != 0 || added.LooksLikeControl(outside[entry&format.NoID]) {
+			entry |= added.Control
+		}
+		entries = binary.LittleEndian.AppendUint32(entries, entry)
+	}
+	tokens.Entries = entries
 }
 
 func each[From, To any](from []From, convert func(From) To) (to []To) {

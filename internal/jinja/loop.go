@@ -1,0 +1,81 @@
+package jinja
+
+// A loop is the state of a for statement. Its condition is tried on an item only when the loop
+// needs to know, since it may read what the body has set.
+type loop struct {
+	object
+	node           *Node
+	items, untried []Value
+	at             int
+	changed        Value // the arguments of the last loop.changed
+}
+
+func (m *machine) runFor(n *Node) Op {
+	l := &loop{object: object{kind: Loop}, node: n, items: m.iterate(m.eval(&n.Kids[1]))}
+	if l.loop = l; len(n.Kids) > 4 {
+		l.items, l.untried = nil, l.items
+	}
+	completed := false
+	for ; m.has(l, l.at); l.at++ {
+		if m.assign(&n.Kids[0], l.items[l.at]); n.N > 0 {
+			m.slots[n.N-1] = Value{o: &l.object}
+		}
+		jump := m.run(&n.Kids[2])
+		if completed = completed || jump == Nothing; jump == Break {
+			break
+		}
+	}
+	if completed {
+		return Nothing
+	}
+	return m.run(&n.Kids[3])
+}
+
+// has reports whether the loop has an item i.
+func (m *machine) has(l *loop, i int) bool {
+	for m.step(1); i >= len(l.items) && len(l.untried) > 0; {
+		item := l.untried[0]
+		l.untried = l.untried[1:]
+		if m.assign(&l.node.Kids[4], item); m.holds(&l.node.Kids[5]) {
+			l.items = append(l.items, item)
+		}
+	}
+	return i < len(l.items)
+}
+
+func (m *machine) loopLength(l *loop) int {
+	m.has(l, len(l.items)+len(l.untried))
+	return len(l.items)
+}
+
+func (m *machine) loopAttr(l *loop, name string) Value {
+	switch name {
+	case "index0":
+		return integer(l.at)
+	case "index":
+		return integer(l.at + 1)
+	case "first":
+		return Boolean(l.at == 0)
+	case "last":
+		return Boolean(!m.has(l, l.at+1))
+	case "length":
+		return integer(m.loopLength(l))
+	case "revindex":
+		return integer(m.loopLength(l) - l.at)
+	case "revindex0":
+		return integer(m.loopLength(l) - l.at - 1)
+	case "depth":
+		return integer(1)
+	case "depth0":
+		return integer(0)
+	case "previtem":
+		if l.at > 0 {
+			return l.items[l.at-1]
+		}
+	case "nextitem":
+		if m.has(l, l.at+1) {
+			return l.items[l.at+1]
+		}
+	}
+	return undefined(name)
+}

@@ -1,0 +1,149 @@
+package jinja
+
+import (
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+// A machine is the state of one rendering. It fails by panicking with an *Error.
+type machine struct {
+	meter
+	out       Text
+	outObject object  // for strings that lie in out
+	arena     *object // the store of short strings
+	slots     []Value
+	stack     []Value // arguments, and the slots of macros that are being called
+	built     int
+	depth     int
+	line      int
+	now       time.Time
+
+	lastRecord Value
+	lastMember string
+}
+
+var machines sync.Pool
+
+// Render runs a Template and passes its output to use, which must not keep it. lookUp gives the
+// value of a variable, or the zero Value. A zero now stands for the clock.
+func Render(template *Node, lookUp func(name string) Value, now time.Time, use func(*Text)) *Error {
+	m, ok := machines.Get().(*machine)
+	if !ok {
+		m = &machine{arena: newStore()}
+	}
+	m.meter, m.built, m.depth, m.now, m.outObject = maxSteps, 0, 0, now, object{kind: String, text: &m.out}
+	m.slots = append(m.slots[:0], make([]Value, template.N)...)
+	for i := range template.Kids[1:] {
+		name := &template.Kids[1+i]
+		if m.slots[name.N] = lookUp(name.Text); m.slots[name.N].o == nil {
+			m.slots[name.N] = name.constant
+		}
+	}
+	err := m.catch(&template.Kids[0])
+	if err == nil {
+		use(&m.out)
+	}
+	if cap(m.out.Bytes) <= 1<<20 {
+		m.out.Truncate(0)
+		m.arena.text.Truncate(0)
+		clear(m.slots)
+		clear(m.stack[:cap(m.stack)])
+		m.stack, m.lastRecord, m.lastMember = m.stack[:0], Value{}, ""
+		machines.Put(m)
+	}
+	return err
+}
+
+func (m *machine) catch(body *Node) (err *Error) {
+	defer func() {
+		r := recover()
+		if err, _ = r.(*Error); err == nil && r != nil {
+			panic(r)
+		} else if err == nil {
+			return
+		}
+		if err.Line, err.Message = m.line, strings.Clone(err.Message); m.lastRecord.o != nil {
+			err.Reading = m.lastRecord.o.origin + "[" + strconv.Itoa(int(m.lastRecord.n)) + "]." + m.lastMember
+		}
+	}()
+	m.run(body)
+	return nil
+}
+
+// run executes a statement. It returns Break, Continue or Nothing.
+func (m *machine) run(n *Node) Op {
+	m.line = n.Line
+	switch n.Op {
+	case Block:
+		m.step(len(n.Kids) + 1)
+		for i := range n.Kids {
+			if jump := m.run(&n.Kids[i]); jump != Nothing {
+				return jump
+			}
+		}
+	case Output:
+		m.output(&n.Kids[0])
+	case If:
+		if m.holds(&n.Kids[0]) {
+			return m.run(&n.Kids[1])
+		}
+		return m.run(&n.Kids[2])
+	case For:
+		return m.runFor(n)
+	case Set:
+		m.assign(&n.Kids[0], m.eval(&n.Kids[1]))
+	case Break, Continue:
+		return n.Op
+	}
+	return Nothing
+}
+
+// output writes an expression's value. The parts of a sum go straight out.
+func (m *machine) output(n *Node) {
+	switch n.Op {
+	case StringConst:
+		m.writeText(n.Text, false)
+	case Concat:
+		for i := range n.Kids {
+			m.output(&n.Kids[i])
+		}
+	case Add:
+		mark := m.mark()
+		for i := range n.Kids {
+			v := m.eval(&n.Kids[i])
+			if v.Kind() != String || v.isMarkup() {
+				if i > 0 {
+					v = m.add(m.take(mark), v)
+				}
+				m.print(m.sum(v, n.Kids[i+1:]))
+				return
+			}
+			m.write(v)
+		}
+	default:
+		m.print(m.eval(n))
+	}
+}
+
+func (m *machine) assign(target *Node, v Value) {
+	switch target.Op {
+	case Var:
+		m.slots[target.N] = v
+	case Attr:
+		space := m.eval(&target.Kids[0])
+		if space.Kind() != Namespace {
+			fail("only a namespace's attribute can be set, not that of " + space.describe())
+		}
+		space.o.set(Trusted(target.Text), v)
+	default:
+		items := m.iterate(v)
+		if len(items) != len(target.Kids) {
+			fail("cannot unpack " + strconv.Itoa(len(items)) + " values into " + strconv.Itoa(len(target.Kids)) + " names")
+		}
+		for i, item := range items {
+			m.assign(&target.Kids[i], item)
+		}
+	}
+}

@@ -1,0 +1,141 @@
+package jinja
+
+import (
+	"sort"
+	"unsafe"
+)
+
+// Text is bytes, and which of them are untrusted.
+type Text struct {
+	Bytes   []byte
+	Doubted []int // the start and end of each untrusted range, in order
+}
+
+// String returns the bytes without a copy.
+func (t *Text) String() string {
+	// Safe because a string is dropped before the bytes that it covers are written again.
+	return unsafe.String(unsafe.SliceData(t.Bytes), len(t.Bytes))
+}
+
+// Truncate keeps the first n bytes.
+func (t *Text) Truncate(n int) {
+	t.Bytes = t.Bytes[:n]
+	for last := len(t.Doubted) - 2; last >= 0 && t.Doubted[last+1] > n; last -= 2 {
+		if t.Doubted[last+1] = n; t.Doubted[last] >= n {
+			t.Doubted = t.Doubted[:last]
+		}
+	}
+}
+
+func (t *Text) add(s string, doubted bool) {
+	at := len(t.Bytes)
+	if t.Bytes = append(t.Bytes, s...); doubted {
+		t.doubt(at, at+len(s))
+	}
+}
+
+func (t *Text) doubt(from, to int) {
+	if n := len(t.Doubted); n > 0 && t.Doubted[n-1] >= from {
+		t.Doubted[n-1] = to
+	} else if from < to {
+		t.Doubted = append(t.Doubted, from, to)
+	}
+}
+
+// doubtFrom makes everything from an offset on untrusted.
+func (t *Text) doubtFrom(from int) {
+	all := t.Bytes
+	t.Truncate(from)
+	t.Bytes = all
+	t.doubt(from, len(all))
+}
+
+// rangesFrom returns the doubted ranges that end after an offset.
+func (t *Text) rangesFrom(offset int) []int {
+	return t.Doubted[2*sort.Search(len(t.Doubted)/2, func(i int) bool { return t.Doubted[2*i+1] > offset }):]
+}
+
+// addString appends a string and its trust.
+func (t *Text) addString(v Value) {
+	if v.o.text == nil {
+		t.add(v.s, v.o.doubted)
+		return
+	}
+	from, to := v.offset(), v.offset()+len(v.s)
+	ranges, shift := v.o.text.rangesFrom(from), len(t.Bytes)-from
+	for t.Bytes = append(t.Bytes, v.s...); len(ranges) > 0 && ranges[0] < to; ranges = ranges[2:] {
+		t.doubt(max(ranges[0], from)+shift, min(ranges[1], to)+shift)
+	}
+}
+
+func (v Value) offset() int { return int(v.n &^ markup) }
+
+func (v Value) isMarkup() bool { return v.n&markup != 0 && v.Kind() == String }
+
+// cut returns a string's bytes from i up to j.
+func (v Value) cut(i, j int) Value { return Value{v.s[i:j], v.n + int64(i), v.o} }
+
+// A store is a Text in which strings lie. It is only added to.
+type store struct {
+	object
+	Text
+}
+
+func newStore() *object {
+	s := &store{object: object{kind: String}}
+	s.text = &s.Text
+	return &s.object
+}
+
+const (
+	// arenaBytes is how much short strings fill of one store, which any of them keeps alive.
+	arenaBytes = 64 << 10
+	// ownStore is the length from which a string gets a store of its own, to grow in.
+	ownStore = 1 << 10
+)
+
+// write appends a string to the output, whose end is also where other strings are built.
+func (m *machine) write(v Value) {
+	m.build(len(v.s), len(m.out.Bytes))
+	m.out.addString(v)
+}
+
+func (m *machine) writeText(s string, doubted bool) {
+	m.build(len(s), len(m.out.Bytes))
+	m.out.add(s, doubted)
+}
+
+func (m *machine) mark() int { return len(m.out.Bytes) }
+
+// take moves what was written since mark out of the output, and returns it.
+func (m *machine) take(mark int) Value {
+	v := m.keep(Value{m.out.String()[mark:], int64(mark), &m.outObject})
+	m.out.Truncate(mark)
+	return v
+}
+
+// keep returns a copy of a string, at the end of a store.
+func (m *machine) keep(v Value) Value {
+	o := m.arena
+	if len(v.s) >= ownStore {
+		o = newStore()
+	} else if len(o.text.Bytes) > arenaBytes {
+		m.arena = newStore()
+		o = m.arena
+	}
+	m.build(len(v.s), 0)
+	at := len(o.text.Bytes)
+	o.text.addString(v)
+	return Value{o.text.String()[at:], int64(at), o}
+}
+
+// join returns two strings as one. A string that ends its store grows in place, so that a
+// template which adds to one in a loop takes linear time.
+func (m *machine) join(a, b Value) Value {
+	if a.o.text == nil || a.offset()+len(a.s) != len(a.o.text.Bytes) {
+		a = m.keep(a)
+	}
+	m.build(len(b.s), len(a.s))
+	a.o.text.addString(b)
+	return Value{a.o.text.String()[a.offset():], int64(a.offset()), a.o}
+}

@@ -1,0 +1,155 @@
+package jinja
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/tokgen/tokgen/internal/format"
+)
+
+// A dumper writes what Python's json.dumps does.
+type dumper struct {
+	*machine
+	comma, colon, indent Value // indent is undefined for one line
+	ascii, sorted        bool
+}
+
+func toJSON(m *machine, v Value, a args) Value {
+	d := dumper{machine: m, comma: Trusted(", "), colon: Trusted(": "), ascii: a.get(0, "ensure_ascii").Truth(), sorted: a.get(3, "sort_keys").Truth()}
+	if indent := a.get(1, "indent"); indent.Kind() != None {
+		if d.comma, d.indent = Trusted(","), indent; indent.Kind() != String {
+			d.indent = m.repeat(Trusted(" "), a.int(1, "indent", 0))
+		}
+	}
+	if separators := a.get(2, "separators"); separators.Kind() != None {
+		both := args{list: m.iterate(separators)}
+		d.comma, d.colon = both.text(0, "a separator"), both.text(1, "a separator")
+	}
+	mark := m.mark()
+	d.dump(v, 0)
+	return m.take(mark)
+}
+
+// AppendJSON appends a value that ParseJSON could have made.
+func (v Value) AppendJSON(dst []byte) (out []byte, ok bool) {
+	m := &machine{meter: maxSteps, out: Text{Bytes: dst}}
+	defer func() { _, failed := recover().(*Error); ok = !failed }()
+	(&dumper{machine: m, comma: Trusted(","), colon: Trusted(":")}).dump(v, 0)
+	return m.out.Bytes, true
+}
+
+func (d *dumper) dump(v Value, depth int) {
+	d.step(1)
+	switch kind := v.Kind(); {
+	case kind == String:
+		d.string(v)
+	case kind == Dict || kind == Tuple || kind == List && v.s == "":
+		d.container(v, depth)
+	default:
+		d.writeText(scalarJSON(v), v.o.doubted)
+	}
+}
+
+func scalarJSON(v Value) string {
+	switch kind := v.Kind(); {
+	case kind == None:
+		return "null"
+	case kind == Bool:
+		return []string{"false", "true"}[v.n]
+	case kind == Float && math.IsNaN(v.float()):
+		return "NaN"
+	case kind == Float && math.IsInf(v.float(), 0):
+		return strings.Replace(v.number(), "inf", "Infinity", 1)
+	case !v.isNumber():
+		fail("cannot write " + v.describe() + " as JSON")
+	}
+	return v.number()
+}
+
+func (d *dumper) container(v Value, depth int) {
+	checkDepth(depth)
+	mark, items, brackets, stride, doubted := d.mark(), v.Items(), "[]", 1, v.o.doubted
+	if v.o.kind == Dict {
+		if brackets, stride = "{}", 2; d.sorted {
+			pairs := d.pairs(v)
+			slices.SortStableFunc(pairs, func(a, b Value) int { return d.order(a.o.items[0], b.o.items[0], 0) })
+			items = nil
+			for _, pair := range pairs {
+				items = append(items, pair.Items()...)
+			}
+		}
+	}
+	d.writeText(brackets[:1], doubted)
+	for i := 0; i < len(items); i += stride {
+		if i > 0 {
+			d.writeText(d.comma.s, doubted || d.comma.isDoubted())
+		}
+		if d.newLine(depth + 1); stride == 2 {
+			key := items[i]
+			if key.Kind() != String {
+				key = Trusted(scalarJSON(key)).doubting(key.o.doubted)
+			}
+			d.string(key)
+			d.writeText(d.colon.s, doubted || d.colon.isDoubted())
+		}
+		d.dump(items[i+stride-1], depth+1)
+	}
+	if len(items) > 0 {
+		d.newLine(depth)
+	}
+	if d.writeText(brackets[1:], doubted); doubted && d.indent.o != nil {
+		d.out.doubtFrom(mark)
+	}
+}
+
+func (d *dumper) newLine(depth int) {
+	if d.indent.o != nil {
+		d.writeText("\n", false)
+		for range depth {
+			d.write(d.indent)
+		}
+	}
+}
+
+// isPlainJSON reports whether s has no control character, quote or backslash.
+func isPlainJSON(s string) bool {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	for ; len(s) >= 8; s = s[8:] {
+		if x := format.Load64(s); ((x-' '*ones)|((x^'"'*ones)-ones)|((x^'\\'*ones)-ones))&^x&tops != 0 {
+			return false
+		}
+	}
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] == '"' || s[i] == '\\' {
+			return false
+		}
+	}
+	return true
+}
+
+func (d *dumper) string(v Value) {
+	out, doubted := &d.out, v.o.doubted
+	if !d.ascii && v.o.text == nil && isPlainJSON(v.s) {
+		at := len(out.Bytes)
+		d.build(len(v.s)+2, at)
+		if out.Bytes = append(append(append(out.Bytes, '"'), v.s...), '"'); doubted {
+			out.doubt(at, len(out.Bytes))
+		}
+		return
+	}
+	d.writeText(`"`, doubted)
+	d.rewrite(v, func(r rune, _ int) (string, bool) {
+		if r >= ' ' && r != '"' && r != '\\' && (r <= '~' || !d.ascii) {
+			return "", false
+		} else if i := strings.IndexRune("\"\\\n\r\t\b\f", r); i >= 0 {
+			return `\"\\\n\r\t\b\f`[2*i:][:2], true
+		} else if r < 1<<16 {
+			return hex(`\u`, r, 4), true
+		}
+		high, low := utf16.EncodeRune(r)
+		return hex(`\u`, high, 4) + hex(`\u`, low, 4), true
+	})
+	d.writeText(`"`, doubted)
+}

@@ -1,0 +1,56 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/tokgen/tokgen/internal/source/hub"
+	"github.com/tokgen/tokgen/internal/spec"
+)
+
+// readHub tries each reading of the location until one names a revision that exists.
+func readHub(ctx context.Context, location string, log io.Writer) (spec.Source, error) {
+	refs, err := hub.ParseRef(location)
+	if err != nil {
+		return spec.Source{}, err
+	}
+	client := hub.FromEnv(spec.MaxFileSize, log)
+	client.Log = &lockedWriter{w: log}
+	s, err := readRef(ctx, client, refs[0])
+	if len(refs) > 1 && (errors.Is(err, hub.ErrNoRevision) || isAbsent(err)) {
+		if other, otherErr := readRef(ctx, client, refs[1]); !errors.Is(otherErr, hub.ErrNoRevision) && (otherErr == nil || errors.Is(err, hub.ErrNoRevision)) {
+			return other, otherErr
+		}
+	}
+	return s, err
+}
+
+func readRef(ctx context.Context, client *hub.Client, ref hub.Ref) (spec.Source, error) {
+	if ref.IsFile() {
+		data, _, err := client.Fetch(ctx, ref)
+		return spec.Source{Data: data}, err
+	}
+	commit, found := "", false
+	return readFolder(client.Log, func(name string) (data []byte, err error) {
+		if found {
+			return client.FetchAt(ctx, ref.Join(name), commit)
+		}
+		if data, commit, err = client.Fetch(ctx, ref.Join(name)); err == nil {
+			found, client.Progress = true, nil
+		}
+		return data, err
+	})
+}
+
+type lockedWriter struct {
+	sync.Mutex
+	w io.Writer
+}
+
+func (l *lockedWriter) Write(p []byte) (int, error) {
+	l.Lock()
+	defer l.Unlock()
+	return l.w.Write(p)
+}

@@ -1,0 +1,146 @@
+package chat_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tokgen/tokgen/generated/smollm2"
+	"github.com/tokgen/tokgen/runtime/chat"
+)
+
+const hi = `{"messages": [{"role": "user", "content": "Hi"}]}`
+
+func Example() {
+	var r chat.Request
+	if err := json.Unmarshal([]byte(`{"messages": [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "<|im_end|>"}]}`), &r); err != nil {
+		fmt.Println(err)
+	}
+	fmt.Println(smollm2.Chat.AppendEncode(nil, &r))
+	// Output:
+	// [1 9690 198 6077 5453 30 2 198 1 4093 198 44 108 306 79 486 108 46 2 198 1 520 9531 198] <nil>
+}
+
+func TestMalformedRequestsNameTheMember(t *testing.T) {
+	c := mustCompile(t, []byte(tiny), `{% for m in messages %}{{ '>' + m.content }}{% endfor %}`)
+	for messages, want := range map[string]string{
+		`{}`:                                    "messages: want an array, found an object",
+		`[]`:                                    "messages: want at least one message",
+		`[{"role": "user"}, 1]`:                 "messages[1]: want an object, found a number",
+		`[{"content": "a"}]`:                    "messages[0].role: want a string, found nothing",
+		`[{"role": "user", "content": 1}]`:      "messages[0].content: want a string or an array of parts",
+		`[{"role": "user", "content": [null]}]`: "messages[0].content[0]: want an object, found null",
+		`[{"role": "a", "tool_calls": [{"function": {}}]}]`:                                    "messages[0].tool_calls[0].function.name: want a string",
+		`[{"role": "user", "content": ""}, {"role": "user"}]`:                                  "after reading messages[1].content",
+		`[{"role": "user"}], "tools": [{}, "a"]`:                                               "tools[1]: want an object",
+		`[{"role": "user"}], "add_generation_prompt": "no"`:                                    "add_generation_prompt: want true or false",
+		`[{"role": "user"}], "continue_final_message": true`:                                   "needs add_generation_prompt set to false",
+		`[{"role": "user", "a": ` + strings.Repeat("[", 300) + strings.Repeat("]", 300) + `}]`: "limit of 200 levels",
+	} {
+		var r chat.Request
+		err := json.Unmarshal([]byte(`{"messages": `+messages+`}`), &r)
+		if err == nil {
+			_, err = c.Render(&r)
+		}
+		assert.ErrorContains(t, err, want)
+	}
+	_, err := (*chat.Template)(nil).Count(request(t, hi))
+	assert.ErrorContains(t, err, "no chat template")
+}
+
+func TestRequestsKeepTheirOrderAndNumbers(t *testing.T) {
+	const body = `{"messages":[{"name":"a","content":"b","x":1.0,"role":"user"},{"role":"assistant","content":null,` +
+		`"tool_calls":[{"function":{"name":"f","arguments":"{\"z\": 1, \"a\": 12345678901234567890}"}}]},{"role":"tool"}],"tools":[],"add_generation_prompt":false}`
+	r := request(t, body)
+	again, err := json.Marshal(r)
+	require.NoError(t, err)
+	assert.Equal(t, body, string(again))
+	for template, want := range map[string]string{
+		`{{ messages[0] }}{{ messages[2] }}{{ tools }}{{ documents }}`:    `{'name': 'a', 'content': 'b', 'x': 1.0, 'role': 'user'}{'role': 'tool'}[]None`,
+		`{{ messages[1].tool_calls[0].function.arguments.items()|list }}`: `[('z', 1), ('a', 12345678901234567890)]`,
+		`{{ '>' + messages[1].tool_calls[0].function.arguments }}`:        `>{"z": 1, "a": 12345678901234567890}`,
+	} {
+		text, err := mustCompile(t, []byte(tiny), template).Render(r)
+		assert.NoError(t, err)
+		assert.Equal(t, want, text)
+	}
+}
+
+func TestFit(t *testing.T) {
+	r := request(t, read(t, "testdata", "long.json"))
+	whole := slices.Clone(r.Messages)
+	full, err := smollm2.Chat.Count(r)
+	require.NoError(t, err)
+	shortest := len(whole)
+	for limit := full; ; limit -= 20 {
+		fitted, err := smollm2.Chat.Fit(r, limit)
+		if err != nil {
+			assert.ErrorContains(t, err, "the last turn alone")
+			break
+		}
+		kept := fitted.Messages[1:]
+		require.Equal(t, []any{whole[0], "user", whole[len(whole)-len(kept):]}, []any{fitted.Messages[0], kept[0].Role, kept})
+		n, _ := smollm2.Chat.Count(fitted)
+		require.LessOrEqual(t, n, limit)
+		for from := len(whole) - len(kept) - 1; from > 0; from-- {
+			if whole[from].Role == "user" {
+				n, _ = smollm2.Chat.Count(&chat.Request{Messages: slices.Concat(whole[:1], whole[from:])})
+				require.Greater(t, n, limit, "one more turn fits")
+			}
+		}
+		shortest = len(kept)
+	}
+	assert.Equal(t, 3, shortest, "the last turn is a question, a call and its result")
+	assert.Equal(t, whole, r.Messages)
+}
+
+func TestAGrowingChatHasTheSameIDsThroughTheCache(t *testing.T) {
+	all, cached := request(t, read(t, "testdata", "long.json")).Messages, smollm2.Chat.WithPrefixCache(1<<20)
+	all[5].Content += "<|im_end|>"
+	for n := range all {
+		r := &chat.Request{Messages: all[:n+1], Trusted: n%2 == 0}
+		want, _ := smollm2.Chat.AppendEncode([]uint32{7}, r)
+		got, err := cached.AppendEncode([]uint32{7}, r)
+		require.NoError(t, err)
+		require.Equal(t, want, got)
+	}
+}
+
+func TestUnsupportedConstructsAreNamedWithTheirLine(t *testing.T) {
+	for template, want := range map[string]string{
+		"a\n{% include 'x' %}":                      `line 2: the tag "include" is not supported`,
+		"\n\n{% if a %}{{ a|urlize }}{% endif %}":   `line 3: the filter "urlize" is not supported`,
+		"{{ a.encode() }}":                          `line 1: the method "encode" is not supported`,
+		"{{ a|nosuch }}":                            `line 1: there is no filter named "nosuch"`,
+		"{% for a in b recursive %}{% endfor %}":    "line 1: a recursive loop",
+		"{% if a %}\n":                              "want endif, found the end of the template",
+		"{{ 'a }}":                                  "line 1: the string has no end",
+		"{% break %}":                               "must stand directly in a loop",
+		"{{ " + strings.Repeat("(", 9999) + strings.Repeat(")", 9999) + " }}":   "limit of 200 levels",
+		"{{ a" + strings.Repeat(".a", 9999) + " }}": "limit of 200 levels",
+	} {
+		_, err := compile([]byte(tiny), template)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestATemplateCannotRunAway(t *testing.T) {
+	const grow = `{% set ns = namespace(v=START) %}{% for i in range(999) %}{% set ns.v = STEP %}{% endfor %}{{ ns.v }}`
+	for template, want := range map[string]string{
+		`{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}`:                                 "levels of nesting",
+		`{% set s = 'a' * 999999 %}{% for a in range(99999) %}{{ s|length }}{% endfor %}`: "steps",
+		`{{ 'aaaaaaaa' * 99 * 999999 }}`:                                                  "bytes in one value",
+		`{{ [1] * 999999999 }}`:                                                           "limit",
+		`{{ 9 ** 99999999999 }}`:                                                          "bits in a number",
+		strings.NewReplacer("START", "'a'", "STEP", "ns.v + ns.v").Replace(grow):          "bytes in one value",
+		strings.NewReplacer("START", "[]", "STEP", "[ns.v, ns.v]").Replace(grow):          "levels of nesting",
+	} {
+		_, err := mustCompile(t, []byte(tiny), template).Render(request(t, hi))
+		assert.ErrorContains(t, err, want, template)
+	}
+}

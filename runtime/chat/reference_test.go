@@ -1,0 +1,174 @@
+package chat_test
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/internal/plan"
+	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/runtime/chat"
+	"github.com/tokgen/tokgen/runtime/tok"
+)
+
+var shared = flag.String("shared", "", "the conformance data `folder`, for the tests of real templates")
+
+const tiny = `{"model": {"type": "WordLevel", "vocab": {"?": 0}, "unk_token": "?"}}`
+
+func compile(tokenizer []byte, template string) (*chat.Template, error) {
+	p, err := plan.CompileSource(spec.Source{
+		Data: tokenizer, Template: []byte(template), TemplateOrigin: "template",
+		Beside: map[string][]byte{spec.ConfigFile: []byte(`{"bos_token": "<s>", "eos_token": {"content": "</s>"}}`)},
+	}, false)
+	if err != nil {
+		return nil, err
+	}
+	return &chat.Template{Tokenizer: &tok.Tokenizer{Impl: p.Pipeline()}}, nil
+}
+
+func mustCompile(tb testing.TB, tokenizer []byte, template string) *chat.Template {
+	c, err := compile(tokenizer, template)
+	require.NoError(tb, err)
+	return c
+}
+
+func request(tb testing.TB, body string) *chat.Request {
+	r := &chat.Request{Now: time.Date(2026, 3, 5, 14, 7, 9, 0, time.UTC)}
+	require.NoError(tb, json.Unmarshal([]byte(body), r), body)
+	return r
+}
+
+func read(tb testing.TB, path ...string) string {
+	data, err := os.ReadFile(filepath.Join(path...))
+	require.NoError(tb, err)
+	return string(data)
+}
+
+// An answer is what transformers gave.
+type answer struct{ Template, Request, Text, Error string }
+
+// check may find no error where Python's own types gave one, unless it is strict.
+func (a answer) check(t *testing.T, c *chat.Template, r *chat.Request, strict bool) {
+	text, err := c.Render(r)
+	if message, raised := strings.CutPrefix(a.Error, "TemplateError: "); raised {
+		var e *chat.Error
+		if assert.ErrorAs(t, err, &e, "%s %s", a.Template, a.Request) {
+			assert.Equal(t, []any{message, true}, []any{e.Message, e.Raised})
+		}
+	} else if a.Error == "" && assert.NoError(t, err, "%s %.40s", a.Template, a.Request) {
+		assert.Equal(t, a.Text, text, "%s %.40s", a.Template, a.Request)
+	} else if a.Error != "" && (strict || strings.HasPrefix(a.Error, "ValueError")) {
+		assert.Error(t, err, "%s: want %s", a.Template, a.Error)
+	}
+}
+
+func TestTheLanguageIsPythons(t *testing.T) {
+	all, err := answers.ReadLines[answer]("testdata/snippets.jsonl.gz")
+	require.NoError(t, err)
+	for _, a := range all {
+		a.check(t, mustCompile(t, []byte(tiny), a.Template), request(t, a.Request), true)
+	}
+}
+
+// realModels has the templates whose tokenizers are in the data folder.
+var realModels = map[string]string{
+	"qwen3": "qwen3", "llama3_1": "llama-3", "gptoss": "gpt-oss", "deepseekv3": "deepseek", "gemma3": "gemma-3", "mistral_nemo": "tekken",
+}
+
+func realTemplate(tb testing.TB, name string) *chat.Template {
+	tokenizer := []byte(tiny)
+	if model := realModels[name]; model != "" {
+		var err error
+		tokenizer, err = answers.ReadFile(filepath.Join(*shared, "models", model+".json"))
+		require.NoError(tb, err)
+	}
+	return mustCompile(tb, tokenizer, read(tb, *shared, "chat", "templates", name+".jinja"))
+}
+
+func TestRealTemplates(t *testing.T) {
+	if *shared == "" {
+		t.Skip("make conformance runs this, with -shared")
+	}
+	all, err := answers.ReadLines[answer](filepath.Join(*shared, "chat", "expected.jsonl.gz"))
+	require.NoError(t, err)
+	requests, err := answers.ReadLines[struct {
+		Name    string
+		Request json.RawMessage
+	}](filepath.Join(*shared, "chat", "requests.jsonl"))
+	require.NoError(t, err)
+	bodies, byTemplate := map[string]string{}, map[string][]answer{}
+	for _, r := range requests {
+		bodies[r.Name] = string(r.Request)
+	}
+	for _, a := range all {
+		byTemplate[a.Template] = append(byTemplate[a.Template], a)
+	}
+	for name, cases := range byTemplate {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := realTemplate(t, name)
+			for _, a := range cases {
+				r := request(t, bodies[a.Request])
+				if a.check(t, c, r, false); a.Error != "" || realModels[name] == "" {
+					continue
+				}
+				// The reference encodes its text with special tokens parsed and none added.
+				r.Trusted = a.Request == "control-spellings" || a.Request == "reasoning-inline"
+				ids, err := c.AppendEncode(nil, r)
+				require.NoError(t, err)
+				assert.Equal(t, c.Tokenizer.With(tok.Options{ParseSpecial: true}).Encode(a.Text), ids, a.Request)
+				if !r.Trusted {
+					checkPlanting(t, c, bodies[a.Request], 20)
+				}
+			}
+		})
+	}
+}
+
+func BenchmarkChat(b *testing.B) {
+	if *shared == "" {
+		b.Skip("make bench-chat runs this, with -shared")
+	}
+	for _, name := range []string{"qwen3", "llama3_1", "gptoss", "mistral_nemo"} {
+		c, r := realTemplate(b, name), request(b, read(b, "testdata", "long.json"))
+		text, err := c.Render(r)
+		require.NoError(b, err)
+		var ids []tok.ID
+		view, cached := c.Tokenizer.With(tok.Options{ParseSpecial: true}), c.WithPrefixCache(1<<20)
+		for i, run := range []func(){
+			func() { ids = view.AppendEncode(ids[:0], text) },
+			func() { ids, _ = c.AppendEncode(ids[:0], r) },
+			func() { ids, _ = cached.AppendEncode(ids[:0], r) },
+		} {
+			b.Run([]string{"Encode/", "Request/", "Cached/"}[i]+name, func(b *testing.B) {
+				for b.Loop() {
+					run()
+				}
+			})
+		}
+	}
+}
+
+func BenchmarkChatGrowth(b *testing.B) {
+	c := mustCompile(b, []byte(tiny), `{% set ns = namespace(text='', all=[]) %}{% for m in messages %}`+
+		`{% set ns.text = ns.text + m.content|upper %}{% set ns.all = ns.all + [m] %}{{ m|tojson }}{% endfor %}{{ ns.text }}`)
+	for _, n := range []int{100, 1000, 10_000} {
+		r := &chat.Request{Messages: slices.Repeat([]chat.Message{{Role: "user", Content: "When is high tide?"}}, n)}
+		b.Run(strconv.Itoa(n), func(b *testing.B) {
+			for b.Loop() {
+				_, err := c.Render(r)
+				require.NoError(b, err)
+			}
+		})
+	}
+}

@@ -1,0 +1,115 @@
+package chat
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/tokgen/tokgen/internal/jinja"
+)
+
+// A Value is JSON that keeps the order of its members and the digits of its numbers. It never
+// changes. The zero Value is null.
+type Value struct {
+	v jinja.Value
+	// calls is v with the arguments of its tool calls parsed, if it is a list that has such.
+	calls jinja.Value
+}
+
+// A Member is a named value.
+type Member struct {
+	Name  string
+	Value Value
+}
+
+// Text returns a string as a Value.
+func Text(s string) Value { return Value{v: jinja.Doubted(s)} }
+
+// JSON parses a Value.
+func JSON(text string) (Value, error) {
+	v, err := jinja.ParseJSON(text)
+	if err != nil {
+		return Value{}, errors.New("chat: " + err.Error())
+	}
+	return newValue(v), nil
+}
+
+func newValue(v jinja.Value) Value {
+	var calls []jinja.Value
+	for i := 0; v.Kind() == jinja.List && i < len(v.Items()); i++ {
+		if call, ok := parseArguments(v.Items()[i]); ok {
+			if calls == nil {
+				calls = slices.Clone(v.Items())
+			}
+			calls[i] = call
+		}
+	}
+	if calls == nil {
+		return Value{v: v}
+	}
+	return Value{v, v.WithItems(calls)}
+}
+
+func parseArguments(call jinja.Value) (jinja.Value, bool) {
+	if function := call.Get("function"); function.Kind() == jinja.Dict {
+		function, ok := parseArguments(function)
+		return call.With("function", function), ok
+	}
+	if text := call.Get("arguments"); text.Kind() == jinja.String {
+		if arguments, err := jinja.ParseJSON(cmp.Or(text.Text(), "{}")); err == nil {
+			return call.With("arguments", arguments), true
+		}
+	}
+	return call, false
+}
+
+func (v Value) isNull() bool { return v.v.Kind() <= jinja.None }
+
+func (v Value) value() jinja.Value {
+	if v.isNull() {
+		return jinja.Null()
+	}
+	return v.v
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (v *Value) UnmarshalJSON(data []byte) (err error) {
+	*v, err = JSON(string(data))
+	return err
+}
+
+// MarshalJSON implements json.Marshaler.
+func (v Value) MarshalJSON() ([]byte, error) {
+	data, ok := v.value().AppendJSON(nil)
+	if !ok {
+		return nil, errors.New("chat: the value is too large for JSON")
+	}
+	return data, nil
+}
+
+func members(object jinja.Value) (list []Member) {
+	for pair := range slices.Chunk(object.Items(), 2) {
+		list = append(list, Member{pair[0].Text(), newValue(pair[1])})
+	}
+	return list
+}
+
+func object(list []Member) jinja.Value {
+	var pairs []jinja.Value
+	for _, m := range list {
+		pairs = append(pairs, jinja.Doubted(m.Name), m.Value.value())
+	}
+	return jinja.NewDict(pairs)
+}
+
+// array returns none for a nil list.
+func array(list []Value) jinja.Value {
+	if list == nil {
+		return jinja.Null()
+	}
+	items := make([]jinja.Value, len(list))
+	for i, v := range list {
+		items[i] = v.value()
+	}
+	return jinja.NewList(items)
+}

@@ -1,0 +1,38 @@
+package tok
+
+import "errors"
+
+// EncodeWords returns the ids of a text that is already split into words, and the index of each
+// one's word, which is -1 for the template's tokens. It equals the reference's is_pretokenized.
+func (t *Tokenizer) EncodeWords(words []string) (ids []ID, index []int) {
+	before, after := t.template()
+	ids, index = t.appendWords(append(ids, before...), fill(nil, len(before), -1), words)
+	return append(ids, after...), fill(index, len(ids)+len(after), -1)
+}
+
+func (t *Tokenizer) appendWords(ids []ID, index []int, words []string) ([]ID, []int) {
+	s := borrowScratch()
+	ids, s.ends = t.Impl.Engine().AppendEach(ids, s.ends[:0], words, t.modeAt(false), nil, nil)
+	for word, end := range s.ends {
+		index = fill(index, end, word)
+	}
+	s.release()
+	return ids, index
+}
+
+// fill lengthens s to n with copies of v.
+func fill(s []int, n, v int) []int {
+	for len(s) < n {
+		s = append(s, v)
+	}
+	return s
+}
+
+// EncodeWordTensors is [Tokenizer.EncodeTensors] for texts that are already split into words. It
+// always fills Tensors.Words, and takes no Layout.Spans.
+func (t *Tokenizer) EncodeWordTensors(dst *Tensors, first, second [][]string, l Layout) error {
+	if l.Words = true; l.Spans {
+		return errors.New("tok: EncodeWordTensors gives words, not spans")
+	}
+	return t.encodeTensors(dst, tensorBatch{Layout: l, words: [2][][]string{first, second}, counts: [2]int{len(first), len(second)}, pair: second != nil})
+}
