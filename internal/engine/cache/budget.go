@@ -102,6 +102,8 @@ func (c *Cache) reserve() int {
 		size = firstSize
 	case size <= hugePage:
 		size = hugePage
+	case size == 2*hugePage:
+		size *= 2
 	}
 	size = min(size, share)
 	makeRoom(size, share)

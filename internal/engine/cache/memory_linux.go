@@ -18,11 +18,10 @@ func mapBlock(size int) (mapping, block []byte) {
 	}
 	// The address is only used as a number.
 	block = mapping[-uintptr(unsafe.Pointer(&mapping[0]))%hugePage:][:size]
-	// The lines are read at random, so each page would take two faults. Huge pages spare the
-	// TLB, but in a virtual machine a fresh one can take ten times as long as its small pages.
-	// In this order, the kernel swaps them in later. Both calls are only hints.
+	// Lines are read at random, so small pages would cost two faults each and a TLB miss at most
+	// look-ups. Both are hints: the block works the same if the kernel declines them.
+	_ = syscall.Madvise(block, syscall.MADV_HUGEPAGE)
 	_ = syscall.Madvise(block[:size/2], madvPopulateWrite)
-	_ = syscall.Madvise(block[:size/2], syscall.MADV_HUGEPAGE)
 	return mapping, block
 }
 
