@@ -2,10 +2,10 @@ package engine
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/tokgen/tokgen/internal/engine/cache"
 	"github.com/tokgen/tokgen/internal/engine/junction"
+	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/format"
 )
 
@@ -61,7 +61,7 @@ func (w *worker) resolve(text string, starts, ends []uint32, tokens []queuedToke
 	if tokens = w.collect(text, tokens); len(w.unknown) > 0 {
 		w.encodeUnknown(text)
 	}
-	w.words.IDs = slices.Grow(w.words.IDs, cache.Few)
+	w.words.IDs = stage.Grow(w.words.IDs, cache.Few)
 	r.Store(text, w.unknown, w.words.IDs)
 	w.splice()
 	if r.IsLarge() && !w.m.preloaded.Load() {
@@ -123,14 +123,14 @@ func (w *worker) collect(text string, tokens []queuedToken) []queuedToken {
 func below(a, b int) int { return (a - b) >> (bits.UintSize - 1) }
 
 // resize returns s with n elements, whose values are left to chance.
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+func resize[T any](s []T, n int) []T { return stage.Grow(s[:0], n)[:n] }
 
 // encodeUnknown finds the ids of the unknown words, in the word table or else by the model.
 func (w *worker) encodeUnknown(text string) {
 	w.m.Vocabulary.Find(w.queries)
 	words, misses, count := &w.words, w.reader.Misses, len(w.unknown)
 	first := len(words.IDs)
-	words.IDs = slices.Grow(words.IDs, count)[:first+count]
+	words.IDs = stage.Grow(words.IDs, count)[:first+count]
 	direct, list, n := words.IDs[first:], resize(words.List, count), 0
 	for i, u := range w.unknown {
 		// Every word is set up for both outcomes, which is cheaper than guessing.

@@ -7,8 +7,6 @@
 package bitsplit
 
 import (
-	"slices"
-
 	"github.com/tokgen/tokgen/internal/engine/scan"
 	"github.com/tokgen/tokgen/internal/engine/simd"
 	"github.com/tokgen/tokgen/internal/engine/stage"
@@ -24,7 +22,7 @@ const (
 	// Room covers a last window that starts just before to, and the stores past its end.
 	Room = 64 + 16
 	// stride bounds one call of a kernel, which the scheduler cannot interrupt.
-	stride = 16 << 10
+	stride = 4 << 10
 )
 
 // A BitSplitter stands for one or more general steps that only cut, and gives their pieces.
@@ -79,7 +77,7 @@ func (s *BitSplitter) split(text string, buf *stage.Buffer) (starts, ends []uint
 	bounds = append(bounds, 0)
 	for at := 0; at < len(text); {
 		to := min(at+stride, len(text))
-		bounds = slices.Grow(bounds, to-at+Room)
+		bounds = stage.Grow(bounds, to-at+Room)
 		stop, n, _ := s.Kernel(buf.Atoms, at, to, bounds[len(bounds):cap(bounds)], nil)
 		bounds, at = bounds[:len(bounds)+n], stop
 		if stop < to {
@@ -98,7 +96,7 @@ func (s *BitSplitter) splitGapped(size int, buf *stage.Buffer) (starts, ends []u
 	}
 	for at := 0; at < size; {
 		to := min(at+stride, size)
-		starts, ends = slices.Grow(starts, to-at+Room), slices.Grow(ends, to-at+Room)
+		starts, ends = stage.Grow(starts, to-at+Room), stage.Grow(ends, to-at+Room)
 		stop, n, m := s.Kernel(buf.Atoms, at, to, starts[len(starts):cap(starts)], ends[len(ends):cap(ends)])
 		starts, ends, at = starts[:len(starts)+n], ends[:len(ends)+m], stop
 	}

@@ -2,8 +2,9 @@ package cache
 
 import (
 	"encoding/binary"
-	"slices"
 	"unsafe"
+
+	"github.com/tokgen/tokgen/internal/engine/stage"
 )
 
 const (
@@ -11,7 +12,7 @@ const (
 	Padding = 16
 	// Lead is how many pieces before its turn a kernel prefetches a line: far enough to hide
 	// a trip to memory.
-	Lead = 24
+	Lead = 64
 	// probePieces bounds one call of a kernel, whose keys then fit the first-level cache.
 	probePieces = 256
 	// hitRoom is how many ids a kernel stores for a piece, however many it has.
@@ -32,7 +33,7 @@ func (r *Reader) Probe(text string, starts, ends []uint32) {
 	r.Hits, r.Misses, r.pieces = r.Hits[:0], r.Misses[:0], r.pieces+len(starts)
 	for first := 0; first < len(starts); first += probePieces {
 		last := min(first+probePieces, len(starts))
-		r.Hits, r.Misses = slices.Grow(r.Hits, (last-first+3)*hitRoom), slices.Grow(r.Misses, last-first)
+		r.Hits, r.Misses = stage.Grow(r.Hits, (last-first+3)*hitRoom), stage.Grow(r.Misses, last-first)
 		r.probe(text, starts[:last], ends[:last], first)
 	}
 }

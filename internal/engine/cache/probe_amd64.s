@@ -170,9 +170,89 @@ TEXT ·probeAVX2(SB), NOSPLIT, $0-24
 	PREFETCHT0 (BX)
 	MOVQ       Reader_homes+184(AX), BX
 	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+192(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+200(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+208(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+216(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+224(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+232(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+240(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+248(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+256(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+264(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+272(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+280(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+288(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+296(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+304(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+312(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+320(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+328(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+336(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+344(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+352(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+360(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+368(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+376(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+384(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+392(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+400(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+408(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+416(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+424(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+432(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+440(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+448(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+456(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+464(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+472(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+480(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+488(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+496(AX), BX
+	PREFETCHT0 (BX)
+	MOVQ       Reader_homes+504(AX), BX
+	PREFETCHT0 (BX)
 
 piece:
-	MOVQ           192(R11)(CX*4), BX
+	MOVQ           512(R11)(CX*4), BX
 	PREFETCHT0     (BX)
 	MOVQ           (R11)(CX*4), BX
 	VBROADCASTI128 (R10)(CX*8), Y1
@@ -439,15 +519,95 @@ sixteen:
 	PREFETCHT0  (BX)(R9*1)
 	MOVL        Reader_homes+92(AX)(R8*4), R9
 	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+96(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+100(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+104(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+108(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+112(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+116(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+120(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+124(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+128(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+132(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+136(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+140(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+144(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+148(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+152(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+156(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+160(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+164(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+168(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+172(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+176(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+180(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+184(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+188(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+192(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+196(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+200(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+204(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+208(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+212(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+216(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+220(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+224(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+228(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+232(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+236(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+240(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+244(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+248(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
+	MOVL        Reader_homes+252(AX)(R8*4), R9
+	PREFETCHT0  (BX)(R9*1)
 
 four:
-	MOVL         Reader_homes+96(AX)(R8*4), R9
+	MOVL         Reader_homes+256(AX)(R8*4), R9
 	PREFETCHT0   (BX)(R9*1)
-	MOVL         Reader_homes+100(AX)(R8*4), R9
+	MOVL         Reader_homes+260(AX)(R8*4), R9
 	PREFETCHT0   (BX)(R9*1)
-	MOVL         Reader_homes+104(AX)(R8*4), R9
+	MOVL         Reader_homes+264(AX)(R8*4), R9
 	PREFETCHT0   (BX)(R9*1)
-	MOVL         Reader_homes+108(AX)(R8*4), R9
+	MOVL         Reader_homes+268(AX)(R8*4), R9
 	PREFETCHT0   (BX)(R9*1)
 	MOVL         Reader_homes+0(AX)(R8*4), R9
 	MOVL         Reader_homes+4(AX)(R8*4), R10

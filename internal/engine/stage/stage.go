@@ -135,3 +135,12 @@ func AppendMoved(dst, offsets []uint32, by uint32) []uint32 {
 	}
 	return dst
 }
+
+// Grow is slices.Grow for a worker's buffer. A small one grows in few steps, since each leaves
+// garbage that takes memory, and room that is never used takes none.
+func Grow[T any](s []T, n int) []T {
+	if n > cap(s)-len(s) {
+		return slices.Grow(s, n+min(3*(len(s)+n), 4096))
+	}
+	return s
+}
