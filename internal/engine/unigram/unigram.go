@@ -111,22 +111,35 @@ func (m *Unigram) search(word string, l *lattice) []step {
 	l.best = slices.Grow(l.best[:0], len(word)+1)[:len(word)+1]
 	best := l.best
 	never := math.Float64bits(math.Inf(-1))
-	for i := range best {
-		best[i].score, best[i].second = never, never
-	}
-	best[0].score = 0
+	best[0].score, best[0].second = 0, never
 	nodes, scores := trie.Nodes(m.Trie), m.Scores
 	root := nodes.Root()
+	reach := 0 // no path goes further, and the steps beyond are stale
 	for start := 0; start < len(word); {
 		width := 1
 		if word[start] >= utf8.RuneSelf {
+			if start == reach {
+				if end, score := m.unknownRun(word, start, best[start].score); end > start {
+					best[end] = step{score: score, second: never, token: uint64(end-start)<<32 | uint64(m.Unknown)}
+					start, reach = end, end
+					continue
+				}
+			}
 			_, width = utf8.DecodeRuneInString(word[start:])
+		}
+		for reach < start+width {
+			reach++
+			best[reach].score, best[reach].second = never, never
 		}
 		sofar, covered, node := math.Float64frombits(best[start].score), false, root
 		for end := start + 1; end <= len(word); end++ {
 			var ok bool
 			if node, ok = nodes.Next(node, word[end-1]); !ok {
 				break
+			}
+			if end > reach {
+				reach = end
+				best[end].score, best[end].second = never, never
 			}
 			score := math.Float64frombits(binary.LittleEndian.Uint64(scores[8*((node.ID()+1)&format.NoID):]))
 			best[end].offer(score+sofar, node.ID(), end-start)
@@ -140,6 +153,23 @@ func (m *Unigram) search(word string, l *lattice) []step {
 		start += width
 	}
 	return best
+}
+
+// unknownRun passes over three-byte characters that begin no token, as Chinese is for a
+// model of English. It returns where they end, and the path's score there.
+func (m *Unigram) unknownRun(word string, at int, scoreBits uint64) (int, uint64) {
+	nodes, score := trie.Nodes(m.Trie), math.Float64frombits(scoreBits)
+	for ; at+2 < len(word) && word[at]-0xE1 < 0xED-0xE1 && word[at+1]&0xC0 == 0x80 && word[at+2]&0xC0 == 0x80; at += 3 {
+		node, ok := nodes.Next(nodes.Root(), word[at])
+		for i := 1; i < 3 && ok; i++ {
+			node, ok = nodes.Next(node, word[at+i])
+		}
+		if ok {
+			break
+		}
+		score += math.Float64frombits(m.UnknownScore)
+	}
+	return at, math.Float64bits(score)
 }
 
 // offer keeps the better of two paths, without a branch: which one wins is hard to guess.
