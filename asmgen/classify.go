@@ -1,10 +1,7 @@
 package asmgen
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
-	"unicode/utf8"
 
 	"github.com/tokgen/tokgen/internal/engine/scan"
 )
@@ -20,53 +17,46 @@ import (
 // shifted onto its character's further bytes.
 type Classifier struct {
 	Name  string
-	Atoms *scan.Classifier
+	Atoms *scan.Classifier // nil for the kernels of package anytable
 }
 
 const (
 	blockSize = scan.Block
 	lookahead = scan.Lookahead
-	rowSize   = scan.RowSize
-	maxRuns   = 2 // each costs every vector that is not ASCII a few instructions
 )
 
-// A rowRun is consecutive rows whose code points all have one atom.
-type rowRun struct{ First, Count, Atom byte }
-
-func (r rowRun) String() string {
-	return fmt.Sprintf("U+%02X00 to U+%02XFF have atom %d.", r.First, r.First+r.Count-1, r.Atom)
+// A setting is a byte that a kernel needs in every lane. It is a constant, unless the kernel is for
+// any table: then a vector of it lies at Offset from that.
+type setting struct {
+	Value  byte
+	Offset int
 }
 
-// invalidAtom is the atom of bytes that are not UTF-8.
-func (c Classifier) invalidAtom() byte { return c.Atoms.Atom(utf8.RuneError) }
-
-// rowRuns returns the longest runs in the Basic Multilingual Plane, leaving out row zero
-// so that a count fits a byte.
-func (c Classifier) rowRuns() []rowRun {
-	var runs []rowRun
-	for row := 1; row < 256; row++ {
-		atom, uniform := c.rowAtom(row)
-		last := len(runs) - 1
-		switch {
-		case !uniform:
-		case last >= 0 && runs[last].Atom == atom && int(runs[last].First+runs[last].Count) == row:
-			runs[last].Count++
-		default:
-			runs = append(runs, rowRun{First: byte(row), Count: 1, Atom: atom})
-		}
-	}
-	slices.SortStableFunc(runs, func(a, b rowRun) int { return cmp.Compare(b.Count, a.Count) })
-	return runs[:min(len(runs), maxRuns)]
+// A rowRun is a scan.Run as settings. AVX2 compares signed bytes, so it has First and Count moved by 128.
+type rowRun struct {
+	Comment                                      string
+	First, Count, Atom, SignedFirst, SignedCount setting
 }
 
-// rowAtom returns the first atom of a row, and whether it is the only one.
-func (c Classifier) rowAtom(row int) (atom byte, uniform bool) {
-	first := rune(row * rowSize)
-	atom = c.Atoms.Atom(first)
-	for r := first; r < first+rowSize; r++ {
-		if c.Atoms.Atom(r) != atom {
-			return atom, false
-		}
+// settings returns the runs, and the atom of bytes that are not UTF-8.
+func (c Classifier) settings() (runs []rowRun, invalid setting) {
+	values, found := make([]byte, scan.AllSettings), make([]scan.Run, scan.MaxRuns)
+	if c.Atoms != nil {
+		found = c.Atoms.Runs()
+		values = c.Atoms.Settings(found)
 	}
-	return atom, true
+	at := func(i int) setting {
+		if c.Atoms != nil {
+			return setting{Value: values[i]}
+		}
+		return setting{Offset: -(i + 1) * blockSize}
+	}
+	for i, r := range found {
+		comment, n := "A run of rows with one atom.", 1+i*scan.RunSettings
+		if c.Atoms != nil {
+			comment = fmt.Sprintf("U+%02X00 to U+%02XFF have atom %d.", r.First, r.First+r.Count-1, r.Atom)
+		}
+		runs = append(runs, rowRun{comment, at(n), at(n + 1), at(n + 2), at(n + 3), at(n + 4)})
+	}
+	return runs, at(0)
 }

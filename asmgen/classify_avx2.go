@@ -1,10 +1,12 @@
 package asmgen
 
 import (
-	"crypto/subtle"
+	"unicode/utf8"
 
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/tokgen/tokgen/internal/engine/scan"
 )
 
 const (
@@ -43,18 +45,17 @@ func (k *classifyAVX2) ascii(otherwise operand.LabelRef) {
 	}
 }
 
-// lookUpASCII overwrites texts and returns their atoms. Each 16 entries of the table are
-// stored XORed with the 16 before. Subtracting 16 at each step turns a byte negative,
+// lookUpASCII overwrites texts and returns their atoms, by scan's Deltas. Subtracting 16 at each step turns a byte negative,
 // which VPSHUFB maps to zero, right after the entries that add up to its own.
 func (k *classifyAVX2) lookUpASCII(texts ...reg.VecVirtual) []reg.VecVirtual {
-	table := k.Atoms.Table[:0x80]
-	deltas := append([]byte(nil), table...)
-	subtle.XORBytes(deltas[laneSize:], table[laneSize:], table)
-	stored := k.constant(k.Name+"ASCII", deltas)
+	stored := operand.Mem{Base: k.table, Disp: -scan.AllSettings*blockSize - utf8.RuneSelf}
+	if k.Atoms != nil {
+		stored = k.constant(k.Name+"ASCII", k.Atoms.Deltas())
+	}
 
 	atoms := make([]reg.VecVirtual, len(texts))
 	step := k.load(k.all(laneSize))
-	for at := 0; at < len(deltas); at += laneSize {
+	for at := 0; at < utf8.RuneSelf; at += laneSize {
 		entries := k.lanes(stored.Offset(at))
 		for i, text := range texts {
 			if at == 0 {
@@ -110,7 +111,7 @@ func (k *classifyAVX2) decode(first reg.VecVirtual) ymmChars {
 func (k *classifyAVX2) store(c ymmChars, atoms reg.VecVirtual) {
 	first := k.load(k.text(0))
 	out := k.lookUpASCII(first)[0]
-	out = k.blend(k.load(k.text(0)), k.all(k.invalidAtom()), out)
+	out = k.blend(k.load(k.text(0)), k.setting(k.invalid, ymmSize), out)
 	out = k.blend(c.valid, atoms, out)
 
 	k.Comment("Shift tails onto the second and third bytes, where they exceed any atom.")
@@ -126,7 +127,11 @@ func (k *classifyAVX2) store(c ymmChars, atoms reg.VecVirtual) {
 
 // within returns the mask of the bytes from first to first+count-1.
 func (k *classifyAVX2) within(v reg.VecVirtual, first, count byte) reg.VecVirtual {
-	return k.op(k.VPCMPGTB, k.op(k.VPADDB, k.all(0x80-first), v), k.load(k.all(0x80+count)))
+	return k.between(v, k.all(0x80-first), k.all(0x80+count))
+}
+
+func (k *classifyAVX2) between(v reg.VecVirtual, signedFirst, signedCount operand.Mem) reg.VecVirtual {
+	return k.op(k.VPCMPGTB, k.op(k.VPADDB, signedFirst, v), k.load(signedCount))
 }
 
 func (k *classifyAVX2) op(op vectorOp, sources ...operand.Op) reg.VecVirtual {

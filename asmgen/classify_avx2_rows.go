@@ -13,10 +13,10 @@ const fewChars = 3
 // lookUp returns the atoms of the valid characters.
 func (k *classifyAVX2) lookUp(c ymmChars) reg.VecVirtual {
 	atoms, open := k.zero(), c.valid
-	for _, run := range k.rowRuns() {
-		k.Comment(run.String())
-		in := k.within(c.row, run.First, run.Count)
-		k.VPBLENDVB(in, k.all(run.Atom), atoms, atoms)
+	for _, run := range k.runs {
+		k.Comment(run.Comment)
+		in := k.between(c.row, k.setting(run.SignedFirst, ymmSize), k.setting(run.SignedCount, ymmSize))
+		k.VPBLENDVB(in, k.setting(run.Atom, ymmSize), atoms, atoms)
 		open = k.op(fixed(k.VPANDN), open, in)
 	}
 	pending, count := k.signs(open), k.GP64()

@@ -80,10 +80,10 @@ func (k *classifyAVX512) decode(first reg.VecVirtual) zmmChars {
 // lookUp returns the atoms of the valid characters.
 func (k *classifyAVX512) lookUp(c zmmChars) reg.VecVirtual {
 	atoms, open := k.load(k.all(0)), c.valid
-	for _, run := range k.rowRuns() {
-		k.Comment(run.String())
-		in := k.within(c.row, run.First, run.Count)
-		k.VMOVDQU8(k.all(run.Atom), in, atoms)
+	for _, run := range k.runs {
+		k.Comment(run.Comment)
+		in := k.mask(k.VPCMPUB, cmpLess, k.setting(run.Count, zmmSize), k.op(k.VPSUBB, k.setting(run.First, zmmSize), c.row))
+		k.VMOVDQU8(k.setting(run.Atom, zmmSize), in, atoms)
 		open = k.mask(fixed(k.KANDNQ), open, in)
 	}
 	pending := k.bits(open)
@@ -114,7 +114,7 @@ func (k *classifyAVX512) lookUp(c zmmChars) reg.VecVirtual {
 func (k *classifyAVX512) store(first reg.VecVirtual, c zmmChars, atoms reg.VecVirtual) {
 	signs, out := k.signs(first), first
 	k.VPERMI2B(k.asciiAtoms[1], k.asciiAtoms[0], out)
-	k.VMOVDQU8(k.all(k.invalidAtom()), signs, out)
+	k.VMOVDQU8(k.setting(k.invalid, zmmSize), signs, out)
 	k.VMOVDQU8(atoms, c.valid, out)
 
 	k.Comment("Shift tails onto the second and third bytes, where they exceed any atom.")

@@ -11,12 +11,16 @@ import (
 func ClassifyAMD64(classifiers []Classifier) ([]byte, error) {
 	f := newAMD64File()
 	for _, c := range classifiers {
-		narrow := newClassifyFrame(f, c, "AVX2")
-		narrow.loop(newClassifyAVX2(narrow))
-		wide := newClassifyFrame(f, c, "AVX512")
-		wide.loop(newClassifyAVX512(wide))
+		c.kernels(f)
 	}
 	return f.source()
+}
+
+func (c Classifier) kernels(f *amd64File) {
+	narrow := newClassifyFrame(f, c, "AVX2")
+	narrow.loop(newClassifyAVX2(narrow))
+	wide := newClassifyFrame(f, c, "AVX512")
+	wide.loop(newClassifyAVX512(wide))
 }
 
 // classifyTier is the vector code of one instruction set.
@@ -33,6 +37,8 @@ type classifyFrame struct {
 	Classifier
 	dst, src, n, table reg.Register
 	pos, skipped       reg.GPVirtual
+	runs               []rowRun
+	invalid            setting
 }
 
 func newClassifyFrame(f *amd64File, c Classifier, tier string) *classifyFrame {
@@ -42,6 +48,7 @@ func newClassifyFrame(f *amd64File, c Classifier, tier string) *classifyFrame {
 		dst: f.param("dst"), src: f.param("src"), n: f.param("n"), table: f.param("table"),
 		pos: f.GP64(), skipped: f.GP64(),
 	}
+	k.runs, k.invalid = c.settings()
 	k.XORQ(k.pos, k.pos)
 	k.XORQ(k.skipped, k.skipped)
 	return k
@@ -80,6 +87,13 @@ func (k *classifyFrame) loop(tier classifyTier) {
 	k.JGT(operand.LabelRef("return"))
 	tier.mixed()
 	k.JMP(operand.LabelRef("next"))
+}
+
+func (k *classifyFrame) setting(s setting, size int) operand.Mem {
+	if s.Offset != 0 {
+		return operand.Mem{Base: k.table, Disp: s.Offset}
+	}
+	return k.splat(s.Value, size)
 }
 
 func (k *classifyFrame) text(offset int) operand.Mem {

@@ -2,6 +2,7 @@ package asmgen
 
 import (
 	_ "embed"
+	"fmt"
 
 	"github.com/tokgen/tokgen/internal/engine/scan"
 )
@@ -14,12 +15,21 @@ func ClassifyARM64(classifiers []Classifier) ([]byte, error) {
 	type kernel struct {
 		Name        string
 		Runs        []rowRun
-		Invalid     byte
+		Invalid     setting
 		IndexOffset int
 	}
 	kernels := make([]kernel, len(classifiers))
 	for i, c := range classifiers {
-		kernels[i] = kernel{c.Name + "NEON", c.rowRuns(), c.invalidAtom(), scan.IndexOffset}
+		runs, invalid := c.settings()
+		kernels[i] = kernel{c.Name + "NEON", runs, invalid, scan.IndexOffset}
 	}
 	return arm64Source(classifyNEON, kernels)
+}
+
+// Into returns the instruction that puts a setting into a vector register.
+func (s setting) Into(register int) string {
+	if s.Offset != 0 {
+		return fmt.Sprintf("FMOVQ %d(R3), F%d", s.Offset, register)
+	}
+	return fmt.Sprintf("VMOVI $%d, V%d.B16", s.Value, register)
 }

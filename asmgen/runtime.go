@@ -30,16 +30,19 @@ func Runtime() (map[string][]byte, error) {
 	add := func(name string) func([]byte, error) {
 		return func(data []byte, err error) { files[name], errs = data, append(errs, err) }
 	}
+	anyTable := Classifier{Name: "classify"}
+	add(engine + "scan/anytable/classify_arm64.s")(ClassifyARM64([]Classifier{anyTable}))
 	for name, kernels := range map[string]func(*amd64File){
-		"added/starts":     addedKernel,
-		"bitsplit/kernels": splitKernels,
-		"bpe/merge":        mergeKernel,
-		"cache/probe":      cacheKernels,
-		"decode/copy":      copyKernel,
-		"decode/valid":     validKernel,
-		"junction/cut":     junctionKernels,
-		"norm/sieve":       sieveKernel,
-		"pretok/spaces":    spacesKernel,
+		"added/starts":           addedKernel,
+		"bitsplit/kernels":       splitKernels,
+		"bpe/merge":              mergeKernel,
+		"cache/probe":            cacheKernels,
+		"decode/copy":            copyKernel,
+		"decode/valid":           validKernel,
+		"junction/cut":           junctionKernels,
+		"norm/sieve":             sieveKernel,
+		"pretok/spaces":          spacesKernel,
+		"scan/anytable/classify": anyTable.kernels,
 	} {
 		f := newAMD64File()
 		f.namesFields = true

@@ -78,6 +78,11 @@ SPELLINGS: dict[str, dict[str, Any]] = {
             ],
         }
     },
+    "unknown types": {
+        "normalizer": {"type": "New", "normalizers": [{"type": 5, **REPLACE}]},
+        "post_processor": {"type": "New", **MARKERS},
+        "decoder": {"type": "New", "suffix": "</w>"},
+    },
     "Roberta without flags": {"post_processor": {"type": "RobertaProcessing", **MARKERS}},
     "Roberta with one flag": {"post_processor": {"type": "RobertaProcessing", "trim_offsets": True, **MARKERS}},
     "Bert with flags": {"post_processor": {"type": "BertProcessing", **MARKERS, **FLAGS}},

@@ -15,12 +15,15 @@ import (
 )
 
 // Command returns a main package that encodes, decodes, counts and more with the
-// generated package at importPath.
-func Command(importPath string) (Files, error) {
+// generated package at importPath. It is [CommandFor] the Small profile.
+func Command(importPath string) (Files, error) { return CommandFor(importPath, Small) }
+
+// CommandFor is [Command] for a profile. All but Small also read Parquet and zstd.
+func CommandFor(importPath string, profile Profile) (Files, error) {
 	if err := module.CheckImportPath(importPath); err != nil {
 		return nil, err
 	}
-	return emit.Command(importPath)
+	return emit.Command(importPath, profile == Small)
 }
 
 // ImportPath returns the import path of dir, which need not exist yet, from the nearest

@@ -79,8 +79,8 @@ func compile(source Source, o Options) (*plan.Plan, error) {
 		s.Template = []byte(o.ChatTemplate)
 	}
 	p, err := plan.CompileSource(s, o.Profile == Small)
-	for i := 0; err == nil && o.Log != nil && i < len(p.Unit.Warnings); i++ {
-		fmt.Fprintln(o.Log, "warning:", console.Printable(p.Unit.Warnings[i], ""))
+	if err == nil {
+		console.Warn(o.Log, p.Unit.Warnings)
 	}
 	return p, err
 }

@@ -2,12 +2,7 @@ package gen
 
 import (
 	"context"
-	"crypto/sha256"
-	"errors"
-	"fmt"
 	"io"
-	"maps"
-	"strings"
 
 	"github.com/tokgen/tokgen/internal/source"
 	"github.com/tokgen/tokgen/internal/spec"
@@ -15,13 +10,13 @@ import (
 
 // Source is a tokenizer as it was published.
 type Source struct {
-	Data []byte // a tokenizer.json, or a tiktoken rank file
+	Data []byte // a tokenizer.json or any other main file; of GGUF, the metadata is enough
 	Tiktoken
 	// Beside has the other files of its folder by name, such as tokenizer_config.json.
 	Beside map[string][]byte
 }
 
-// Tiktoken holds what a rank file leaves unsaid. It is zero for a tokenizer.json.
+// Tiktoken holds what a rank file leaves unsaid. It is zero for any other source.
 type Tiktoken struct {
 	Encoding string            // one of [Encodings]
 	Pattern  string            // instead of Encoding: the split regex, in tiktoken's dialect
@@ -39,26 +34,11 @@ func (t Tiktoken) Validate() error {
 
 // encoding returns nil if t is zero.
 func (t Tiktoken) encoding() (*spec.Encoding, error) {
-	switch {
-	case t.Encoding != "" && t.Pattern != "":
-		return nil, errors.New("give -encoding or -pattern, not both")
-	case t.Pattern != "":
-		return &spec.Encoding{Pattern: t.Pattern, Special: t.Special}, nil
-	case t.Encoding == "" && len(t.Special) > 0:
-		return nil, errors.New("-special needs -encoding or -pattern")
-	case t.Encoding == "":
-		return nil, nil
-	}
-	e, err := spec.NamedEncoding(t.Encoding)
-	if err != nil {
-		return nil, err
-	}
-	maps.Copy(e.Special, t.Special)
-	return &e, nil
+	return spec.ChooseEncoding(t.Encoding, t.Pattern, t.Special)
 }
 
 // SHA256 returns the hash of the source's bytes, in hex, as sha256sum prints it.
-func (s Source) SHA256() string { return fmt.Sprintf("%x", sha256.Sum256(s.Data)) }
+func (s Source) SHA256() string { return source.SHA256(s.Data) }
 
 // OpenOptions control [Open].
 type OpenOptions struct {
@@ -67,18 +47,18 @@ type OpenOptions struct {
 }
 
 // Open reads any source that the command takes.
-// Downloads obey the environment variables of Hugging Face's client and share its cache.
+// Downloads obey the environment variables of Hugging Face's client and of tiktoken, and share their caches.
 func Open(ctx context.Context, location string, o OpenOptions) (Source, error) {
 	if o.Log == nil {
 		o.Log = io.Discard
 	}
-	read, err := source.Read(ctx, location, o.Log)
+	read, err := source.ReadPinned(ctx, location, o.SHA256, o.Log)
 	if err != nil {
 		return Source{}, err
 	}
 	s := Source{Data: read.Data, Beside: read.Beside}
-	if o.SHA256 != "" && !strings.EqualFold(s.SHA256(), o.SHA256) {
-		return Source{}, fmt.Errorf("SHA-256 mismatch: the source has %s, but -sha256 pins %s", s.SHA256(), o.SHA256)
+	if read.Encoding != nil {
+		s.Encoding = read.Encoding.Name
 	}
 	return s, nil
 }

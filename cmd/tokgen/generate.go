@@ -2,18 +2,18 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
 	"go/build"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"github.com/tokgen/tokgen/gen"
+	"github.com/tokgen/tokgen/internal/console"
 )
 
 const generateSynopsis = "tokgen generate -o DIR [-pkg NAME] [-check] [-profile fast|small] [-cmd DIR] [-sha256 HEX] [-chat-template FILE] SOURCE"
@@ -51,7 +51,7 @@ func (g *generateVerb) validate() error {
 	switch {
 	case g.dir == "":
 		return usagef("no -o DIR: name the folder for the package")
-	case g.commandDir != "" && sameFolder(g.dir, g.commandDir):
+	case g.commandDir != "" && samePath(g.dir, g.commandDir):
 		return usagef("-cmd needs a folder of its own, such as %s", filepath.Join(g.dir, "cmd"))
 	case g.commandDir != "" && g.options.Package == "main":
 		return usagef("-cmd cannot import a package named main")
@@ -59,7 +59,7 @@ func (g *generateVerb) validate() error {
 	return g.sourceFlags.validate()
 }
 
-func sameFolder(a, b string) bool {
+func samePath(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	if errA == nil && errB == nil {
@@ -70,8 +70,9 @@ func sameFolder(a, b string) bool {
 	return errA == nil && errB == nil && a == b
 }
 
-func (g *generateVerb) run(location string, _, stderr io.Writer) error {
-	if err := g.validate(); err != nil {
+func (g *generateVerb) run(args []string, s streams) error {
+	stderr := s.stderr
+	if err := cmp.Or(oneSource(args), g.validate()); err != nil {
 		return err
 	}
 	if g.options.Package == "" {
@@ -79,13 +80,13 @@ func (g *generateVerb) run(location string, _, stderr io.Writer) error {
 	}
 	var folders []gen.Folder
 	if g.commandDir != "" {
-		files, err := commandFor(g.dir)
+		files, err := commandFor(g.dir, g.options.Profile)
 		if err != nil {
 			return fmt.Errorf("-cmd: %w", err)
 		}
 		folders = append(folders, gen.Folder{Path: g.commandDir, Files: files})
 	}
-	files, err := compile(&g.sourceFlags, location, stderr, gen.Generate)
+	files, err := compile(&g.sourceFlags, args[0], stderr, gen.Generate)
 	if err != nil {
 		return err
 	}
@@ -103,12 +104,12 @@ func (g *generateVerb) run(location string, _, stderr io.Writer) error {
 	return nil
 }
 
-func commandFor(dir string) (gen.Files, error) {
+func commandFor(dir string, profile gen.Profile) (gen.Files, error) {
 	importPath, err := gen.ImportPath(dir)
 	if err != nil {
 		return nil, err
 	}
-	return gen.Command(importPath)
+	return gen.CommandFor(importPath, profile)
 }
 
 func check(folders []gen.Folder, stderr io.Writer) error {
@@ -124,9 +125,8 @@ func check(folders []gen.Folder, stderr io.Writer) error {
 
 // write swallows Ctrl-C for the few milliseconds in which the folders are half changed.
 func write(folders []gen.Folder, stderr io.Writer) error {
-	held := make(chan os.Signal, 1)
-	signal.Notify(held, os.Interrupt, syscall.SIGTERM)
-	defer signal.Stop(held)
+	_, stop := console.Interruptible()
+	defer stop()
 	changed, err := gen.Update(folders...)
 	for _, s := range changed {
 		if s.State == gen.Leftover {

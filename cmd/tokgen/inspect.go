@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -37,18 +38,18 @@ func (v *inspectVerb) declare(flags *flag.FlagSet) {
 	flags.BoolVar(&v.json, "json", false, "")
 }
 
-func (v *inspectVerb) run(location string, stdout, stderr io.Writer) error {
-	if err := v.validate(); err != nil {
+func (v *inspectVerb) run(args []string, s streams) error {
+	if err := cmp.Or(oneSource(args), v.validate()); err != nil {
 		return err
 	}
-	report, err := compile(&v.sourceFlags, location, stderr, gen.Inspect)
+	report, err := compile(&v.sourceFlags, args[0], s.stderr, gen.Inspect)
 	if err != nil {
 		return err
 	}
 	if !v.json {
-		return printReport(stdout, report)
+		return printReport(s.stdout, report)
 	}
-	return printJSON(stdout, report)
+	return printJSON(s.stdout, report)
 }
 
 // printJSON also escapes the characters that JSON allows and a terminal would act on.

@@ -1,11 +1,6 @@
-// Tokgen compiles a Hugging Face tokenizer.json or a tiktoken rank file into a Go package.
+// Tokgen compiles a tokenizer into a Go package, and uses, converts, trains and compares tokenizers.
 //
-// Usage:
-//
-//	tokgen generate -o DIR [-pkg NAME] [-check] [-profile fast|small] [-cmd DIR] [-sha256 HEX] SOURCE
-//	tokgen inspect [-json] SOURCE
-//
-// Run "tokgen help generate" for the flags, or see docs/cli.md.
+// Run "tokgen help" for the verbs, or see docs/cli.md.
 package main
 
 import (
@@ -14,9 +9,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/tokgen/tokgen/internal/console"
+	"github.com/tokgen/tokgen/internal/corpus"
+	"github.com/tokgen/tokgen/internal/corpus/codecs"
+	"github.com/tokgen/tokgen/internal/verbs"
 )
 
 // The exit statuses.
@@ -26,69 +25,81 @@ const (
 	exitUsage    = 2
 )
 
-const overview = `tokgen compiles a tokenizer into a Go package.
+const overview = `tokgen compiles a tokenizer into a Go package, or uses it as it is.
 
 Usage:
   ` + generateSynopsis + `
   ` + inspectSynopsis + `
+  tokgen encode|decode|count|show|dataset|bench [flags] SOURCE [FILE...]
+  ` + chatSynopsis + `
+  ` + convertSynopsis + `
 
 ` + sourceHelp + `
-Example:
+Examples:
   tokgen generate -o gpt2 hf://openai-community/gpt2
+  tokgen count openai://gpt-4o notes.txt
 
-Run "tokgen help generate" or "tokgen help inspect" for the flags.
+Run "tokgen help VERB" for a verb's flags.
 Exit status: 0 done, 1 bad input or stale output, 2 wrong usage.
 `
 
-func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
+func main() { os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
 
-// A verb declares its flags, and then runs on one source.
+// streams are what a verb reads and writes.
+type streams struct {
+	*corpus.Opener
+	stdout, stderr io.Writer
+}
+
+// A verb declares its flags, and then runs on the other arguments.
 type verb interface {
 	usage() string
 	declare(flags *flag.FlagSet)
-	run(location string, stdout, stderr io.Writer) error
+	run(args []string, s streams) error
 }
 
-// usageError is a fault of the command line rather than of a file.
-type usageError struct{ error }
+func usagef(format string, args ...any) error {
+	return console.UsageError(fmt.Sprintf(format, args...))
+}
 
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
-func run(args []string, stdout, stderr io.Writer) int {
+func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if len(args) == 0 {
 		fmt.Fprint(stderr, overview)
 		return exitUsage
 	}
-	var v verb
-	switch args[0] {
-	case "generate":
-		v = &generateVerb{}
-	case "inspect":
-		v = &inspectVerb{}
-	case "help", "-h", "-help", "--help":
-		if len(args) > 1 && (args[1] == "generate" || args[1] == "inspect") {
-			return run([]string{args[1], "-h"}, stdout, stderr)
+	if slices.Contains([]string{"help", "-h", "-help", "--help"}, args[0]) {
+		if len(args) == 1 || newVerb(args[1]) == nil && !verbs.Has(args[1]) {
+			fmt.Fprint(stdout, overview)
+			return exitDone
 		}
-		fmt.Fprint(stdout, overview)
-		return exitDone
-	default:
+		args = []string{args[1], "-h"}
+	}
+	s := streams{&corpus.Opener{Stdin: stdin, Codecs: codecs.All{}}, stdout, stderr}
+	if verbs.Has(args[0]) {
+		p := verbs.Program{Name: "tokgen", Source: &directSource{log: stderr}, Opener: s.Opener, Stdout: stdout, Stderr: stderr}
+		return p.Run(args)
+	}
+	v := newVerb(args[0])
+	if v == nil {
 		fmt.Fprintf(stderr, "tokgen: unknown command %q\n\n%s", args[0], overview)
 		return exitUsage
 	}
-
-	location, err := parseArgs(v, args[1:])
-	if err == nil {
-		err = v.run(location, stdout, stderr)
-	}
+	flags := flag.NewFlagSet("tokgen", flag.ContinueOnError)
+	v.declare(flags)
+	others, err := console.ParseFlags(flags, args[1:])
 	switch {
-	case err == nil:
-		return exitDone
 	case errors.Is(err, flag.ErrHelp):
 		fmt.Fprint(stdout, v.usage())
 		return exitDone
+	case err != nil:
+		err = usagef("%v", err)
+	default:
+		if err = v.run(others, s); err == nil {
+			return exitDone
+		}
 	}
 	say(stderr, "%v", err)
-	if errors.As(err, new(usageError)) {
+	if errors.As(err, new(console.UsageError)) {
 		synopsis, _, _ := strings.Cut(v.usage(), "\n")
 		fmt.Fprintf(stderr, "%s\nRun \"tokgen help %s\" for the flags.\n", synopsis, args[0])
 		return exitUsage
@@ -96,22 +107,10 @@ func run(args []string, stdout, stderr io.Writer) int {
 	return exitBadInput
 }
 
-// parseArgs sets v's flags, which may stand on either side of the source.
-func parseArgs(v verb, args []string) (location string, err error) {
-	flags := flag.NewFlagSet("tokgen", flag.ContinueOnError)
-	v.declare(flags)
-	sources, err := console.ParseFlags(flags, args)
-	switch {
-	case errors.Is(err, flag.ErrHelp):
-		return "", err
-	case err != nil:
-		return "", usageError{err}
-	case len(sources) > 1:
-		return "", usagef("want one SOURCE, got %q", sources)
-	case len(sources) == 0 || sources[0] == "":
-		return "", usagef("no SOURCE: give a tokenizer.json, its folder, hf://org/model or a .tiktoken file")
-	}
-	return sources[0], nil
+func newVerb(name string) verb {
+	return map[string]verb{
+		"generate": &generateVerb{}, "inspect": &inspectVerb{}, "chat": &chatVerb{}, "convert": &convertVerb{},
+	}[name]
 }
 
 // say prints one line of a message.

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -27,6 +28,7 @@ func inModule(t *testing.T) (source []byte) {
 	ranks, err := os.ReadFile("../../gen/testdata/small.tiktoken")
 	require.NoError(t, err)
 	t.Chdir(t.TempDir())
+	t.Setenv("TOKGEN_CACHE", t.TempDir())
 	save(t, "model/tokenizer.json", string(source))
 	save(t, "ranks.tiktoken", string(ranks))
 	save(t, "go.mod", "module example.com/app\n")
@@ -38,7 +40,7 @@ func save(t *testing.T, path, text string) {
 	require.NoError(t, os.WriteFile(path, []byte(text), 0o666))
 }
 
-func load(t *testing.T, path string) string {
+func contents(t *testing.T, path string) string {
 	data, err := os.ReadFile(path)
 	require.NoError(t, err)
 	return string(data)
@@ -48,7 +50,7 @@ func load(t *testing.T, path string) string {
 func tokgen(t *testing.T, status int, line string) (stdout, stderr string) {
 	t.Helper()
 	var out, log strings.Builder
-	require.Equal(t, status, run(strings.Fields(line), &out, &log), "%s\n%s", line, &log)
+	require.Equal(t, status, run(strings.Fields(line), strings.NewReader(""), &out, &log), "%s\n%s", line, &log)
 	return out.String(), log.String()
 }
 
@@ -81,7 +83,7 @@ func TestRefusals(t *testing.T) {
 			"generate -o out bad.json":                    `bad.json: model.type: unknown model "Magic\x1b"`,
 			"generate -o out ranks.tiktoken":              "add -encoding",
 			"generate -o out -encoding r50k_base model":   "this is JSON",
-			"generate -o out hf://a/b/c":                  "want hf://org/model",
+			"generate -o out hf://a/../c":                 "want hf://org/model",
 			"generate -o out ftp://a/b":                   "only hf://",
 			"generate -o out -sha256 " + zeros + " model": "SHA-256 mismatch",
 			"generate -o go.mod/out model":                "go.mod",
@@ -98,7 +100,8 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestHelpNamesEveryFlag(t *testing.T) {
-	for name, v := range map[string]verb{"generate": &generateVerb{}, "inspect": &inspectVerb{}} {
+	for _, name := range []string{"generate", "inspect", "chat", "convert"} {
+		v := newVerb(name)
 		help, _ := tokgen(t, exitDone, "help "+name)
 		flags := flag.NewFlagSet(name, flag.ContinueOnError)
 		v.declare(flags)
@@ -118,12 +121,12 @@ func TestGenerateAndCheck(t *testing.T) {
 
 	stdout, stderr := tokgen(t, exitDone, line)
 	assert.Empty(t, stdout+stderr)
-	assert.Contains(t, load(t, "my-tok/pipeline.go"), "\npackage mytok\n")
-	assert.Contains(t, load(t, "cmd/x/main.go"), `"example.com/app/my-tok"`)
+	assert.Contains(t, contents(t, "my-tok/pipeline.go"), "\npackage mytok\n")
+	assert.Contains(t, contents(t, "cmd/x/main.go"), `"example.com/app/my-tok"`)
 	tokgen(t, exitDone, line+" -check")
 	tokgen(t, exitBadInput, line+" -check -profile small")
 
-	save(t, "cmd/x/main.go", load(t, "cmd/x/main.go")+"// edited\n")
+	save(t, "cmd/x/main.go", contents(t, "cmd/x/main.go")+"// edited\n")
 	_, stderr = tokgen(t, exitBadInput, line+" -check")
 	assert.Contains(t, stderr, "main.go: out of date")
 	assert.NotContains(t, stderr, "tables.bin")
@@ -140,7 +143,12 @@ func TestInspect(t *testing.T) {
 	text, _ := tokgen(t, exitDone, "inspect model")
 	assert.Regexp(t, `(?s)Pipeline.*ByteLevel.*Vocabulary.*least \d+, mean.*Plan.*states.*Tables.*total`, text)
 
-	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(source) }))
+	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if path.Base(r.URL.Path) != "tokenizer.json" {
+			w.WriteHeader(http.StatusNotFound)
+		}
+		_, _ = w.Write(source)
+	}))
 	defer hub.Close()
 	for name, value := range map[string]string{
 		"HF_ENDPOINT": hub.URL, "HF_HUB_CACHE": t.TempDir(), "HF_HUB_OFFLINE": "0", "HF_HUB_DISABLE_IMPLICIT_TOKEN": "1",

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -13,10 +14,13 @@ import (
 
 	"github.com/tokgen/tokgen/gen"
 	"github.com/tokgen/tokgen/internal/source"
+	"github.com/tokgen/tokgen/load"
+	"github.com/tokgen/tokgen/runtime/tok"
 )
 
-const sourceHelp = `SOURCE is a tokenizer.json, a folder that holds one, hf://org/model[@revision],
-or a .tiktoken file with -encoding (or -pattern and -special).
+const sourceHelp = `SOURCE is hf://org/model[@revision][/path], openai://MODEL or openai://ENCODING,
+a model's folder, or a file: tokenizer.json, GGUF, a SentencePiece .model,
+tekken.json, or .tiktoken with -encoding (or -pattern and -special).
 `
 
 const sourceFlagsHelp = `  -profile NAME     fast (the default) for most speed, small for least bytes
@@ -24,12 +28,13 @@ const sourceFlagsHelp = `  -profile NAME     fast (the default) for most speed, 
   -chat-template F  a file that supplies or replaces the chat template, or none
 
 Flags for a .tiktoken file:
-  -encoding NAME    r50k_base, p50k_base, cl100k_base, o200k_base or o200k_harmony
+  -encoding NAME    gpt2, r50k_base, p50k_base, p50k_edit, cl100k_base,
+                    o200k_base or o200k_harmony
   -pattern REGEX    instead of -encoding: the split pattern, as tiktoken takes it
   -special TEXT=ID  a special token; repeat the flag, or join several with commas
 `
 
-// sourceFlags are the flags that both verbs take.
+// sourceFlags are the flags of every verb that has one SOURCE.
 type sourceFlags struct {
 	sha256, template string
 	tiktoken         gen.Tiktoken
@@ -37,12 +42,22 @@ type sourceFlags struct {
 }
 
 func (s *sourceFlags) declare(flags *flag.FlagSet) {
-	flags.StringVar((*string)(&s.options.Profile), "profile", string(gen.Fast), "")
-	flags.Func("sha256", "", s.setSHA256)
-	flags.StringVar(&s.template, "chat-template", "", "")
-	flags.StringVar(&s.tiktoken.Encoding, "encoding", "", "")
-	flags.StringVar(&s.tiktoken.Pattern, "pattern", "", "")
-	flags.Func("special", "", s.addSpecial)
+	flags.StringVar((*string)(&s.options.Profile), "profile", string(gen.Fast), "the `name` of what SOURCE's tables are tuned for: fast or small")
+	flags.Func("sha256", "fail unless SOURCE has this `hash`", s.setSHA256)
+	flags.StringVar(&s.template, "chat-template", "", "a `file` that supplies or replaces the chat template, or none")
+	flags.StringVar(&s.tiktoken.Encoding, "encoding", "", "the `name` of a .tiktoken SOURCE's encoding")
+	flags.StringVar(&s.tiktoken.Pattern, "pattern", "", "instead of -encoding: the split `regex`, as tiktoken takes it")
+	flags.Func("special", "a special token of a .tiktoken SOURCE, as `TEXT=ID`", s.addSpecial)
+}
+
+func oneSource(args []string) error {
+	switch {
+	case len(args) > 1:
+		return usagef("want one SOURCE, got %q", args)
+	case len(args) == 0 || args[0] == "":
+		return usagef("no SOURCE: give a tokenizer.json, its folder, hf://org/model or openai://MODEL")
+	}
+	return nil
 }
 
 // setSHA256 refuses an empty value too, which is an unset shell variable and pins nothing.
@@ -80,7 +95,7 @@ func (s *sourceFlags) addSpecial(list string) error {
 func (s *sourceFlags) validate() error {
 	for _, err := range []error{s.options.Validate(), s.tiktoken.Validate()} {
 		if err != nil {
-			return usageError{err}
+			return usagef("%v", err)
 		}
 	}
 	return nil
@@ -100,7 +115,7 @@ func (s *sourceFlags) readTemplate() error {
 	return nil
 }
 
-// compile opens the source and passes it to gen.Generate or gen.Inspect.
+// compile opens the source and passes it to a function of package gen.
 func compile[T any](s *sourceFlags, location string, log io.Writer, with func(gen.Source, gen.Options) (T, error)) (result T, err error) {
 	if err := s.readTemplate(); err != nil {
 		return result, err
@@ -108,11 +123,47 @@ func compile[T any](s *sourceFlags, location string, log io.Writer, with func(ge
 	s.options.Log = log
 	opened, err := gen.Open(context.Background(), location, gen.OpenOptions{SHA256: s.sha256, Log: log})
 	if err == nil {
-		opened.Tiktoken = s.tiktoken
+		if s.tiktoken.Encoding != "" || s.tiktoken.Pattern != "" {
+			opened.Tiktoken = s.tiktoken
+		}
 		result, err = with(opened, s.options)
 	}
 	if err != nil {
 		err = fmt.Errorf("%s: %w", location, err)
 	}
 	return result, err
+}
+
+// load is compile for the verbs that use the tokenizer themselves.
+func (s *sourceFlags) load(location string, log io.Writer) (*load.Model, error) {
+	if err := cmp.Or(s.validate(), s.readTemplate()); err != nil {
+		return nil, err
+	}
+	t := s.tiktoken
+	opts := []load.Option{load.WithLog(log), load.WithSHA256(s.sha256), load.WithEncoding(t.Encoding), load.WithPattern(t.Pattern), load.WithSpecial(t.Special)}
+	if s.options.Profile == gen.Small {
+		opts = append(opts, load.WithSmallProfile())
+	}
+	if s.options.NoChat {
+		opts = append(opts, load.WithoutChat())
+	} else if s.template != "" {
+		opts = append(opts, load.WithChatTemplate(s.options.ChatTemplate))
+	}
+	return load.Open(context.Background(), location, opts...)
+}
+
+// directSource is the verbs.Source of the verbs that a standalone program has too.
+type directSource struct {
+	sourceFlags
+	log io.Writer
+}
+
+func (d *directSource) Declare(flags *flag.FlagSet) { d.declare(flags) }
+
+func (d *directSource) Open(location string) (*tok.Tokenizer, error) {
+	m, err := d.load(location, d.log)
+	if err != nil {
+		return nil, err
+	}
+	return m.Tokenizer, nil
 }

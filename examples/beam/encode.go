@@ -9,9 +9,9 @@ import (
 	"io"
 	"unicode/utf8"
 
+	"encoding/json"
+
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/fileio"
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/tokgen/tokgen/runtime/tok"
 )
@@ -66,10 +66,8 @@ func (fn *encodeFn) encode(in io.Reader, ids, offsets *array) (line int, err err
 	separator, _ := tokenizer.ID(fn.Separator)
 	lines := bufio.NewScanner(in)
 	lines.Buffer(make([]byte, 1<<20), maxLine)
-	var (
-		text     []byte
-		document []tok.ID
-	)
+	lines.Split(scanLines)
+	var document []tok.ID
 	offsets.append(0)
 	for line = 1; lines.Scan() && lines.Err() == nil; line++ { // a read error also yields the cut-off line
 		record := lines.Bytes()
@@ -79,10 +77,11 @@ func (fn *encodeFn) encode(in io.Reader, ids, offsets *array) (line int, err err
 		if len(bytes.TrimSpace(record)) == 0 {
 			continue
 		}
-		if text, err = readField(text, record, fn.Field); err != nil {
+		text, err := readField(record, fn.Field)
+		if err != nil {
 			return line, err
 		}
-		document = tokenizer.AppendEncodeBytes(document[:0], text)
+		document = tokenizer.AppendEncode(document[:0], text)
 		if fn.Separator != "" {
 			document = append(document, separator)
 		}
@@ -94,17 +93,24 @@ func (fn *encodeFn) encode(in io.Reader, ids, offsets *array) (line int, err err
 	return line, lines.Err()
 }
 
-// readField returns a string member of a JSON object, in buf's memory. A lone surrogate
-// becomes U+FFFD.
-func readField(buf, record []byte, field string) ([]byte, error) {
-	var members map[string]jsontext.Value
-	err := json.Unmarshal(record, &members, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+// readField returns a string member of a JSON object. A lone surrogate becomes U+FFFD.
+func readField(record []byte, field string) (text string, err error) {
+	var members map[string]json.RawMessage
+	err = json.Unmarshal(record, &members)
 	switch {
-	case !utf8.Valid(record) || errors.As(err, new(*jsontext.SyntacticError)):
-		return nil, errors.New("the line is not valid JSON")
-	case err != nil || members[field].Kind() != '"':
-		return nil, fmt.Errorf("the line is not an object with the string %q", field)
+	case !utf8.Valid(record) || errors.As(err, new(*json.SyntaxError)):
+		return "", errors.New("the line is not valid JSON")
+	case err != nil || !bytes.HasPrefix(members[field], []byte(`"`)):
+		return "", fmt.Errorf("the line is not an object with the string %q", field)
 	}
-	buf, _ = jsontext.AppendUnquote(buf[:0], members[field])
-	return buf, nil
+	err = json.Unmarshal(members[field], &text)
+	return text, err
+}
+
+// scanLines is bufio.ScanLines, but a lone CR ends a line too.
+func scanLines(data []byte, atEOF bool) (int, []byte, error) {
+	if i := bytes.IndexAny(data, "\r\n"); i >= 0 && i+1 < len(data) && data[i] == '\r' && data[i+1] != '\n' {
+		return i + 1, data[:i], nil
+	}
+	return bufio.ScanLines(data, atEOF)
 }

@@ -26,7 +26,7 @@ func TestOutputEqualsDataset(t *testing.T) {
 		"zipped.jsonl.gz": gzipped(t, randomDocuments(t, 2)),
 		"empty.jsonl":     "",
 		"odd.jsonl": "\uFEFF" + `{"text": "after a byte order mark"}` + "\r\n \r\n\n" +
-			`{"text": ""}` + "\n" +
+			`{"text": ""}` + "\r" + `{"text": "\ud83d\ud83d\ude00"}` + "\n" +
 			`{"text": null, "meta": {"text": "nested"}, "text": "the last", "Text": "another key"}` + "\n" +
 			`{"text": "` + strings.Repeat("a long line ", 200_000) + `"}` + "\n" +
 			`{"text": "\ud83d\ude00, half of it \ud83d, and no final line feed"}`,

@@ -69,16 +69,33 @@ func (a *array) save(ctx context.Context, path string) error {
 	}
 	defer fs.Close()
 
+	content := io.MultiReader(strings.NewReader(a.header()), a.spool)
+	// An object store shows an upload only once it is whole. Its rename is a copy, which S3 refuses
+	// past 5 GB.
+	if strings.Contains(path, "://") {
+		return write(ctx, fs, path, content)
+	}
 	partial := path + "." + rand.Text() + ".partial" // a runner may try one file twice at once
-	w, err := fs.OpenWrite(ctx, partial)
+	if err = write(ctx, fs, partial, content); err == nil {
+		err = filesystem.Rename(ctx, fs, partial, path)
+	}
+	if err != nil {
+		os.Remove(partial)
+	}
+	return err
+}
+
+func write(ctx context.Context, fs filesystem.Interface, path string, content io.Reader) error {
+	ctx, abandon := context.WithCancel(ctx)
+	defer abandon()
+	w, err := fs.OpenWrite(ctx, path)
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(w, io.MultiReader(strings.NewReader(a.header()), a.spool))
-	if err := errors.Join(err, w.Close()); err != nil {
-		return err
+	if _, err = io.Copy(w, content); err != nil {
+		abandon() // or Close would complete the upload
 	}
-	return filesystem.Rename(ctx, fs, partial, path)
+	return errors.Join(err, w.Close())
 }
 
 func (a *array) discard() {

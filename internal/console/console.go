@@ -3,6 +3,7 @@ package console
 
 import (
 	"flag"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -53,5 +54,17 @@ func ParseFlags(flags *flag.FlagSet, args []string) (others []string, err error)
 			return append(others, literal...), err
 		}
 		others, args = append(others, flags.Arg(0)), flags.Args()[1:]
+	}
+}
+
+// A UsageError is a fault in the command line rather than in the input.
+type UsageError string
+
+func (e UsageError) Error() string { return string(e) }
+
+// Warn prints each warning on a line, unless w is nil.
+func Warn(w io.Writer, warnings []string) {
+	for i := 0; w != nil && i < len(warnings); i++ {
+		fmt.Fprintln(w, "warning:", Printable(warnings[i], ""))
 	}
 }

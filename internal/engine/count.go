@@ -13,6 +13,10 @@ func (m *Model) Count(text string, mode Mode) int { return m.CountUpTo(text, mod
 // CountUpTo is Count if that is within limit. Otherwise it may stop early, and returns some
 // number above limit and at most the count.
 func (m *Model) CountUpTo(text string, mode Mode, limit int) int {
+	if m.repeats(mode) {
+		mode.Bare = true
+		return m.Post.Copies() * m.CountUpTo(text, mode, limit)
+	}
 	w := m.worker(mode)
 	ids, ok := w.shortIDs(text, mode.Continued)
 	n := len(ids)
@@ -30,7 +34,7 @@ func (m *Model) CountUpTo(text string, mode Mode, limit int) int {
 // that has any of its bytes, so each byte of a known letter is at least some share of a token.
 func (w *worker) exceeds(p *stage.Pieces) bool {
 	letters := w.m.Algorithm.Letters()
-	if w.most >= len(p.S) || letters.Known == nil {
+	if w.most >= len(p.S) || letters.Known == nil || w.m.Vocabulary.Aliased {
 		return false
 	}
 	shares, sum := w.m.byteShares(), 0.0

@@ -5,6 +5,10 @@ import "github.com/tokgen/tokgen/internal/format"
 // AppendEach appends the ids of each text between before and after, and to ends the length
 // of dst after each. Short texts share a queue, so that their waits for memory overlap.
 func (m *Model) AppendEach(dst []uint32, ends []int, texts []string, mode Mode, before, after []uint32) ([]uint32, []int) {
+	for ; m.repeats(mode) && len(texts) > 0; texts = texts[1:] {
+		dst = append(m.Append(append(dst, before...), texts[0], mode), after...)
+		ends = append(ends, len(dst))
+	}
 	w := m.worker(mode)
 	for len(texts) > 0 {
 		if w.ends = w.ends[:0]; len(texts[0]) > blockBytes {

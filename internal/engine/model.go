@@ -74,13 +74,16 @@ type Mode struct {
 	ParseSpecial bool // special-token spellings become their ids
 	Continued    bool // the text follows a proven boundary
 	Untrusted    bool // the text yields no control id
+	// A template that omits or repeats the text does so unless Bare is set. Template adds its
+	// tokens between the copies, though counts leave those out.
+	Bare, Template bool
 	// Doubted has the start and end of each range, in order, that no control token may overlap.
 	Doubted []int
 }
 
 // Append appends the ids of text, without the template.
 func (m *Model) Append(dst []uint32, text string, mode Mode) []uint32 {
-	w := m.worker(mode)
+	w, first := m.worker(mode), len(dst)
 	if ids, ok := w.shortIDs(text, mode.Continued); ok {
 		if cap(dst)-len(dst) < len(ids) {
 			dst = grow(dst, len(ids)+len(m.Post.After))
@@ -89,9 +92,13 @@ func (m *Model) Append(dst []uint32, text string, mode Mode) []uint32 {
 	} else {
 		dst = w.append(dst, text, mode.Continued)
 	}
-	w.release()
+	if w.release(); m.repeats(mode) {
+		return m.Post.RepeatIDs(dst, first, mode.Template)
+	}
 	return dst
 }
+
+func (m *Model) repeats(mode Mode) bool { return m.Post.Irregular && !mode.Bare }
 
 func (w *worker) append(dst []uint32, text string, continued bool) []uint32 {
 	for done, first := 0, len(dst); done < len(text); continued = true {

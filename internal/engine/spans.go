@@ -43,13 +43,16 @@ func (m *Model) AppendSpans(e *post.Encoding, text string, mode Mode) {
 		span := &w.out.Spans[i]
 		span.Start, span.End = max(span.Start-origin, 0), max(span.End-origin, 0)
 	}
+	if m.repeats(mode) {
+		m.Post.RepeatLast(w.out, len(w.out.IDs)-len(e.IDs), mode.Template)
+	}
 	*e, w.encoding, w.out, w.source = w.encoding, post.Encoding{}, nil, ""
 	w.release()
 }
 
 // isPlain reports whether spans are found one word at a time in the whole text. A boundary may
 // lie within a word.
-func (w *worker) isPlain() bool { return w.m.plainSpans || w.out.WithWords }
+func (w *worker) isPlain() bool { return w.m.plainSpans || w.out.WithWords || w.m.Vocabulary.Aliased }
 
 // AddedAround returns the added token that mode recognises around a place within text, without
 // the white space that it strips.

@@ -31,7 +31,10 @@ func normalizeAdded(t *spec.Tokenizer, chain *normalizer.Chain, f fold, isContro
 	buffers := make([]stage.Buffer, len(chain.Stages))
 	for i, a := range t.Added {
 		tokens[i] = addedToken{a, a.Content, a.Content, isControl(a)}
-		if !a.Normalized {
+		if a.Verbatim && !f.inPreTokenizer {
+			tokens[i].pattern, _ = f.spelling.Store(a.Content)
+		}
+		if !a.Normalized || a.Verbatim {
 			continue
 		}
 		text := stage.Text{S: a.Content}

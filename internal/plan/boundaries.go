@@ -52,6 +52,7 @@ type prover struct {
 	steps           []pretokenizer.Step
 	model           *model.Model
 	seams           []unit.Seam
+	none            bool // the template needs the whole text
 }
 
 func newProver(t *spec.Tokenizer, added []addedToken, chain *normalizer.Chain, steps []pretokenizer.Step, m *model.Model) *prover {
@@ -66,7 +67,7 @@ func newProver(t *spec.Tokenizer, added []addedToken, chain *normalizer.Chain, s
 }
 
 func (p *prover) proves(s unit.Seam) bool {
-	if p.raw.touches(s) {
+	if p.none || p.raw.touches(s) {
 		return false
 	}
 	var ok bool

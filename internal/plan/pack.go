@@ -8,6 +8,7 @@ import (
 	"github.com/tokgen/tokgen/internal/engine"
 	"github.com/tokgen/tokgen/internal/engine/match"
 	"github.com/tokgen/tokgen/internal/engine/scan"
+	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/regex"
 	"github.com/tokgen/tokgen/runtime/tokimpl"
@@ -47,8 +48,11 @@ func enter[T any](list *[]T, v T, equal func(T) bool) int {
 }
 
 // Pipeline returns what a generated package would declare, but with no generated code.
-func (p *Package) Pipeline() *tokimpl.Pipeline {
+func (p *Package) Pipeline() *tokimpl.Pipeline { return Interpret(p.Data) }
+
+// Interpret runs a blob, which must not change, without generated code.
+func Interpret(data []byte) *tokimpl.Pipeline {
 	// Safe because a finished blob is never written.
-	blob := unsafe.String(&p.Data[0], len(p.Data))
-	return &tokimpl.Pipeline{Blob: &blob, Stamp: p.Stamp, Steps: tokimpl.AllSteps()}
+	blob := unsafe.String(&data[0], len(data))
+	return &tokimpl.Pipeline{Blob: &blob, Stamp: format.Load64(blob[format.HeaderSize-8:]), Steps: tokimpl.AllSteps()}
 }

@@ -31,15 +31,11 @@ type Plan struct {
 
 // CompileSource parses and plans a source.
 func CompileSource(s spec.Source, small bool) (*Plan, error) {
-	t, warnings, err := s.Parse()
+	t, err := s.Parse()
 	if err != nil {
 		return nil, err
 	}
-	p, err := Compile(t, small)
-	if err == nil {
-		p.Unit.Warnings = append(warnings, p.Unit.Warnings...)
-	}
-	return p, err
+	return Compile(t, small)
 }
 
 // Compile plans a tokenizer. small asks for least bytes rather than most speed.
@@ -47,7 +43,7 @@ func Compile(t *spec.Tokenizer, small bool) (*Plan, error) {
 	if err := normalizer.CheckGrowth(t); err != nil {
 		return nil, err
 	}
-	u, m := &unit.Unit{Small: small}, &engine.Model{Small: small}
+	u, m := &unit.Unit{Small: small, Warnings: slices.Clone(t.Warnings)}, &engine.Model{Small: small}
 	f := chooseFold(u, t)
 
 	normalizers, err := normalizer.Build(u, f.normalizers)
@@ -69,7 +65,7 @@ func Compile(t *spec.Tokenizer, small bool) (*Plan, error) {
 		return nil, err
 	}
 	m.Algorithm, m.Junctions = algorithm.Stage, algorithm.Junctions
-	m.Lossless = algorithm.Lossless && keepsSpansAtBoundaries(t)
+	m.Lossless = algorithm.Lossless && !t.Model.Aliased() && keepsSpansAtBoundaries(t)
 
 	chat, literals, err := packChat(u, t)
 	if err != nil {
@@ -84,12 +80,13 @@ func Compile(t *spec.Tokenizer, small bool) (*Plan, error) {
 	m.Inert = len(steps) == 0 && m.NormalizedAdded.Trie == nil && !slices.ContainsFunc(f.normalizers, func(n spec.Normalizer) bool {
 		return n.Type != "Replace" || n.Pattern.Regex || n.Pattern.Text == ""
 	}) && len(f.normalizers) < 2
-	m.Boundaries = addBoundaries(u, newProver(t, tokens, normalizers, steps, algorithm))
-
 	m.Chat, m.Roles, m.Stops = chat, roles(t, m), t.Settings.Stops
 	if m.Post, err = postprocessor.Build(u, t); err != nil {
 		return nil, err
 	}
+	prover := newProver(t, tokens, normalizers, steps, algorithm)
+	prover.none = m.Post.Irregular
+	m.Boundaries = addBoundaries(u, prover)
 	if m.Decoder, err = decoder.Build(u, t, decoderTokens(t, &m.Vocabulary)); err != nil {
 		return nil, err
 	}
@@ -112,7 +109,7 @@ func needsAlignment(t *spec.Tokenizer) bool {
 // some while it leaves the text as it was.
 func keepsSpansAtBoundaries(t *spec.Tokenizer) bool {
 	for _, n := range t.Normalizers {
-		if n.Type == "Precompiled" || n.Type == "Replace" {
+		if n.Type == "Precompiled" || n.Type == "SentencePiece" || n.Type == "Replace" {
 			return false
 		}
 	}

@@ -20,9 +20,12 @@ func addVocabulary(t *spec.Tokenizer, added []addedToken, spelling vocab.Spellin
 	names := make(map[uint32]string, len(t.Model.Vocab))
 	others := map[string]uint32{}
 	size := 0
-	for _, token := range t.Model.Vocab {
+	for _, token := range slices.Backward(t.Model.Vocab) {
+		if alias, taken := names[token.ID]; taken {
+			others[alias] = token.ID
+		}
 		names[token.ID], size = token.Text, max(size, int(token.ID)+1)
-		if stored, ok := spelling.Store(token.Text); !ok || stored == "" {
+		if stored, ok := spelling.Store(token.Text); !ok || stored == "" || token.Hidden {
 			others[token.Text] = token.ID
 		}
 	}
@@ -52,7 +55,7 @@ func addVocabulary(t *spec.Tokenizer, added []addedToken, spelling vocab.Spellin
 	}
 	v := vocab.Vocabulary{
 		Spelling: spelling, Text: tables.Strings(text), Verbatim: tables.Numbers(verbatim),
-		Words: tables.WordTable(m.Words, m.Longest),
+		Words: tables.WordTable(m.Words, m.Longest), Aliased: t.Model.Aliased(),
 	}
 	if len(renamed) > 0 {
 		v.Renamed, v.RenamedIDs = tables.Strings(renamed), tables.Numbers(renamedIDs)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"path"
+	"strings"
 	"sync"
 
 	"github.com/tokgen/tokgen/internal/source/hub"
@@ -27,10 +29,22 @@ func readHub(ctx context.Context, location string, log io.Writer) (spec.Source, 
 	return s, err
 }
 
-func readRef(ctx context.Context, client *hub.Client, ref hub.Ref) (spec.Source, error) {
-	if ref.IsFile() {
-		data, _, err := client.Fetch(ctx, ref)
-		return spec.Source{Data: data}, err
+func readRef(ctx context.Context, client *hub.Client, ref hub.Ref) (s spec.Source, err error) {
+	candidates := mainFiles
+	switch dir, name := path.Split(ref.Path); {
+	case strings.EqualFold(path.Ext(name), ".gguf"):
+		r, err := client.Stream(ctx, ref)
+		if err != nil {
+			return s, err
+		}
+		defer r.Close()
+		s.Data, err = readLimited(r, 0)
+		return s, err
+	case needsFolder(name):
+		ref.Path, candidates = strings.TrimSuffix(dir, "/"), []string{name}
+	case ref.IsFile():
+		s.Data, _, err = client.Fetch(ctx, ref)
+		return s, err
 	}
 	commit, found := "", false
 	return readFolder(client.Log, func(name string) (data []byte, err error) {
@@ -41,7 +55,7 @@ func readRef(ctx context.Context, client *hub.Client, ref hub.Ref) (spec.Source,
 			found, client.Progress = true, nil
 		}
 		return data, err
-	})
+	}, candidates...)
 }
 
 type lockedWriter struct {

@@ -2,8 +2,10 @@
 package source
 
 import (
+	"bufio"
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -11,63 +13,58 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"github.com/tokgen/tokgen/internal/source/hub"
 	"github.com/tokgen/tokgen/internal/spec"
 )
 
-// Read reads a file, a folder, or hf://org/model[@revision][/path]. Notes go to log.
+// Read reads a file, a folder, hf://org/model[@revision][/path] or openai://name. Notes go to log.
 func Read(ctx context.Context, location string, log io.Writer) (spec.Source, error) {
 	switch {
 	case strings.HasPrefix(location, hub.Scheme):
 		return readHub(ctx, location, log)
+	case strings.HasPrefix(location, openAIScheme):
+		return readOpenAI(ctx, strings.TrimPrefix(location, openAIScheme), log)
 	case strings.Contains(location, "://"):
-		return spec.Source{}, errors.New("only hf://org/model is downloaded; save any other address to a file first")
+		return spec.Source{}, errors.New("only hf://org/model and openai://name are downloaded; save any other address to a file first")
 	}
-	if info, err := os.Stat(location); err == nil && info.IsDir() {
-		return readFolder(log, func(name string) ([]byte, error) { return ReadFile(filepath.Join(location, name)) })
+	in := func(dir string) getter {
+		return func(name string) ([]byte, error) { return ReadFile(filepath.Join(dir, name)) }
+	}
+	info, err := os.Stat(location)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return spec.Source{}, errors.New("no such file or folder; a model on Hugging Face is spelled hf://org/model")
+	case err == nil && info.IsDir():
+		return readFolder(log, in(location), mainFiles...)
+	case needsFolder(filepath.Base(location)):
+		return readFolder(log, in(filepath.Dir(location)), filepath.Base(location))
 	}
 	data, err := ReadFile(location)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = errors.New("no such file or folder; a model on Hugging Face is spelled hf://org/model")
-	}
 	return spec.Source{Data: data}, err
 }
 
-func isAbsent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, hub.ErrNoFile) || errors.Is(err, hub.ErrNotFound) || errors.Is(err, hub.ErrOffline)
+// ReadPinned is Read for a source whose Data must have a SHA-256, unless that is empty.
+func ReadPinned(ctx context.Context, location, pinned string, log io.Writer) (spec.Source, error) {
+	s, err := Read(ctx, location, log)
+	if err == nil {
+		err = CheckPin(s.Data, pinned)
+	}
+	return s, err
 }
 
-// readFolder gets the tokenizer, and then all the files of settings at once.
-func readFolder(log io.Writer, get func(name string) ([]byte, error)) (s spec.Source, err error) {
-	if s.Data, err = get("tokenizer.json"); errors.Is(err, fs.ErrNotExist) {
-		return s, errors.New("the folder holds no tokenizer.json")
-	} else if err != nil {
-		return s, err
+// CheckPin fails unless pinned is empty or is data's SHA-256.
+func CheckPin(data []byte, pinned string) error {
+	if pinned != "" && !strings.EqualFold(SHA256(data), pinned) {
+		return fmt.Errorf("SHA-256 mismatch: the source has %s, but -sha256 pins %s", SHA256(data), pinned)
 	}
-	names := spec.SettingsFiles()
-	files, errs := make([][]byte, len(names)), make([]error, len(names))
-	var all sync.WaitGroup
-	for i, name := range names {
-		all.Go(func() { files[i], errs[i] = get(name) })
-	}
-	all.Wait()
-	s.Beside = map[string][]byte{}
-	for i, name := range names {
-		switch err := errs[i]; {
-		case err == nil:
-			s.Beside[name] = files[i]
-		case errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded):
-			return s, err
-		case !isAbsent(err) || name == spec.ConfigFile && errors.Is(err, hub.ErrOffline):
-			fmt.Fprintf(log, "warning: going on without %s, which may hold a chat template or the tokens' roles: %v\n", name, err)
-		}
-	}
-	return s, nil
+	return nil
 }
 
-// ReadFile holds a file, or a pipe, to the size limit.
+// SHA256 returns data's hash as sha256sum prints it.
+func SHA256(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+
+// ReadFile holds a file, or a pipe, to the size limit. Of GGUF it reads only the metadata.
 func ReadFile(path string) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
@@ -78,11 +75,19 @@ func ReadFile(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if info.Size() > spec.MaxFileSize {
+	return readLimited(f, info.Size())
+}
+
+func readLimited(from io.Reader, size int64) ([]byte, error) {
+	r := bufio.NewReader(from)
+	if start, _ := r.Peek(8); spec.IsGGUF(start) { // an error comes again
+		return spec.GGUFMetadata(r)
+	}
+	if size > spec.MaxFileSize {
 		return nil, spec.ErrTooLarge
 	}
-	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	if _, err := data.ReadFrom(io.LimitReader(f, spec.MaxFileSize+1)); err != nil {
+	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	if _, err := data.ReadFrom(io.LimitReader(r, spec.MaxFileSize+1)); err != nil {
 		return nil, err
 	}
 	if data.Len() > spec.MaxFileSize {

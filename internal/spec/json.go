@@ -2,6 +2,7 @@ package spec
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -16,12 +17,25 @@ import (
 )
 
 // node is a JSON value that has been checked but not decoded, so a large file never
-// exists as a tree. The nodes of a file share one error: the first sticks, and from then on
+// exists as a tree. The nodes of a file share one report: the first error sticks, and from then on
 // loops end and accessors return zero, which lets a reader be written as straight-line code.
 type node struct {
 	raw  jsontext.Value // nil if the member is absent
 	path string
-	err  *error
+	*report
+}
+
+type report struct {
+	err      error
+	warnings []string
+}
+
+// readJSON checks a text, and returns its value.
+func readJSON(text []byte) (node, error) {
+	if err := validate(text); err != nil {
+		return node{}, cmp.Or(notJSON(text), err)
+	}
+	return node{raw: bytes.TrimSpace(text), report: new(report)}, nil
 }
 
 // object is a node with its members at hand. A repeated name keeps its last value.
@@ -34,7 +48,7 @@ func newDecoder(data []byte) *jsontext.Decoder {
 	return jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true))
 }
 
-func (n node) failed() bool { return *n.err != nil }
+func (n node) failed() bool { return n.err != nil }
 
 func (n node) failf(format string, args ...any) {
 	if n.failed() {
@@ -44,7 +58,7 @@ func (n node) failf(format string, args ...any) {
 	if n.path != "" {
 		message = n.path + ": " + message
 	}
-	*n.err = errors.New(message)
+	n.err = errors.New(message)
 }
 
 // want reports that n is not what its place calls for.
@@ -143,12 +157,12 @@ func (n node) rawMembers(most int) iter.Seq2[string, jsontext.Value] {
 }
 
 func (n node) item(i int, raw jsontext.Value) node {
-	return node{raw, n.path + "[" + strconv.Itoa(i) + "]", n.err}
+	return node{raw, n.path + "[" + strconv.Itoa(i) + "]", n.report}
 }
 
 // entry is for a member whose name is the file's own text, such as a token.
 func (n node) entry(name string, raw jsontext.Value) node {
-	return node{raw, n.path + "[" + quote(name) + "]", n.err}
+	return node{raw, n.path + "[" + quote(name) + "]", n.report}
 }
 
 func (n node) items() iter.Seq[node] {
@@ -184,7 +198,7 @@ func (n node) object() object {
 }
 
 func (o object) get(name string) node {
-	return node{o.members[name], strings.TrimPrefix(o.path+"."+name, "."), o.err}
+	return node{o.members[name], strings.TrimPrefix(o.path+"."+name, "."), o.report}
 }
 
 // has reports whether all the members are there and are not null.
@@ -202,7 +216,7 @@ func (n node) variant(names ...string) (string, node) {
 		}
 	}
 	n.failf("want one member, named %s", strings.Join(names, " or "))
-	return "", node{err: n.err}
+	return "", node{report: n.report}
 }
 
 // null reports whether n is absent or null.

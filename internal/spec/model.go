@@ -75,15 +75,7 @@ func readVocab(n node) ([]Token, vocabulary) {
 		tokens = slices.DeleteFunc(tokens, func(t Token) bool { return vocab[t.Text] != t.ID })
 	}
 	slices.SortFunc(tokens, byID)
-	tokens = slices.Compact(tokens)
-	for i := 1; i < len(tokens); i++ {
-		// The reference would decode such an id differently from one load to the next.
-		if a, b := tokens[i-1], tokens[i]; a.ID == b.ID {
-			n.entry(b.Text, nil).failf("id %d already belongs to %s", b.ID, quote(a.Text))
-			break
-		}
-	}
-	return tokens, vocab
+	return slices.Compact(tokens), vocab
 }
 
 func byID(a, b Token) int {
@@ -216,4 +208,16 @@ func readUnigram(o object, m *Model) vocabulary {
 		}
 	}
 	return index(m.Vocab)
+}
+
+// merge resolves a merge of a model without a prefix.
+func (v vocabulary) merge(left, right string) (Merge, error) {
+	var ids [3]uint32
+	for i, text := range [...]string{left, right, left + right} {
+		id, ok := v[text]
+		if ids[i] = id; !ok {
+			return Merge{}, fmt.Errorf("the merge of %s and %s needs %s, which is not in the vocabulary", quote(left), quote(right), quote(text))
+		}
+	}
+	return Merge{ids[0], ids[1], ids[2]}, nil
 }

@@ -15,27 +15,9 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Parse reads a tokenizer.json by the reference's rules. An error about a part of the
-// file starts with that part's JSON path.
-func Parse(data []byte) (*Tokenizer, error) {
-	data, err := toText(data)
-	if err != nil {
-		return nil, err
-	}
-	if err := validate(data); err != nil {
-		return nil, cmp.Or(notJSON(data), err)
-	}
-	root := node{raw: bytes.TrimSpace(data), err: &err}
-	if root.raw.Kind() != '{' {
-		root.want("a tokenizer.json, which is a JSON object")
-		return nil, err
-	}
-	t := readTokenizer(root.object())
-	if err != nil {
-		return nil, err
-	}
-	return t, nil
-}
+// Parse reads a source of one file, in the format that its content shows. An error about a
+// part of a JSON file starts with that part's path.
+func Parse(data []byte) (*Tokenizer, error) { return Source{Data: data}.read() }
 
 // toText returns data as UTF-8 without a byte order mark. It also refuses what is no
 // source in any format.
@@ -113,10 +95,6 @@ func position(data []byte, offset int64) string {
 }
 
 func readTokenizer(root object) *Tokenizer {
-	if root.get("model").raw.Kind() != '{' {
-		root.failf("%s", notTokenizer(root))
-		return nil
-	}
 	if version := root.get("version"); version.raw != nil && version.text() != "1.0" {
 		version.want(`"1.0"`)
 	}
@@ -137,17 +115,12 @@ func readTokenizer(root object) *Tokenizer {
 	return t
 }
 
-// readAdded numbers the added tokens as the reference does. It ignores the file's ids:
-// a text outside the vocabulary takes the next number from the vocabulary's size on, even
-// if gaps have left that id in use, and then the later token displaces the earlier.
 func readAdded(list node, vocab vocabulary, size int) []AddedToken {
-	byID := map[uint32]AddedToken{}
-	newIDs := vocabulary{}
-	special := map[string]bool{} // a repeat replaces every flag but this one
+	var tokens []AddedToken
 	for n := range list.items() {
 		o := n.object()
 		o.get("id").upTo(math.MaxUint32)
-		t := AddedToken{
+		tokens = append(tokens, AddedToken{
 			Path:       n.path,
 			Content:    o.get("content").text(),
 			Special:    o.get("special").flag(),
@@ -155,12 +128,26 @@ func readAdded(list node, vocab vocabulary, size int) []AddedToken {
 			SingleWord: o.get("single_word").flag(),
 			LStrip:     o.get("lstrip").flag(),
 			RStrip:     o.get("rstrip").flag(),
-		}
+		})
+	}
+	tokens, err := numberAdded(tokens, vocab, size)
+	list.err = cmp.Or(list.err, err)
+	return tokens
+}
+
+// numberAdded numbers the added tokens as the reference does. It ignores the file's ids:
+// a text outside the vocabulary takes the next number from the vocabulary's size on, even
+// if gaps have left that id in use, and then the later token displaces the earlier.
+func numberAdded(tokens []AddedToken, vocab vocabulary, size int) ([]AddedToken, error) {
+	byID := map[uint32]AddedToken{}
+	newIDs := vocabulary{}
+	special := map[string]bool{} // a repeat replaces every flag but this one
+	for _, t := range tokens {
 		if t.Content == "" {
 			continue
 		}
 		if len(t.Content) > maxTokenBytes {
-			n.failf("%s", tooLong(t.Content))
+			return nil, fmt.Errorf("%s: %s", t.Path, tooLong(t.Content))
 		}
 		id, ok := vocab[t.Content]
 		if !ok {
@@ -170,12 +157,12 @@ func readAdded(list node, vocab vocabulary, size int) []AddedToken {
 			}
 		}
 		if id > MaxID {
-			n.failf("%s would take id %d, past the limit of %d", quote(t.Content), id, MaxID)
+			return nil, fmt.Errorf("%s: %s would take id %d, past the limit of %d", t.Path, quote(t.Content), id, MaxID)
 		}
 		t.ID, t.Special = id, t.Special || special[t.Content]
 		byID[id], special[t.Content] = t, t.Special
 	}
-	return sortedByID(byID)
+	return sortedByID(byID), nil
 }
 
 func sortedByID(byID map[uint32]AddedToken) []AddedToken {

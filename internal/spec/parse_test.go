@@ -29,9 +29,9 @@ func recorded(tb testing.TB) (l loading) {
 	return l
 }
 
-func mustParse(t *testing.T, data []byte) *Tokenizer {
+func mustParse(tb testing.TB, data []byte) *Tokenizer {
 	parsed, err := Parse(data)
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	return parsed
 }
 
@@ -58,7 +58,8 @@ func TestSpellingsLoadAsTheReferenceSavesThem(t *testing.T) {
 			for i, a := range saved.Added {
 				assert.Equal(t, AddedToken{Path: got.Added[i].Path, ID: a.ID, Content: a.Content, LStrip: a.LStrip, RStrip: a.RStrip}, got.Added[i])
 			}
-			got.Added, want.Added = nil, nil
+			assert.Equal(t, name == "unknown types", len(got.Warnings) > 0)
+			got.Added, want.Added, got.Warnings = nil, nil, nil
 			assert.Equal(t, want, got)
 		})
 	}
@@ -138,7 +139,7 @@ func FuzzParse(f *testing.F) {
 func requireSound(t *testing.T, parsed *Tokenizer) {
 	known := map[uint32]bool{}
 	for i, token := range parsed.Model.Vocab {
-		require.True(t, token.ID <= MaxID && (i == 0 || token.ID > parsed.Model.Vocab[i-1].ID))
+		require.True(t, token.ID <= MaxID && (i == 0 || token.ID >= parsed.Model.Vocab[i-1].ID))
 		known[token.ID] = true
 	}
 	for _, m := range parsed.Model.Merges {

@@ -27,18 +27,11 @@ var postProcessors = stage[PostProcessor]{
 // readPostProcessor lets the shape overrule the declared type, as the reference does.
 func readPostProcessor(o object, declared string) PostProcessor {
 	p := PostProcessor{Path: o.path, Type: cmp.Or(byShape(o, postShapes), declared)}
-	a := TemplateItem{Sequence: 'A'}
+	if p.Type == "BertProcessing" || p.Type == "RobertaProcessing" {
+		p.Single, p.Pair = markerTemplates(p.Type, readMarker(o.get("cls")), readMarker(o.get("sep")))
+	}
 	switch p.Type {
-	case "BertProcessing":
-		cls, sep := readMarker(o.get("cls")), readMarker(o.get("sep"))
-		p.Single = []TemplateItem{cls, a, sep}
-		p.Pair = []TemplateItem{cls, a, sep, {Sequence: 'B', TypeID: 1}, {IDs: sep.IDs, TypeID: 1}}
-	case "RobertaProcessing":
-		cls, sep := readMarker(o.get("cls")), readMarker(o.get("sep"))
-		p.Single = []TemplateItem{cls, a, sep}
-		p.Pair = []TemplateItem{cls, a, sep, sep, {Sequence: 'B'}, sep}
-		fallthrough
-	case "ByteLevel":
+	case "ByteLevel", "RobertaProcessing":
 		p.TrimOffsets = o.get("trim_offsets").flag()
 		p.AddPrefixSpace = o.get("add_prefix_space").flag()
 	case "TemplateProcessing":
@@ -49,12 +42,12 @@ func readPostProcessor(o object, declared string) PostProcessor {
 	return p
 }
 
-func readMarker(n node) TemplateItem {
+func readMarker(n node) uint32 {
 	parts, ok := pair(n.raw, new(jsontext.Decoder))
 	if !ok || parts[0].Kind() != '"' {
 		n.want(`a token and its id, as ["[SEP]", 102]`)
 	}
-	return TemplateItem{IDs: []uint32{n.item(1, parts[1]).id()}}
+	return n.item(1, parts[1]).id()
 }
 
 func readSpecials(n node) map[string][]uint32 {

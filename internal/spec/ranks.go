@@ -7,17 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"unicode/utf8"
 
 	"github.com/tokgen/tokgen/internal/format"
 )
-
-// maxRankWork bounds the sum of the squares of a rank file's token lengths, which is what
-// deriving the merges costs. o200k_base needs about a hundredth of it.
-const maxRankWork = 1 << 30
 
 // ParseRanks reads a tiktoken rank file as the byte-level BPE that gives tiktoken's ids.
 func ParseRanks(data []byte, e Encoding) (*Tokenizer, error) {
@@ -29,9 +24,21 @@ func ParseRanks(data []byte, e Encoding) (*Tokenizer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := e.checkSize(len(tokens)); err != nil {
+	warnings, err := e.checkSize(len(tokens))
+	if err != nil {
 		return nil, err
 	}
+	t, err := fromRanks(tokens, e, "-pattern")
+	if err == nil {
+		t.Warnings = warnings
+	}
+	return t, err
+}
+
+var errNotRanks = errors.New("this is not a tiktoken rank file; leave out -encoding, -pattern and -special")
+
+// fromRanks takes tokens as raw bytes, in order of rank. path says where the pattern is from.
+func fromRanks(tokens []Token, e Encoding, path string) (*Tokenizer, error) {
 	added, err := readSpecial(e.Special, tokens)
 	if err != nil {
 		return nil, err
@@ -42,20 +49,17 @@ func ParseRanks(data []byte, e Encoding) (*Tokenizer, error) {
 		pattern = cl100kClassic
 	}
 	if pattern, err = translate(pattern); err != nil {
-		return nil, fmt.Errorf("-pattern: %w", err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	for i := range tokens {
 		tokens[i].Text = format.ToAlphabet(tokens[i].Text)
 	}
 	return &Tokenizer{
-		Added: added,
-		PreTokenizers: []PreTokenizer{
-			{Path: "-pattern", Type: "Split", Pattern: Pattern{Text: pattern, Regex: true}, Behavior: "Removed", Invert: true},
-			{Path: "-pattern", Type: "ByteLevel"},
-		},
-		Model:      Model{Type: "BPE", Vocab: tokens, Merges: merges, IgnoreMerges: true},
-		Decoders:   []Decoder{{Path: "decoder", Type: "ByteLevel"}},
-		HasDecoder: true,
+		Added:         added,
+		PreTokenizers: []PreTokenizer{keepMatches(path, pattern), {Path: path, Type: "ByteLevel"}},
+		Model:         Model{Type: "BPE", Vocab: tokens, Merges: merges, IgnoreMerges: true},
+		Decoders:      byteLevelDecoder(),
+		HasDecoder:    true,
 	}, nil
 }
 
@@ -86,18 +90,22 @@ func readRanks(data []byte) ([]Token, error) {
 		case ranks[t.ID] != 0:
 			return nil, fmt.Errorf("line %d: rank %d is also on line %d", number, t.ID, ranks[t.ID])
 		case work > maxRankWork:
-			return nil, fmt.Errorf("line %d: the tokens are too long: their squared lengths sum past the limit of %d", number, maxRankWork)
+			return nil, fmt.Errorf("line %d: %w", number, errRankWork)
 		}
 		texts[t.Text], ranks[t.ID] = number, number
 		tokens = append(tokens, t)
 	}
+	slices.SortFunc(tokens, byID)
+	return tokens, checkBytes(texts)
+}
+
+func checkBytes[T any](tokens map[string]T) error {
 	for b := range 256 {
-		if texts[string([]byte{byte(b)})] == 0 {
-			return nil, fmt.Errorf("the byte 0x%02X has no rank, so some texts could not be encoded; is the file cut off?", b)
+		if _, ok := tokens[string([]byte{byte(b)})]; !ok {
+			return fmt.Errorf("the byte 0x%02X has no rank, so some texts could not be encoded; is the file cut off?", b)
 		}
 	}
-	slices.SortFunc(tokens, byID)
-	return tokens, nil
+	return nil
 }
 
 func readRank(line []byte) (Token, error) {
@@ -138,65 +146,4 @@ func readSpecial(special map[string]uint32, tokens []Token) ([]AddedToken, error
 		byID[id] = AddedToken{Path: "-special", ID: id, Content: text, Special: true}
 	}
 	return sortedByID(byID), nil
-}
-
-// deriveMerges returns the merges that act as tiktoken's ranks do, and whether merging
-// reaches every token.
-//
-// tiktoken joins any two neighbours that spell a token. But while no merge crosses the ends
-// of a stretch of text, the stretch merges as it would alone. So a token only ever forms
-// from the two parts that its own bytes merge into, and one merge for each token is exact.
-func deriveMerges(tokens []Token) (merges []Merge, all bool) {
-	m := rankMerger{ranks: index(tokens)}
-	all = true
-	for _, t := range tokens {
-		if len(t.Text) < 2 {
-			continue
-		}
-		cut, ok := m.lastCut(t.Text)
-		if ok {
-			merges = append(merges, Merge{Left: m.ranks[t.Text[:cut]], Right: m.ranks[t.Text[cut:]], Result: t.ID})
-		}
-		all = all && ok
-	}
-	return merges, all
-}
-
-// rankMerger merges as tiktoken does: the join of lowest rank first, leftmost on ties.
-type rankMerger struct {
-	ranks vocabulary
-	cuts  []int    // where the parts start, and the end of the last
-	joins []uint32 // the rank of part i joined with part i+1
-}
-
-const noRank = math.MaxUint32
-
-// lastCut merges text down to two parts and returns where they meet.
-func (m *rankMerger) lastCut(text string) (int, bool) {
-	m.cuts, m.joins = m.cuts[:0], m.joins[:0]
-	for i := range len(text) + 1 {
-		m.cuts = append(m.cuts, i)
-	}
-	for i := range len(text) - 1 {
-		m.joins = append(m.joins, m.join(text, i))
-	}
-	for len(m.joins) > 1 {
-		lowest := slices.Min(m.joins)
-		if lowest == noRank {
-			return 0, false
-		}
-		i := slices.Index(m.joins, lowest)
-		m.cuts, m.joins = slices.Delete(m.cuts, i+1, i+2), slices.Delete(m.joins, i, i+1)
-		for j := max(i-1, 0); j <= i && j < len(m.joins); j++ {
-			m.joins[j] = m.join(text, j)
-		}
-	}
-	return m.cuts[1], true
-}
-
-func (m *rankMerger) join(text string, i int) uint32 {
-	if rank, ok := m.ranks[text[m.cuts[i]:m.cuts[i+2]]]; ok {
-		return rank
-	}
-	return noRank
 }

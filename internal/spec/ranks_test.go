@@ -55,59 +55,14 @@ func TestRankFileErrors(t *testing.T) {
 func TestAnotherEncodingsFileIsRefused(t *testing.T) {
 	e, err := NamedEncoding("o200k_base")
 	require.NoError(t, err)
-	assert.ErrorContains(t, e.checkSize(100256), "use -encoding cl100k_base")
-	assert.NoError(t, e.checkSize(199998))
-	assert.NoError(t, e.checkSize(1000))
-}
-
-func TestRankFileSpellings(t *testing.T) {
-	file := rankFile("ab", "abc") + "= 258\n"
-	want, err := ParseRanks([]byte(file), Encoding{Pattern: "."})
-	require.NoError(t, err)
-	assert.Equal(t, []Merge{{'a', 'b', 256}, {256, 'c', 257}}, want.Model.Merges)
-	for _, lineEnd := range []string{"\r\n\r\n", "\r"} {
-		got, err := ParseRanks([]byte("\uFEFF"+strings.NewReplacer("\n", lineEnd, " ", "\t").Replace(file)), Encoding{Pattern: "."})
-		require.NoError(t, err)
-		assert.Equal(t, want, got)
-	}
-}
-
-func TestClassicPatternNeedsItsProof(t *testing.T) {
-	for token, classic := range map[string]bool{" \n": true, "\n ": false, "\n\n\n": false} {
-		parsed, err := ParseRanks([]byte(rankFile(token)), Encoding{Pattern: cl100kPattern})
-		require.NoError(t, err)
-		assert.Equal(t, classic, !strings.Contains(parsed.PreTokenizers[0].Pattern.Text, `\z`), "%q", token)
-	}
-}
-
-func TestTranslate(t *testing.T) {
-	for from, to := range map[string]string{
-		`\p{N}{1,3}+|\s++$`: `(?>\p{N}{1,3})|\s++\z`,
-		`^a{2}?(?m)^b$`:     `\Aa{2}^b$`,
-		`a(?i)b|k(?-i:c)`:   `a[bB]|[k\x{212A}K](?:c)`,
-		`(?s:.).\pL\xE9`:    `(?:(?m:.)).\p{L}\x{E9}`,
-		`[]a-c[:digit:]-]`:  `[\]a-c[0-9]\-]`,
-		`(?P<n>a)(?!b)`:     `(?:a)(?!b)`,
+	_, err = e.checkSize(100256)
+	require.ErrorContains(t, err, "use -encoding cl100k_base")
+	for ranks, want := range map[int][]string{
+		199998: nil, 200000: nil,
+		60000: {"139998 of the 199998 ranks of o200k_base are missing, so ids will differ from tiktoken's; is the file cut off?"},
 	} {
-		got, err := translate(from)
-		assert.NoError(t, err)
-		assert.Equal(t, to, got)
+		warnings, err := e.checkSize(ranks)
+		require.NoError(t, err)
+		assert.Equal(t, want, warnings)
 	}
-	for _, pattern := range []string{`a)`, `a[b`, `a\`, `a\G`, `a\1`, `a(?x)`, `a**`, `|*`, `a(?#)`, `[\x{D800}]`, `[z-a]`} {
-		_, err := translate(pattern)
-		assert.ErrorContains(t, err, "at offset 1", pattern)
-	}
-}
-
-func FuzzParseRanks(f *testing.F) {
-	for _, e := range encodings {
-		f.Add("YWE= 256\nYWFh 300\n", e.pattern)
-	}
-	f.Add("= 999", `(?i:[a-c\w])[[:^alpha:]&&[^\x{41}]](?P<n>.)`)
-	bytes := rankFile()
-	f.Fuzz(func(t *testing.T, lines, pattern string) {
-		if parsed, err := ParseRanks([]byte(bytes+lines), Encoding{Pattern: pattern}); err == nil {
-			requireSound(t, parsed)
-		}
-	})
 }

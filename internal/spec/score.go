@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"strconv"
+	"strings"
 )
 
 // parseScore reads a valid JSON number as the reference does: the digits that fit 64 bits
@@ -56,4 +57,33 @@ func appendDigits(n uint64, digits []byte) (sum uint64, used int) {
 func pow10(n int64) float64 {
 	f, _ := strconv.ParseFloat("1e"+strconv.FormatInt(n, 10), 64) // +Inf when out of range
 	return f
+}
+
+// spellScore returns a number that parseScore reads as score, or else the shortest that is exact.
+func spellScore(score float64) string {
+	shortest := strconv.FormatFloat(score, 'g', -1, 64)
+	reads := func(number string) bool {
+		read, _ := parseScore([]byte(number))
+		return read == score
+	}
+	if reads(shortest) {
+		return shortest
+	}
+	// Each number of digits rounds in its own way, and so does each neighbour.
+	for places := 16; places <= 18; places++ {
+		mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(math.Abs(score), 'e', places, 64), "e")
+		digits, _ := strconv.ParseUint(strings.Replace(mantissa, ".", "", 1), 10, 64)
+		step := uint64(math.Pow10(places - 16))
+		for i := range uint64(9) {
+			near := strconv.FormatUint(digits+i*step-4*step, 10)
+			number := near[:len(near)-places] + "." + near[len(near)-places:] + "e" + exponent
+			if score < 0 {
+				number = "-" + number
+			}
+			if len(near) > places && reads(number) {
+				return number
+			}
+		}
+	}
+	return shortest
 }

@@ -2,7 +2,6 @@ package spec
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -52,11 +51,12 @@ func readObject(data []byte, read func(object)) error {
 	if err != nil {
 		return err
 	}
-	if err := validate(data); err != nil {
-		return cmp.Or(notJSON(data), err)
+	root, err := readJSON(data)
+	if err != nil {
+		return err
 	}
-	read(node{raw: bytes.TrimSpace(data), err: &err}.object())
-	return err
+	read(root.object())
+	return root.err
 }
 
 // TemplateText returns the text of a template's file.

@@ -1,5 +1,11 @@
 package spec
 
+import (
+	"bytes"
+	"cmp"
+	"errors"
+)
+
 // A Source is a tokenizer as it was published, and what the user adds to that.
 type Source struct {
 	Data     []byte
@@ -11,19 +17,59 @@ type Source struct {
 	NoChat         bool
 }
 
-// Parse reads a source in any format. It warns of what it has passed over.
-func (s Source) Parse() (t *Tokenizer, warnings []string, err error) {
-	if s.Encoding != nil {
-		t, err = ParseRanks(s.Data, *s.Encoding)
-	} else {
-		t, err = Parse(s.Data)
-	}
+// Parse reads a source in any format, with its settings.
+func (s Source) Parse() (*Tokenizer, error) {
+	t, err := s.read()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	warnings, t.Settings.NoChat = t.ReadSettings(s.Beside), s.NoChat
+	t.Warnings, t.Settings.NoChat = append(t.Warnings, t.ReadSettings(s.Beside)...), s.NoChat
 	if s.Template != nil {
 		err = t.Settings.GiveTemplate(s.TemplateOrigin, s.Template)
 	}
-	return t, warnings, err
+	return t, err
+}
+
+func (s Source) read() (*Tokenizer, error) {
+	switch {
+	case s.Encoding != nil && (IsGGUF(s.Data) || isSentencePiece(s.Data)):
+		return nil, errNotRanks
+	case s.Encoding != nil:
+		return ParseRanks(s.Data, *s.Encoding)
+	case IsGGUF(s.Data):
+		return parseGGUF(s.Data)
+	case isSentencePiece(s.Data):
+		return parseSentencePiece(s.Data)
+	}
+	text, err := toText(s.Data)
+	if err != nil {
+		return nil, err
+	}
+	if bytes.TrimSpace(text)[0] != '{' && (s.Beside[WordListFile] != nil || unknownLine.Match(text)) {
+		return parseWordList(text, s.Beside)
+	}
+	root, err := readJSON(text)
+	if err != nil {
+		return nil, err
+	}
+	if root.raw.Kind() != '{' {
+		root.want("a tokenizer.json, which is a JSON object")
+		return nil, root.err
+	}
+	var t *Tokenizer
+	switch o := root.object(); {
+	case o.get("model").raw.Kind() == '{':
+		t = readTokenizer(o)
+	case o.get("config").raw.Kind() == '{' && o.get("vocab").raw.Kind() == '[':
+		t = readTekken(o)
+	case s.Beside[MergesFile] != nil && isVocabulary(o):
+		return readVocabAndMerges(root, s.Beside)
+	default:
+		return nil, cmp.Or(root.err, errors.New(notTokenizer(o)))
+	}
+	if root.failed() {
+		return nil, root.err
+	}
+	t.Warnings = root.warnings
+	return t, nil
 }

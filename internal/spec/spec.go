@@ -1,4 +1,5 @@
-// Package spec reads a tokenizer's source into one canonical description.
+// Package spec reads a tokenizer's source into one canonical description, and writes that as a
+// tokenizer.json.
 //
 // Every older spelling is resolved here, Sequences are flattened, and ids are the ones
 // that the reference assigns, so later passes see each component in one form only.
@@ -19,6 +20,7 @@ type Tokenizer struct {
 	Truncation     *Truncation
 	Padding        *Padding
 	Settings       Settings
+	Warnings       []string
 }
 
 // AddedToken is a token that is matched in the text before the model runs.
@@ -27,6 +29,9 @@ type AddedToken struct {
 	ID                                              uint32
 	Content                                         string
 	Special, Normalized, SingleWord, LStrip, RStrip bool
+	// Verbatim is for a Normalized token whose Content is normalized already. A tokenizer.json
+	// cannot say that.
+	Verbatim bool
 }
 
 // Pattern is a literal string or a regular expression in Oniguruma's Ruby syntax.
@@ -35,15 +40,17 @@ type Pattern struct {
 	Regex bool
 }
 
-// Normalizer is one normalization step. Type is the reference's name for it.
+// Normalizer is one normalization step. Type is the reference's name for it, or else
+// SentencePiece: a Charsmap as that library applies it, by the longest match.
 type Normalizer struct {
 	Path, Type string
 
-	CleanText, ChineseChars, StripAccents, Lowercase bool    // BertNormalizer
-	Left, Right                                      bool    // Strip
-	Pattern                                          Pattern // Replace
-	Content                                          string  // Replace, Prepend
-	Charsmap                                         []byte  // Precompiled, base64 removed
+	CleanText, ChineseChars, StripAccents, Lowercase bool     // BertNormalizer
+	Left, Right                                      bool     // Strip
+	Pattern                                          Pattern  // Replace
+	Content                                          string   // Replace, Prepend
+	Charsmap                                         []byte   // Precompiled, base64 removed
+	Keep                                             []string // SentencePiece: texts that no rule touches
 }
 
 // PreTokenizer is one splitting step. Type is the reference's name for it.
@@ -64,7 +71,7 @@ type PreTokenizer struct {
 // Model is the vocabulary and its algorithm: BPE, WordPiece, WordLevel or Unigram.
 type Model struct {
 	Type   string
-	Vocab  []Token // in order of id, which may have gaps; only Unigram repeats a text
+	Vocab  []Token // in order of id, which may have gaps and repeats; only Unigram repeats a text
 	Merges []Merge // in order of rank; a repeated pair stands once, at its last rank
 
 	UnkToken string // as the file spells it; empty for Unigram
@@ -74,13 +81,26 @@ type Model struct {
 	Prefix, Suffix                      string // continuing_subword_prefix, end_of_word_suffix
 	FuseUnk, ByteFallback, IgnoreMerges bool
 	MaxWordChars                        int // WordPiece
+	// Narrow has Unigram add scores as SentencePiece does, in 32 bits. A tokenizer.json cannot say that.
+	Narrow bool
+}
+
+// Aliased reports whether two tokens have one id.
+func (m *Model) Aliased() bool {
+	for i := 1; i < len(m.Vocab); i++ {
+		if m.Vocab[i].ID == m.Vocab[i-1].ID {
+			return true
+		}
+	}
+	return false
 }
 
 // Token is one vocabulary entry.
 type Token struct {
-	Text  string
-	ID    uint32
-	Score float64 // Unigram, rounded as the reference rounds it
+	Text   string
+	ID     uint32
+	Hidden bool    // the model never finds it in a text. A tokenizer.json cannot say that.
+	Score  float64 // Unigram, rounded as the reference rounds it
 }
 
 // Merge joins two tokens into a third.

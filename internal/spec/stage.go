@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -47,12 +48,16 @@ func (s stage[Step]) appendSteps(steps []Step, n node) []Step {
 }
 
 func (s stage[Step]) typeOf(o object) string {
-	if o.has("type") {
+	declared, typ := o.get("type"), byShape(o, s.shapes)
+	switch {
+	case declared.null() && typ == "":
+		declared.failf("missing, and the other members fit no %s that may leave it out", s.noun)
+	case declared.null():
+	case typ == "" || declared.raw.Kind() == '"' && slices.Contains(s.types, declared.text()):
 		return knownType(o, s.noun, s.types)
-	}
-	typ := byShape(o, s.shapes)
-	if typ == "" {
-		o.get("type").failf("missing, and the other members fit no %s that may leave it out", s.noun)
+	default:
+		o.warnings = append(o.warnings, fmt.Sprintf("%s: unknown %s %.60s; it is read as %s by its members, as tokenizers 0.23.3 reads it",
+			declared.path, s.noun, []byte(declared.raw), typ))
 	}
 	return typ
 }
@@ -66,8 +71,6 @@ func byShape(o object, shapes []shape) string {
 	return ""
 }
 
-// knownType refuses an unknown type even where the reference would guess by the members:
-// a type from a later release may share a shape and still behave differently.
 func knownType(o object, noun string, types []string) string {
 	n := o.get("type")
 	typ := n.text()

@@ -8,11 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-const (
-	useSibling = "use the tokenizer.json beside it"
-	convert    = "use the model's tokenizer.json, or write one with Python's transformers: " +
-		"AutoTokenizer.from_pretrained(FOLDER).save_pretrained(FOLDER)"
-)
+const useSibling = "give the folder that it is in"
 
 // signatures know the files that people take for a tokenizer by their first bytes.
 var signatures = []struct {
@@ -22,13 +18,8 @@ var signatures = []struct {
 	{regexp.MustCompile(`^version https://git-lfs`), `this is a Git LFS pointer, not the file itself; run "git lfs pull", or use hf://org/model`},
 	{regexp.MustCompile(`(?i)^\s*<(!doctype|html|head|body|\?xml|!--)`), "this is an HTML page; download the raw file (/resolve/ in its address, not /blob/), or use hf://org/model"},
 	{regexp.MustCompile(`^(Entry not found|Repository not found|Invalid username or password|Access to model )`), "this is a server's error message, saved by a failed download; download the file again, or use hf://org/model"},
-	{regexp.MustCompile(`^#version`), "this is a merges.txt, which is only a part of a tokenizer; " + convert},
-	{regexp.MustCompile(`^\[(PAD|UNK)\]\r?\n`), "this is a vocab.txt, which is only a part of a tokenizer; " + convert},
 	{regexp.MustCompile(`^\x1f.\x08`), "this is a gzip archive; unpack it first"},
 	{regexp.MustCompile(`^PK\x03\x04`), "this is a zip archive; unpack it, and use the tokenizer.json in it"},
-	{regexp.MustCompile(`^GGUF`), "this is a GGUF model; use the tokenizer.json of the model that it was converted from"},
-	// A protocol buffer: the first piece, its text, and the tag of its score.
-	{regexp.MustCompile(`(?s)^\n[\x08-\x1f]\n[\x01-\x18].{1,24}\x15`), "this is a SentencePiece .model file; " + convert},
 }
 
 // wrongFile names data if it is known to be neither JSON nor a rank file.
@@ -48,36 +39,46 @@ func head(data []byte) []byte { return data[:min(len(data), 512)] }
 
 var rankLine = regexp.MustCompile(`^[A-Za-z0-9+/]{2,}=* \d+\r?\n`)
 
+// IsRankFile reports whether data starts like one.
+func IsRankFile(data []byte) bool { return rankLine.Match(head(data)) }
+
 // notJSON explains data that failed to parse, if there is more to say than where.
 func notJSON(data []byte) error {
 	switch {
-	case rankLine.Match(head(data)):
+	case IsRankFile(data):
 		return errors.New("this is a tiktoken rank file, which holds no pattern; add -encoding NAME, or -pattern and -special")
+	case bytes.HasPrefix(data, []byte("#version")):
+		return errors.New("this is a merges.txt, which is only a part of a tokenizer; " + useSibling)
+	case bytes.HasPrefix(data, []byte("[PAD]")):
+		return errors.New("this is a vocab.txt without [UNK]; if it is not cut off, " + useSibling)
 	case bytes.IndexByte(head(data), 0) >= 0:
-		return errors.New("this is a binary file, not a tokenizer.json")
+		return errors.New("this is a binary file, but neither GGUF nor a SentencePiece model")
 	}
 	return nil
 }
 
-// notTokenizer explains a JSON object that holds no model.
-func notTokenizer(o object) string {
+// isVocabulary reports whether o gives numbers for texts, and nothing else.
+func isVocabulary(o object) bool {
 	numbers := 0
 	for _, v := range o.members {
 		if v.Kind() == jsontext.KindNumber {
 			numbers++
 		}
 	}
+	return numbers > 0 && numbers == len(o.members)
+}
+
+// notTokenizer explains a JSON object that holds no model.
+func notTokenizer(o object) string {
 	switch {
-	case numbers > 0 && numbers == len(o.members) && !o.has("model_max_length"):
-		return "this is a vocab.json or added_tokens.json, which is only a part of a tokenizer; " + convert
+	case isVocabulary(o) && !o.has("model_max_length"):
+		return "this is a vocab.json or added_tokens.json, which is only a part of a tokenizer; give a folder that has merges.txt too"
 	case o.has("tokenizer_class") || o.has("added_tokens_decoder") || o.has("model_max_length") || o.has("do_lower_case") || o.has("chat_template"):
 		return "this is a tokenizer_config.json, which holds settings but no vocabulary; " + useSibling
 	case o.has("model_type") || o.has("architectures"):
 		return "this is a model's config.json; " + useSibling
 	case o.has("unk_token") || o.has("eos_token") || o.has("cls_token"):
 		return "this is a special_tokens_map.json; " + useSibling
-	case o.has("config", "vocab"):
-		return "this is Mistral's tekken.json; " + convert
 	case o.has("error"):
 		return "this is a server's error message, saved by a failed download; download the file again, or use hf://org/model"
 	}

@@ -8,7 +8,14 @@ import "github.com/tokgen/tokgen/internal/engine"
 
 // modeAt is the mode for a part of a text: continued if it follows a proven boundary.
 func (t *Tokenizer) modeAt(continued bool) engine.Mode {
-	return engine.Mode{ParseSpecial: t.opts.ParseSpecial, Continued: continued, Untrusted: t.opts.Untrusted}
+	return engine.Mode{ParseSpecial: t.opts.ParseSpecial, Continued: continued, Untrusted: t.opts.Untrusted, Template: t.opts.AddSpecial}
+}
+
+// bareModeAt is modeAt for a caller that places the text in the template by itself.
+func (t *Tokenizer) bareModeAt(continued bool) engine.Mode {
+	mode := t.modeAt(continued)
+	mode.Bare = true
+	return mode
 }
 
 // template returns the ids that the view puts around every text.
@@ -20,8 +27,10 @@ func (t *Tokenizer) template() (before, after []ID) {
 }
 
 func (t *Tokenizer) templateSize() int {
-	before, after := t.template()
-	return len(before) + len(after)
+	if !t.opts.AddSpecial {
+		return 0
+	}
+	return t.Impl.Engine().Post.Added()
 }
 
 // blockEnd returns the last boundary within size bytes of text, or failing that the first

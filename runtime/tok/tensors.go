@@ -84,6 +84,7 @@ type tensorBatch struct {
 	pair     bool
 	template []post.Slot
 	fixed    int // how many tokens the template adds
+	copies   int // how often it has the first text
 	room     int // how many that leaves for the texts
 }
 
@@ -128,13 +129,13 @@ func (b *tensorBatch) prepare() error {
 	p, first, second := &b.t.Impl.Engine().Post, b.counts[0], b.counts[1]
 	switch {
 	case !b.pair:
-		b.template, b.fixed = p.Single, len(p.Single)-1
+		b.template, b.fixed, b.copies = p.Single, p.Added(), p.Copies()
 	case first != second:
 		return errors.New("tok: pairs need as many second texts as first, not " + strconv.Itoa(second) + " for " + strconv.Itoa(first))
 	case p.NoPair != "":
 		return errors.New("tok: this tokenizer takes no pairs: " + p.NoPair)
 	default:
-		b.template, b.fixed = p.Pair, len(p.Pair)-2
+		b.template, b.fixed, b.copies = p.Pair, len(p.Pair)-2, 1
 	}
 	if b.room = b.Layout.MaxLength - b.fixed; b.room < 0 || b.Layout.MaxLength == 0 {
 		b.room = math.MaxInt
@@ -180,7 +181,7 @@ func (b tensorJob) cutAll() {
 		}
 		b.cuts = append(b.cuts, w)
 		b.rows = min(b.rows+int64(w[0].count)*int64(w[1].count), maxCells+1)
-		b.cols = max(b.cols, b.fixed+w[0].longest()+w[1].longest())
+		b.cols = max(b.cols, b.fixed+b.copies*w[0].longest()+w[1].longest())
 	}
 }
 
@@ -202,7 +203,7 @@ func (b tensorJob) cut(input int) (w [2]windows, err error) {
 	whole := lengths
 	if !b.Layout.Overflow && !b.Layout.Words && b.room%2 == 1 && min(lengths[0], lengths[1]) > b.room {
 		// The odd token goes to the longer text, and neither may have been read to its end.
-		whole = [2]int{b.t.Impl.Engine().Count(texts[0], b.t.modeAt(false)), b.t.Impl.Engine().Count(texts[1], b.t.modeAt(false))}
+		whole = [2]int{b.t.Impl.Engine().Count(texts[0], b.t.bareModeAt(false)), b.t.Impl.Engine().Count(texts[1], b.t.bareModeAt(false))}
 	}
 	sizes, err := b.Layout.share(whole, b.room, b.pair)
 	for i := 0; i < len(w) && err == nil; i++ {
@@ -237,11 +238,11 @@ func (b tensorJob) encodeEnough(text string) {
 func (b tensorJob) encode(text string, start, end int) {
 	e := &b.tokens
 	if !b.Layout.Spans && !b.Layout.Words {
-		e.IDs = b.t.Impl.Engine().Append(e.IDs, text[start:end], b.t.modeAt(start > 0))
+		e.IDs = b.t.Impl.Engine().Append(e.IDs, text[start:end], b.t.bareModeAt(start > 0))
 		return
 	}
 	n := len(e.Spans)
-	b.t.Impl.Engine().AppendSpans(e, text[start:end], b.t.modeAt(start > 0))
+	b.t.Impl.Engine().AppendSpans(e, text[start:end], b.t.bareModeAt(start > 0))
 	for i := n; i < len(e.Spans) && start > 0; i++ {
 		e.Spans[i].Start += start
 		e.Spans[i].End += start

@@ -10,8 +10,10 @@ import (
 // later windows of the text that the template has first, each with every window of the
 // other text, and last its first window with the other's later ones.
 func (b tensorJob) fill() {
-	lead := slices.IndexFunc(b.template, func(s post.Slot) bool { return s.Sequence != 0 })
-	outer := int(b.template[lead].Sequence) - 1
+	outer := 0
+	if lead := slices.IndexFunc(b.template, func(s post.Slot) bool { return s.Sequence != 0 }); lead >= 0 {
+		outer = int(b.template[lead].Sequence) - 1
+	}
 	inner := 1 - outer
 	for input := range b.cuts {
 		w := &b.cuts[input]
@@ -34,7 +36,7 @@ func (b tensorJob) addRow(input int, window [2]int) {
 	for i := range window {
 		starts[i], ends[i] = b.cuts[input][i].at(window[i])
 	}
-	padding := b.Cols - b.fixed - (ends[0] - starts[0]) - (ends[1] - starts[1])
+	padding := b.Cols - b.fixed - b.copies*(ends[0]-starts[0]) - (ends[1] - starts[1])
 	cell := b.nextRow * b.Cols
 	b.Inputs[b.nextRow] = b.first + input
 	b.nextRow++

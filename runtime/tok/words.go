@@ -7,12 +7,15 @@ import "errors"
 func (t *Tokenizer) EncodeWords(words []string) (ids []ID, index []int) {
 	before, after := t.template()
 	ids, index = t.appendWords(append(ids, before...), fill(nil, len(before), -1), words)
+	if p := &t.Impl.Engine().Post; p.Irregular {
+		ids, index = p.RepeatIDs(ids, len(before), t.opts.AddSpecial), p.RepeatWords(index, len(before), t.opts.AddSpecial)
+	}
 	return append(ids, after...), fill(index, len(ids)+len(after), -1)
 }
 
 func (t *Tokenizer) appendWords(ids []ID, index []int, words []string) ([]ID, []int) {
 	s := borrowScratch()
-	ids, s.ends = t.Impl.Engine().AppendEach(ids, s.ends[:0], words, t.modeAt(false), nil, nil)
+	ids, s.ends = t.Impl.Engine().AppendEach(ids, s.ends[:0], words, t.bareModeAt(false), nil, nil)
 	for word, end := range s.ends {
 		index = fill(index, end, word)
 	}

@@ -49,6 +49,6 @@ func UseUnigram(kind string, s settings) any {
 	}
 	return &unigram.Unigram{
 		Trie: s.Table("Trie"), Scores: s.Table("Scores"), Fallback: s.Table("Fallback"),
-		Unknown: s.Uint32("Unknown"), UnknownScore: s.Get("UnknownScore").Number(),
+		Unknown: s.Uint32("Unknown"), UnknownScore: s.Get("UnknownScore").Number(), Narrow: s.Bool("Narrow"),
 	}
 }

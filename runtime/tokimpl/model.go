@@ -54,7 +54,7 @@ func readVocabulary(s settings) vocab.Vocabulary {
 		Words:    vocab.WordTable{Hash: words.hash(), Entries: words.Table("Entries"), Longest: words.Int("Longest")},
 		Text:     s.strings("Text"), Verbatim: s.Table("Verbatim"),
 		Others: s.strings("Others"), OtherIDs: s.Table("OtherIDs"),
-		Renamed: s.strings("Renamed"), RenamedIDs: s.Table("RenamedIDs"),
+		Renamed: s.strings("Renamed"), RenamedIDs: s.Table("RenamedIDs"), Aliased: s.Bool("Aliased"),
 	}
 }
 
@@ -63,7 +63,8 @@ func readPost(s settings) post.Processor {
 	return post.Processor{
 		Before: list(s.part("Before"), number), After: list(s.part("After"), number),
 		Single: list(s.part("Single"), readSlot), Pair: list(s.part("Pair"), readSlot), NoPair: s.Text("NoPair"),
-		Trimmers: list(s.part("Trimmers"), func(s settings) post.Trimmer { return post.Trimmer{PrefixSpace: s.Bool("PrefixSpace")} }),
+		Irregular: s.Bool("Irregular"),
+		Trimmers:  list(s.part("Trimmers"), func(s settings) post.Trimmer { return post.Trimmer{PrefixSpace: s.Bool("PrefixSpace")} }),
 		Stored: post.StoredLayout{
 			MaxLength: l.Int("MaxLength"), Stride: l.Int("Stride"), TruncateLeft: l.Bool("TruncateLeft"),
 			OnlyFirst: l.Bool("OnlyFirst"), OnlySecond: l.Bool("OnlySecond"),

@@ -29,6 +29,8 @@ func UseCharMaps(kind string, s settings) any {
 	switch kind {
 	case "CharMap":
 		return readCharMap(s)
+	case "LongestMatch":
+		return &norm.LongestMatch{Units: s.Table("Units"), Texts: s.Table("Texts"), Keep: s.Table("Keep")}
 	case "Precompiled":
 		return &norm.Precompiled{Map: *readCharMap(s.part("Map")), Graphemes: s.chars("Graphemes"), Rules: s.Table("Rules")}
 	}

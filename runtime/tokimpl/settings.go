@@ -77,8 +77,14 @@ func (s settings) hash() vocab.PerfectHash {
 	return vocab.PerfectHash{Buckets: s.Table("Buckets"), Shift: uint8(s.Int("Shift")), Slots: s.Int("Slots"), Seed: s.Get("Seed").Number()}
 }
 
+// anyKernels is a kind of step that no blob has.
+const anyKernels = "kernels"
+
 func readClassifier(s settings) *scan.Classifier {
 	c := &scan.Classifier{Table: s.Table("Table"), Kernels: code(s, s.r.Classifiers)}
+	for i := 0; c.Kernels == nil && i < len(s.r.Steps); i++ {
+		c.Kernels, _ = s.r.Steps[i](anyKernels, s).(*scan.Kernels)
+	}
 	if c.Kernels != nil && !slices.ContainsFunc(s.r.classifiers, func(d *scan.Classifier) bool { return d.Kernels == c.Kernels }) {
 		s.r.classifiers = append(s.r.classifiers, c)
 	}

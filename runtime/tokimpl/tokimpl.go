@@ -10,6 +10,7 @@ import (
 
 	"github.com/tokgen/tokgen/internal/engine"
 	"github.com/tokgen/tokgen/internal/engine/bitsplit"
+	"github.com/tokgen/tokgen/internal/engine/scan/anytable"
 	"github.com/tokgen/tokgen/internal/format"
 )
 
@@ -70,7 +71,15 @@ func CheckKernels(p *Pipeline) (ran bool, err error) {
 
 // AllSteps returns every Step, for a program that runs models which were never printed.
 func AllSteps() []Step {
-	return append([]Step{UseEdits, UseCharMaps, UseUnicodeForms, UsePatterns, UseCuts, UseBPE, UseWordPiece, UseUnigram, UseDecoders}, splitters()...)
+	return append([]Step{UseEdits, UseCharMaps, UseUnicodeForms, UsePatterns, UseCuts, UseBPE, UseWordPiece, UseUnigram, UseDecoders, useAnyKernels}, splitters()...)
+}
+
+// useAnyKernels is the Step for a classifier that has no kernels of its own.
+func useAnyKernels(kind string, s settings) any {
+	if kind != anyKernels {
+		return nil
+	}
+	return anytable.Kernels(s.Table("Table"))
 }
 
 // Needs returns those of p's Steps that its blob calls for.

@@ -32,6 +32,9 @@ type Blank struct{ Lead, Trail int32 }
 type Processor struct {
 	Before, After []uint32 // the ids of Single around its text
 	Single, Pair  []Slot
+	// Irregular is set if Single omits or repeats the text. As in the reference, it does so even
+	// where its tokens are not added.
+	Irregular bool
 	// NoPair says why the processors cannot take a pair of texts, if they cannot.
 	NoPair   string
 	Trimmers []Trimmer
@@ -73,8 +76,13 @@ type Trimmer struct {
 // Trims reports whether Trim does anything, and so needs Blanks.
 func (p *Processor) Trims() bool { return len(p.Trimmers) > 0 }
 
-// TextSlot returns the place of the text in the single template.
-func (p *Processor) TextSlot() Slot { return p.Single[len(p.Before)] }
+// TextSlot returns the first place of the text in the single template.
+func (p *Processor) TextSlot() Slot {
+	if len(p.Before) == len(p.Single) {
+		return Slot{}
+	}
+	return p.Single[len(p.Before)]
+}
 
 // Trim takes each token's blanks out of its span. The tokens are those of text, which
 // stands in slot; the zero Slot is for a text with no template.

@@ -19,6 +19,7 @@ type Unigram struct {
 	Unknown      uint32       // format.NoID if only invalid UTF-8 can be unknown; it is dropped
 	UnknownScore uint64       // float64 bits
 	Fallback     format.Table // the uint32 id of each <0xNN>; empty without byte fallback
+	Narrow       bool         // sums are made as in SentencePiece (narrow.go)
 }
 
 // A piece may be cut where no token spans, since every path passes there. But a path's score
@@ -81,7 +82,12 @@ func (m *Unigram) KeepsText(id uint32) bool { return id == m.Unknown }
 // segment appends word's ids, and their spans unless spans is nil. It also reports
 // whether they rest on a near tie.
 func (m *Unigram) segment(ids []uint32, spans *[]stage.Span, word string, l *lattice) (_ []uint32, fragile bool) {
-	best := m.search(word, l)
+	var best []step
+	if m.Narrow {
+		best = m.searchNarrow(word, l)
+	} else {
+		best = m.search(word, l)
+	}
 	first := len(ids)
 	for end := len(word); end > 0; {
 		id, start, from := best[end].id(), end-best[end].length(), len(ids)

@@ -68,7 +68,7 @@ func (v *Vocabulary) Find(queries []Query) {
 		entry, n := uint32(q.slot.Hi>>32), len(q.Text)
 		differs := q.slot.Lo ^ q.Key.Lo | (q.slot.Hi^q.Key.Hi)<<32 | uint64(entry>>format.WordLengthShift^uint32(min(n, format.WordMaxLength)))
 		same := uint32(mask(differs == 0) & mask(n > 0))
-		if same&uint32(mask(n > format.WordInlineBytes)) != 0 && v.Text.At(entry&format.NoID) != q.Text {
+		if same&uint32(mask(n > format.WordInlineBytes)) != 0 && v.Text.At(entry&format.NoID) != q.Text && !v.isAlias(q.Text, entry&format.NoID) {
 			same = 0
 		}
 		q.Entry = entry&same | Absent&^same

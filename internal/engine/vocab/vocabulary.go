@@ -55,6 +55,9 @@ type Vocabulary struct {
 	// vocabulary, which Text keeps. They are in order of id.
 	Renamed    Strings
 	RenamedIDs format.Table
+
+	// Aliased is set if the model has two texts for one id. Text has the first, and Others the rest.
+	Aliased bool
 }
 
 // Token returns id's text as the source file spells it.
@@ -85,9 +88,8 @@ func search(ids format.Table, id uint32) (int, bool) {
 
 // ID finds a token in Others or Words.
 func (v *Vocabulary) ID(token string) (uint32, bool) {
-	i, found := sort.Find(len(v.OtherIDs)/4, func(i int) int { return strings.Compare(token, v.Others.At(uint32(i))) })
-	if found {
-		return binary.LittleEndian.Uint32(v.OtherIDs[4*i:]), true
+	if id := v.otherID(token); id != format.NoID {
+		return id, true
 	}
 	stored, ok := v.Spelling.Store(token)
 	query := [1]Query{NewQuery(stored)}
@@ -95,4 +97,16 @@ func (v *Vocabulary) ID(token string) (uint32, bool) {
 		return 0, false
 	}
 	return query[0].Entry & format.NoID, true
+}
+
+func (v *Vocabulary) otherID(token string) uint32 {
+	i, found := sort.Find(len(v.OtherIDs)/4, func(i int) int { return strings.Compare(token, v.Others.At(uint32(i))) })
+	if !found {
+		return format.NoID
+	}
+	return binary.LittleEndian.Uint32(v.OtherIDs[4*i:])
+}
+
+func (v *Vocabulary) isAlias(stored string, id uint32) bool {
+	return v.Aliased && v.otherID(v.Spelling.Restore(stored)) == id
 }

@@ -90,7 +90,7 @@ func (b *builder) alphabet() bpe.Alphabet {
 
 // addGrid stores the ranks of all pairs of ASCII characters, if each is one symbol.
 func (b *builder) addGrid(merges []tables.Merge, ranks []uint32, none uint32) format.Table {
-	if b.Prefix != "" || b.Suffix != "" {
+	if b.Prefix != "" || b.Suffix != "" || b.Aliased() {
 		return nil
 	}
 	fallback, chars := fallbackIDs(b.Model), map[uint32]int{}

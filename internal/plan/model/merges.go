@@ -66,9 +66,9 @@ func (l *mergeList) prune() bool {
 }
 
 // plain reports whether every symbol that merges stands for exactly its own text. With a
-// prefix or suffix, or an unknown or fallback token in a merge, some do not.
+// prefix or suffix, two texts for one id, or an unknown or fallback token in a merge, some do not.
 func (l *mergeList) plain() bool {
-	if l.Prefix != "" || l.Suffix != "" {
+	if l.Prefix != "" || l.Suffix != "" || l.Aliased() {
 		return false
 	}
 	standIn := map[uint32]bool{l.unknown(): true}

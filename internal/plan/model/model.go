@@ -74,7 +74,7 @@ func newBuilder(u *unit.Unit, m *spec.Model, in Input) *builder {
 	b := &builder{Model: m, Input: in, u: u, ids: make(map[string]uint32, len(m.Vocab))}
 	for _, token := range m.Vocab {
 		b.size = max(b.size, int(token.ID)+1)
-		if stored, ok := in.Spelling.Store(token.Text); ok && stored != "" {
+		if stored, ok := in.Spelling.Store(token.Text); ok && stored != "" && !token.Hidden {
 			b.ids[stored] = token.ID // a repeated text takes its last id
 			b.words = append(b.words, tables.Word{Text: stored, Entry: token.ID})
 		}

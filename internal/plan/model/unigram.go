@@ -21,6 +21,9 @@ func (b *builder) unigram(out *Model) error {
 	scores, least, largest := make([]float64, 1+b.size), math.Inf(1), 0.0
 	scores[0] = math.Inf(-1)
 	for _, t := range b.Vocab {
+		if t.Hidden {
+			continue
+		}
 		if math.Abs(t.Score) > maxScore {
 			return fmt.Errorf("model.vocab[%d]: the score %g is past the limit of ±%g", t.ID, t.Score, maxScore)
 		}
@@ -30,10 +33,10 @@ func (b *builder) unigram(out *Model) error {
 	trie, _ := tables.Trie(b.words, "")
 	out.Stage = &unigram.Unigram{
 		Trie: trie, Scores: tables.Numbers(scores), Fallback: b.addFallback(),
-		Unknown: b.unknown(), UnknownScore: math.Float64bits(min(least, maxScore) - unknownPenalty),
+		Unknown: b.unknown(), UnknownScore: math.Float64bits(min(least, maxScore) - unknownPenalty), Narrow: b.Narrow,
 	}
 	yields := b.yieldsItself(out.Stage)
-	if largest+unknownPenalty <= unigram.MaxCutScore {
+	if largest+unknownPenalty <= unigram.MaxCutScore && !b.Narrow {
 		out.Junctions = b.unigramJunctions()
 		b.dropFragile(out.Stage, yields)
 	}

@@ -7,7 +7,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tokgen/tokgen/internal/engine/norm"
+	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/format/normfmt"
+	"github.com/tokgen/tokgen/tables"
 )
 
 // maxCharsmapNodes bounds the walk, since a damaged trie can have cycles. It is several
@@ -23,6 +26,17 @@ type charsmapRule struct{ key, text string }
 // A charsmap is the byte size of a double-array trie (darts-clone), the trie, and the
 // NUL-terminated texts that its leaves point to.
 func readCharsmap(data []byte) ([]charsmapRule, error) {
+	r, err := openCharsmap(data)
+	if err == nil {
+		err = r.walk(0, "")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.rules, nil
+}
+
+func openCharsmap(data []byte) (*charsmapReader, error) {
 	if len(data) < 4 {
 		return nil, errors.New("it is empty or cut off")
 	}
@@ -34,10 +48,29 @@ func readCharsmap(data []byte) ([]charsmapRule, error) {
 	if !utf8.ValidString(r.texts) {
 		return nil, errors.New("its replacements are not UTF-8")
 	}
-	if err := r.walk(0, ""); err != nil {
-		return nil, err
+	return &r, nil
+}
+
+// longestLink applies a charsmap as SentencePiece does. Its rules are too many to prove a seam from.
+func longestLink(charsmap []byte, keep []string) (link, error) {
+	r, err := openCharsmap(charsmap)
+	if err != nil {
+		return link{}, err
 	}
-	return r.rules, nil
+	for text := range strings.SplitSeq(r.texts, "\x00") {
+		if len(text) > maxText {
+			return link{}, fmt.Errorf("one of its replacements is longer than %d bytes", maxText)
+		}
+	}
+	step := &norm.LongestMatch{Units: format.NewTable(r.trie), Texts: format.NewTable([]byte(r.texts))}
+	var words []tables.Word
+	for _, text := range keep {
+		words = append(words, tables.Word{Text: text})
+	}
+	if len(words) > 0 {
+		step.Keep, _ = tables.Trie(words, "")
+	}
+	return link{name: "SentencePiece", stage: step, cut: cutNowhere, writes: in(r.texts)}, nil
 }
 
 type charsmapReader struct {
@@ -47,15 +80,6 @@ type charsmapReader struct {
 	rules []charsmapRule
 }
 
-// The fields of a trie unit.
-const (
-	unitLabel    = 1<<31 | 0xFF
-	unitHasLeaf  = 1 << 8
-	unitFarBase  = 1 << 9
-	unitBaseFrom = 10
-	unitValue    = 1<<31 - 1
-)
-
 func (r *charsmapReader) unit(i uint32) uint32 { return binary.LittleEndian.Uint32(r.trie[4*i:]) }
 
 // walk collects the rules at and below the node that key leads to.
@@ -64,19 +88,15 @@ func (r *charsmapReader) walk(node uint32, key string) error {
 		return fmt.Errorf("its trie has more than %d short paths", maxCharsmapNodes)
 	}
 	unit := r.unit(node)
-	offset := unit >> unitBaseFrom
-	if unit&unitFarBase != 0 {
-		offset <<= 8
-	}
-	base := node ^ offset
+	base := node ^ normfmt.DartsOffset(unit)
 	if uint64(base|0xFF) >= uint64(len(r.trie)/4) {
 		return fmt.Errorf("its trie points outside itself after %+q", key)
 	}
-	if key != "" && unit&unitHasLeaf != 0 {
-		return r.add(key, r.unit(base)&unitValue)
+	if key != "" && unit&normfmt.DartsHasLeaf != 0 {
+		return r.add(key, r.unit(base)&normfmt.DartsValue)
 	}
 	for label := uint32(1); label <= 0xFF && len(key)+1 < normfmt.ShortCluster; label++ {
-		if r.unit(base^label)&unitLabel == label {
+		if r.unit(base^label)&normfmt.DartsLabel == label {
 			if err := r.walk(base^label, key+string([]byte{byte(label)})); err != nil {
 				return err
 			}

@@ -16,6 +16,8 @@ import (
 	"github.com/tokgen/tokgen/internal/spec"
 )
 
+const unitBaseFrom = 10
+
 // charsmapOf returns a charsmap of two blocks of units, which are zero unless given.
 func charsmapOf(units map[uint32]uint32, texts string) []byte {
 	data := binary.LittleEndian.AppendUint32(nil, 4*512)
@@ -27,7 +29,7 @@ func charsmapOf(units map[uint32]uint32, texts string) []byte {
 
 // oneRule returns a charsmap whose only key is one byte, with its text at offset at.
 func oneRule(key, at uint32, texts string) []byte {
-	return charsmapOf(map[uint32]uint32{key: key | unitHasLeaf | (key^256)<<unitBaseFrom, 256: 1<<31 | at}, texts)
+	return charsmapOf(map[uint32]uint32{key: key | normfmt.DartsHasLeaf | (key^256)<<unitBaseFrom, 256: 1<<31 | at}, texts)
 }
 
 func TestDamagedCharsmapsAreRefused(t *testing.T) {

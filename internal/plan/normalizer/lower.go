@@ -60,6 +60,12 @@ func lower(u *unit.Unit, step spec.Normalizer) ([]operation, error) {
 			return nil, fmt.Errorf(".precompiled_charsmap: %w", err)
 		}
 		return []operation{{link: precompiledLink(rules)}}, nil
+	case "SentencePiece":
+		l, err := longestLink(step.Charsmap, step.Keep)
+		if err != nil {
+			return nil, fmt.Errorf(".precompiled_charsmap: %w", err)
+		}
+		return []operation{{link: l}}, nil
 	}
 	return nil, fmt.Errorf(": unknown normalizer %q", step.Type)
 }

@@ -19,8 +19,16 @@ func Build(u *unit.Unit, t *spec.Tokenizer) (post.Processor, error) {
 		return post.Processor{}, err
 	}
 	p := post.Processor{Single: single.slots(), Trimmers: single.trimmers, Stored: stored(t)}
-	text := slices.IndexFunc(p.Single, isText)
-	p.Before, p.After = ids(p.Single[:text]), ids(p.Single[text+1:])
+	start, end := len(p.Single), len(p.Single)
+	for i, s := range p.Single {
+		if isText(s) {
+			start, end = min(start, i), i+1
+		}
+	}
+	p.Before, p.After, p.Irregular = ids(p.Single[:start]), ids(p.Single[end:]), end != start+1
+	if p.Irregular {
+		u.Warnings = append(u.Warnings, fmt.Sprintf("post_processor: the template has the text %d times, and so has every encoding", p.Copies()))
+	}
 	if len(p.Single) > 1 {
 		u.Note("template", fmt.Sprintf("ids %v before the text and %v after it", p.Before, p.After))
 	}

@@ -1,6 +1,7 @@
 package postprocessor
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -29,9 +30,8 @@ func TestBeforeAndAfter(t *testing.T) {
 func TestRefusedTemplates(t *testing.T) {
 	mark := spec.TemplateItem{IDs: []uint32{1}}
 	for want, processors := range map[string][]spec.PostProcessor{
-		"post_processor.single: a template must use $A once, and this one uses it 2 times": {template(text, text)},
-		"post_processor.single: a template must use $A once, and this one uses it 0 times": {template(mark)},
-		"post_processor: a template cannot follow one with 3 items":                        {template(mark, text, mark), template(text)},
+		"post_processor.single: the template uses $A more than the limit of 16": {template(slices.Repeat([]spec.TemplateItem{text}, 17)...)},
+		"post_processor: a template cannot follow one with 3 items":             {template(mark, text, mark), template(text)},
 	} {
 		_, err := Build(new(unit.Unit), &spec.Tokenizer{PostProcessors: processors})
 		assert.ErrorContains(t, err, want)

@@ -123,14 +123,20 @@ func (t *tracer) template(p spec.PostProcessor, texts uint8) error {
 	return t.checkOnce(path, texts)
 }
 
-// checkOnce fails unless each text has exactly one slot.
+// maxCopies bounds how often the template for one text may repeat it.
+const maxCopies = 16
+
+// checkOnce fails unless each text of a pair has exactly one slot.
 func (t *tracer) checkOnce(path string, texts uint8) error {
 	var uses [3]int
 	for _, s := range t.slots() {
 		uses[s.Sequence]++
 	}
+	if uses[1] > maxCopies {
+		return fmt.Errorf("%s: the template uses $A more than the limit of %d times", path, maxCopies)
+	}
 	for i := range texts {
-		if n := uses[i+1]; n != 1 {
+		if n := uses[i+1]; n != 1 && texts > 1 {
 			return fmt.Errorf("%s: a template must use $%c once, and this one uses it %d times", path, 'A'+i, n)
 		}
 	}

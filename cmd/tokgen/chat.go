@@ -1,0 +1,102 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tokgen/tokgen/internal/console"
+	"github.com/tokgen/tokgen/internal/corpus"
+	"github.com/tokgen/tokgen/runtime/chat"
+)
+
+const chatSynopsis = "tokgen chat [-ids] [-trusted] SOURCE [REQUEST.json]"
+
+const maxRequest = 64 << 20
+
+type chatVerb struct {
+	sourceFlags
+	ids, trusted bool
+}
+
+func (*chatVerb) usage() string {
+	return "Usage: " + chatSynopsis + `
+
+Applies the model's chat template to the body of a chat-completions request,
+from the file or from standard input, and prints the prompt.
+
+` + sourceHelp + `
+Flags:
+  -ids              print the prompt's ids
+  -trusted          let control spellings in the request become ids
+` + sourceFlagsHelp
+}
+
+func (v *chatVerb) declare(flags *flag.FlagSet) {
+	v.sourceFlags.declare(flags)
+	flags.BoolVar(&v.ids, "ids", false, "")
+	flags.BoolVar(&v.trusted, "trusted", false, "")
+}
+
+func (v *chatVerb) run(args []string, s streams) error {
+	switch len(args) {
+	case 0:
+		return oneSource(args)
+	case 1:
+		args = append(args, corpus.Stdin)
+	case 2:
+	default:
+		return usagef("want one SOURCE and one request, got %q", args)
+	}
+	m, err := v.load(args[0], s.stderr)
+	if err != nil {
+		return err
+	}
+	if m.Chat == nil {
+		return fmt.Errorf("%s has no chat template; give the model's folder or repository, or add -chat-template FILE", args[0])
+	}
+	return s.EachText(args[1:], func(in corpus.Input) error {
+		r, err := readRequest(in)
+		if err != nil {
+			return err
+		}
+		r.Trusted = v.trusted
+		return v.print(m.Chat, r, s.stdout)
+	})
+}
+
+func readRequest(in corpus.Input) (*chat.Request, error) {
+	body, err := in.ReadUpTo(maxRequest + 1)
+	switch body = strings.TrimPrefix(body, "\uFEFF"); {
+	case err != nil:
+		return nil, err
+	case len(body) > maxRequest:
+		return nil, fmt.Errorf("the request is larger than the limit of %d MiB", maxRequest>>20)
+	case !utf8.ValidString(body):
+		return nil, errors.New("the request is not UTF-8; save it as that")
+	}
+	r := new(chat.Request)
+	return r, r.UnmarshalJSON([]byte(body))
+}
+
+func (v *chatVerb) print(c *chat.Template, r *chat.Request, out io.Writer) error {
+	if v.ids {
+		ids, err := c.AppendEncode(nil, r)
+		if err == nil {
+			_, err = fmt.Fprintln(out, strings.Trim(fmt.Sprint(ids), "[]"))
+		}
+		return err
+	}
+	text, err := c.Render(r)
+	if err != nil {
+		return err
+	}
+	if console.IsTerminal(out) {
+		text = strings.TrimSuffix(console.Printable(text, "\n\t"), "\n") + "\n"
+	}
+	_, err = io.WriteString(out, text)
+	return err
+}

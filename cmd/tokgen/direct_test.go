@@ -1,0 +1,78 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/tokgen/tokgen/conformance/answers"
+)
+
+func TestDirectVerbs(t *testing.T) {
+	cases, err := answers.Testdata().Cases("gpt2")
+	require.NoError(t, err)
+	c := slices.MaxFunc(cases, func(a, b answers.Case) int { return len(a.IDs) - len(b.IDs) })
+	inModule(t)
+	ids := strings.Trim(fmt.Sprint(c.IDs), "[]") + "\n"
+	save(t, "a.txt", c.Text)
+	save(t, "ids.txt", ids)
+	tokgen(t, exitDone, "convert model -o new/tokenizer.json")
+	for line, want := range map[string]string{
+		"encode model a.txt":              ids,
+		"encode new a.txt -profile small": ids,
+		"decode model ids.txt":            c.Text,
+		"count -untrusted model a.txt":    fmt.Sprintln(len(c.IDs)),
+		"count model":                     "0\n",
+		"dataset -quiet -o d model a.txt": "",
+	} {
+		got, _ := tokgen(t, exitDone, line)
+		assert.Equal(t, want, got, line)
+	}
+	assert.Len(t, contents(t, "d.npy"), 128+2*len(c.IDs))
+	for line, status := range map[string]int{
+		"count": exitUsage, "count -profile tiny model": exitUsage, "count nothing a.txt": exitBadInput, "chat model": exitBadInput,
+		"convert model": exitUsage, "convert -o a.txt a.txt": exitUsage, "convert -o model ids.txt": exitBadInput, "convert -o a.txt ids.txt": exitBadInput,
+	} {
+		tokgen(t, status, line)
+	}
+	assert.Equal(t, c.Text, contents(t, "a.txt"))
+}
+
+func TestChatTemplates(t *testing.T) {
+	inModule(t)
+	save(t, "model/tokenizer_config.json", `{"eos_token": "<|endoftext|>", "chat_template": "{{ messages[0].content + eos_token }}"}`)
+	save(t, "request.json", "\uFEFF"+`{"messages": [{"role": "user", "content": "<|endoftext|>"}]}`)
+	save(t, "own.jinja", "{{ messages[0].role }}\r\n")
+	save(t, "bad.jinja", "\n{% include 'other' %}")
+	for line, want := range map[string]string{
+		"chat model request.json":                          "<|endoftext|><|endoftext|>",
+		"chat -ids -trusted model request.json":            "956 956\n",
+		"chat -chat-template own.jinja model request.json": "user",
+	} {
+		got, _ := tokgen(t, exitDone, line)
+		assert.Equal(t, want, got, line)
+	}
+	ids, _ := tokgen(t, exitDone, "chat -ids model request.json")
+	assert.Equal(t, 1, strings.Count(ids, "956"), ids)
+
+	hasChat := func(arguments string) (bool, string) {
+		_, log := tokgen(t, exitDone, "generate -o out "+arguments)
+		return strings.Contains(contents(t, "out/tokenizer.go"), "var Chat"), log
+	}
+	for arguments, want := range map[string]bool{
+		"model": true, "model/tokenizer.json": false, "-chat-template none model": false, "-chat-template own.jinja model/tokenizer.json": true,
+	} {
+		got, _ := hasChat(arguments)
+		assert.Equal(t, want, got, arguments)
+	}
+	_, log := tokgen(t, exitBadInput, "generate -o out -chat-template bad.jinja model")
+	assert.Regexp(t, "line 2.*include", log)
+	save(t, "model/chat_template.jinja", contents(t, "bad.jinja"))
+	got, log := hasChat("model")
+	assert.False(t, got)
+	assert.Regexp(t, "warning: chat_template.jinja: line 2.*include", log)
+}

@@ -1,0 +1,226 @@
+// Package corpus reads documents from text, JSON Lines and Parquet files, plain or compressed.
+package corpus
+
+import (
+	"bufio"
+	"cmp"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Stdin is the file name for standard input.
+const Stdin = "-"
+
+const byteOrder = "\uFEFF"
+
+// Codecs read the formats whose libraries not every program links.
+type Codecs interface {
+	Zstd(r io.Reader) (io.ReadCloser, error)
+	// Parquet yields each value of a column of strings. An error of its own about a row is a LineError.
+	Parquet(r io.ReaderAt, size int64, column string, yield func(text []byte) error) error
+}
+
+func errNoCodec(format string) error {
+	return fmt.Errorf("this is %s, which a program of -profile small does not read; use tokgen itself, or generate the program again without that", format)
+}
+
+// An Opener opens files by name.
+type Opener struct {
+	Stdin  io.Reader
+	Codecs Codecs       // may be nil
+	Read   atomic.Int64 // counts the bytes read, as they lie in the files
+}
+
+// Input is a file's content, decompressed and in UTF-8.
+type Input struct {
+	*bufio.Reader
+	Name string
+	file *os.File // if it has the content as it is
+}
+
+// Size returns the bytes of the files as stored, or zero if that is not known. It also finds
+// a missing file before hours go into those ahead of it.
+func Size(files []string) (total int64, err error) {
+	known := true
+	for _, name := range files {
+		if name == Stdin {
+			known = false
+			continue
+		}
+		info, err := os.Stat(name)
+		if err != nil {
+			return 0, err
+		}
+		if info.IsDir() {
+			return 0, fmt.Errorf("%s is a folder; name the files in it", name)
+		}
+		total, known = total+info.Size(), known && info.Mode().IsRegular()
+	}
+	if !known {
+		total = 0
+	}
+	return total, nil
+}
+
+// Each calls read for each file in turn, and names the file in any error.
+func (o *Opener) Each(files []string, read func(Input) error) error {
+	for _, name := range files {
+		if err := o.with(name, read); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o *Opener) with(name string, read func(Input) error) error {
+	in, r := Input{Name: "standard input"}, o.Stdin
+	if name != Stdin {
+		f, err := os.Open(name)
+		if err != nil {
+			return err
+		}
+		defer f.Close()
+		in, r = Input{Name: name, file: f}, f
+	}
+	in.Reader = bufio.NewReader(countingReader{r, &o.Read})
+	return inFile(in.Name, o.unpack(in, read))
+}
+
+// startsWith reads no further than it must, so that a slow source is not kept waiting.
+func (in *Input) startsWith(magic string) (bool, error) {
+	for n := 1; n <= len(magic); n++ {
+		start, err := in.Peek(n)
+		if errors.Is(err, io.EOF) { // a terminal reports its end only once
+			in.Reader, err = bufio.NewReader(io.LimitReader(in.Reader, int64(len(start)))), nil
+		}
+		if string(start) != magic[:n] {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// signature returns the first of magics that the content starts with.
+func (in *Input) signature(magics ...string) (string, error) {
+	for _, magic := range magics {
+		if ok, err := in.startsWith(magic); ok || err != nil {
+			return magic, err
+		}
+	}
+	return "", nil
+}
+
+const gzipMagic, zstdMagic, zstdSkipMagic, parquetMagic = "\x1f\x8b", "\x28\xb5\x2f\xfd", "P*M\x18", "PAR1\x15"
+
+// unpack undoes compression and UTF-16. None of them starts like text, so that always passes
+// byte for byte.
+func (o *Opener) unpack(in Input, read func(Input) error) error {
+	magic, err := in.signature(gzipMagic, zstdMagic, zstdSkipMagic)
+	var content io.ReadCloser
+	switch {
+	case err != nil:
+	case magic == gzipMagic:
+		content, err = gzip.NewReader(in.Reader)
+	case magic != "" && o.Codecs == nil:
+		err = errNoCodec("zstd")
+	case magic != "":
+		content, err = o.Codecs.Zstd(in.Reader)
+	case plainName(in.Name) != strings.ToLower(in.Name):
+		if start, _ := in.Peek(2); len(start) == 0 || string(start) == gzipMagic[:1] {
+			err = errors.New("the file is empty, so it is not even an empty archive; write or copy it again")
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if content != nil {
+		defer content.Close()
+		in.Reader, in.file = bufio.NewReader(content), nil
+	}
+	if magic, err = in.signature("\xff\xfe", "\xfe\xff"); err != nil {
+		return err
+	} else if magic != "" {
+		in.Reader, in.file = bufio.NewReader(transform.NewReader(in.Reader, unicode.BOMOverride(transform.Nop))), nil
+	}
+	return read(in)
+}
+
+// plainName returns a name in lower case, without the ending of an archive.
+func plainName(name string) string {
+	name = strings.ToLower(name)
+	if ext := filepath.Ext(name); ext == ".gz" || ext == ".zst" || ext == ".zstd" {
+		return strings.TrimSuffix(name, ext)
+	}
+	return name
+}
+
+// EachText is Each for a caller that takes the content for one text.
+func (o *Opener) EachText(files []string, read func(Input) error) error {
+	return o.Each(files, func(in Input) error {
+		if ok, err := in.startsWith(parquetMagic); ok || err != nil {
+			return cmp.Or(err, errors.New("this is a Parquet file, not a text; the dataset verb reads its documents"))
+		}
+		return read(in)
+	})
+}
+
+// SkipByteOrderMark is for input in which a leading U+FEFF cannot be content.
+func (in *Input) SkipByteOrderMark() error {
+	ok, err := in.startsWith(byteOrder)
+	if ok {
+		_, err = in.Discard(len(byteOrder))
+	}
+	return err
+}
+
+// ReadUpTo returns the content, for a caller that cannot stream.
+func (in *Input) ReadUpTo(limit int64) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(in.Reader, limit))
+	return string(data), err
+}
+
+// A LineError is a fault at one line of a file, or at one row.
+type LineError struct {
+	File string
+	Line int64
+	Err  error
+}
+
+func (e *LineError) Error() string { return fmt.Sprintf("%s:%d: %v", e.File, e.Line, e.Err) }
+func (e *LineError) Unwrap() error { return e.Err }
+
+// inFile names the file in err, unless err already names one.
+func inFile(name string, err error) error {
+	if line, ok := errors.AsType[*LineError](err); ok {
+		line.File = cmp.Or(line.File, name)
+		return err
+	}
+	switch {
+	case err == nil || errors.As(err, new(*fs.PathError)):
+		return err
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("%s: the file is cut short: %w", name, err)
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+type countingReader struct {
+	io.Reader
+	total *atomic.Int64
+}
+
+func (c countingReader) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.total.Add(int64(n))
+	return n, err
+}

@@ -1,0 +1,109 @@
+package corpus
+
+import (
+	"bytes"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// recordParser takes one string field from lines of JSON. It allocates nothing once warm.
+type recordParser struct {
+	field   string
+	line    bytes.Buffer
+	decoder jsontext.Decoder
+	value   []byte
+}
+
+// members checks all of line, and calls visit with each member's unquoted name and its value.
+func (p *recordParser) members(line []byte, visit func(name []byte, value jsontext.Value)) error {
+	d := &p.decoder
+	p.line = *bytes.NewBuffer(line)
+	d.Reset(&p.line, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) // a lone surrogate becomes U+FFFD
+	switch d.PeekKind() {
+	case '{':
+	case '[':
+		return errors.New("an array, where JSON Lines has one object a line; convert it with jq -c '.[]'")
+	default:
+		return fmt.Errorf("%.20q is not a JSON object; for plain text, use -format text or -format lines", line)
+	}
+	_, err := d.ReadToken()
+	for err == nil && d.PeekKind() != '}' {
+		var value jsontext.Value
+		if value, err = d.ReadValue(); err == nil {
+			p.value = unquote(p.value, value)
+			value, err = d.ReadValue()
+			visit(p.value, value)
+		}
+	}
+	if err == nil {
+		_, err = d.ReadToken()
+	}
+	switch syntax, ok := errors.AsType[*jsontext.SyntacticError](err); {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errors.New("the JSON object does not end on this line; JSON Lines has one whole object a line")
+	case ok:
+		return fmt.Errorf("invalid JSON: %w", syntax.Err)
+	case len(bytes.Trim(line[d.InputOffset():], " \t\r\n")) > 0:
+		return errors.New("more follows the JSON object; JSON Lines has one object a line")
+	}
+	return err
+}
+
+// text returns the field, valid until the next call. Of a repeated key the last value counts.
+func (p *recordParser) text(line []byte) ([]byte, error) {
+	var found jsontext.Value
+	err := p.members(line, func(name []byte, value jsontext.Value) {
+		if end := int(p.decoder.InputOffset()); string(name) == p.field {
+			found = line[end-len(value) : end]
+		}
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case found == nil:
+		var keys []string
+		_ = p.members(line, func(name []byte, _ jsontext.Value) { keys = append(keys, fmt.Sprintf("%.40q", name)) })
+		return nil, fmt.Errorf("no key %q among [%s]; name the right one with -field", p.field, strings.Join(keys[:min(len(keys), 10)], ", "))
+	case found.Kind() != '"':
+		kind := strings.NewReplacer("{", "object", "[", "array", "true", "bool", "false", "bool").Replace(found.Kind().String())
+		return nil, fmt.Errorf("%q is of type %s, not a string", p.field, kind)
+	}
+	p.value = unquote(p.value, found)
+	return p.value, nil
+}
+
+// unquote returns the text of a valid JSON string. jsontext.AppendUnquote would take longer than
+// the tokenizer to check each byte again, and would lose a pair that follows a lone surrogate.
+func unquote(buf, quoted []byte) []byte {
+	dst := buf[:0]
+	for rest := quoted[1 : len(quoted)-1]; ; {
+		run, after, escaped := bytes.Cut(rest, []byte(`\`))
+		if dst, rest = append(dst, run...), after; !escaped {
+			return dst
+		}
+		if i := strings.IndexByte(`"\/bfnrt`, rest[0]); i >= 0 {
+			dst, rest = append(dst, "\"\\/\b\f\n\r\t"[i]), rest[1:]
+			continue
+		}
+		r := codeUnit(rest[1:])
+		if rest = rest[5:]; utf16.IsSurrogate(r) && bytes.HasPrefix(rest, []byte(`\u`)) {
+			if r = utf16.DecodeRune(r, codeUnit(rest[2:])); r != utf8.RuneError {
+				rest = rest[6:]
+			}
+		}
+		dst = utf8.AppendRune(dst, r)
+	}
+}
+
+func codeUnit(digits []byte) rune {
+	var unit [2]byte
+	_, _ = hex.Decode(unit[:], digits[:4]) // the string is valid
+	return rune(unit[0])<<8 | rune(unit[1])
+}

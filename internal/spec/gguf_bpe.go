@@ -1,0 +1,224 @@
+package spec
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tokgen/tokgen/internal/format"
+)
+
+// The parts of llama.cpp's patterns. It has no (?i:), and no case outside ASCII.
+const (
+	ggufContractions = `(?:'[sS]|'[tT]|'[rR][eE]|'[vV][eE]|'[mM]|'[lL][lL]|'[dD])`
+	ggufLead         = `[^\r\n\p{L}\p{N}]?`
+	ggufWords        = ggufContractions + `|` + ggufLead + `\p{L}+|`
+	ggufCaseless     = ggufLead + `[\p{L}\p{M}]+` + ggufContractions + `?|`
+	ggufSpaces       = `\s+(?!\S)|\s+`
+	ggufWhite        = `\s*[\r\n]+|` + ggufSpaces
+	ggufPunct        = ` ?[^\s\p{L}\p{N}]+[\r\n]*|`
+	ggufPaths        = ` ?[^\s\p{L}\p{N}]+[\r\n/]*|`
+	ggufDigit        = `\p{N}`
+	ggufTriples      = `\p{N}{1,3}`
+	ggufGroups       = `\p{N}{1,3}(?=(?:\p{N}{3})*(?!\p{N}))`
+	ggufLines        = `[^\n]+|\n+`
+	ggufKana         = `\x{4E00}-\x{9FA5}\x{3040}-\x{30FF}`
+	ggufEastern      = `[\x{800}-\x{9FA5}\x{AC00}-\x{D7FF}&&\S]+`
+	ggufAttached     = `[!-/:-@\[-\x60{-~][A-Za-z]+|[^\r\n\p{L}\p{P}\p{S}]?[\p{L}\p{M}]+| ?[\p{P}\p{S}]+`
+	ggufGPT2         = `'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|` + ggufSpaces
+	ggufLlama3       = ggufWords + ggufTriples + `|` + ggufPunct + ggufWhite
+	ggufQwen         = ggufWords + ggufDigit + `|` + ggufPunct + ggufWhite
+	ggufBloom        = ` ?[^(\s|.,!?…。，、।۔،)]+`
+	ggufRaonWord     = `(?:[\p{L}&&[^` + ggufKana + `]]\p{M}*)+`
+	ggufHan          = `\x{3400}-\x{4DBF}\x{4E00}-\x{9FFF}\x{F900}-\x{FAFF}\x{20000}-\x{2A6DF}\x{2A700}-\x{2EBEF}\x{2F800}-\x{2FA1F}`
+	ggufAlphabets    = `\s?[A-Za-z\x{B5}\x{C0}-\x{D6}\x{D8}-\x{F6}\x{F8}-\x{1BA}\x{1BC}-\x{1BF}` +
+		`\x{1C4}-\x{293}\x{295}-\x{2AF}\x{370}-\x{373}\x{376}\x{377}\x{37B}-\x{37D}\x{37F}\x{386}\x{388}-\x{38A}\x{38C}\x{38E}-` +
+		`\x{3A1}\x{3A3}-\x{3F5}\x{3F7}-\x{481}\x{48A}-\x{52F}\x{531}-\x{556}\x{10A0}-\x{10C5}\x{13A0}-\x{13F5}\x{13F8}-\x{13FD}` +
+		`\x{1C90}-\x{1CBA}\x{1CBD}-\x{1CBF}\x{1D00}-\x{1D2B}\x{1D6B}-\x{1D77}\x{1D79}-\x{1D9A}\x{1E00}-\x{1F15}\x{1F18}-\x{1F1D}\x{1F20}` +
+		`-\x{1F45}\x{1F48}-\x{1F4D}\x{1F50}-\x{1F57}\x{1F59}\x{1F5B}\x{1F5D}\x{1F5F}-\x{1F7D}\x{1F80}-\x{1FB4}\x{1FB6}-\x{1FBC}\x{1FBE}\x{1FC2}` +
+		`-\x{1FC4}\x{1FC6}-\x{1FCC}\x{1FD0}-\x{1FD3}\x{1FD6}-\x{1FDB}\x{1FE0}-\x{1FEC}\x{1FF2}-\x{1FF4}\x{1FF6}-\x{1FFC}\x{2102}\x{2107}` +
+		`\x{210A}-\x{2113}\x{2115}\x{2119}-\x{211D}\x{2124}\x{2126}\x{2128}\x{212A}-\x{212D}\x{212F}-\x{2134}\x{2139}\x{213C}-\x{213F}\x{2145}-` +
+		`\x{2149}\x{214E}\x{2183}\x{2184}\x{2C00}-\x{2C7B}\x{2C7E}-\x{2CE4}\x{2CEB}-\x{2CEE}\x{2CF2}\x{2CF3}\x{A640}-\x{A66D}\x{A680}-\x{A69B}\x{A722}` +
+		`-\x{A76F}\x{A771}-\x{A787}\x{A78B}-\x{A78E}\x{AB70}-\x{ABBF}\x{FB00}-\x{FB06}\x{FB13}-\x{FB17}\x{FF21}-\x{FF3A}\x{FF41}-` +
+		`\x{FF5A}\x{10400}-\x{1044F}\x{104B0}-\x{104D3}\x{104D8}-\x{104FB}\x{10C80}-\x{10CB2}\x{10CC0}-\x{10CF2}\x{118A0}-\x{118DF}\x{1E900}-\x{1E943}` +
+		`]+`
+	ggufScripts = `[\x{4E00}-\x{9FFF}\x{3400}-\x{4DBF}\x{F900}-\x{FAFF}\x{3040}-\x{30FF}\x{FF65}-\x{FF9F}\x{2F00}-\x{2FDF}\x{E40}-\x{E7F}` +
+		`\x{E80}-\x{EFF}\x{1780}-\x{17FF}\x{1000}-\x{109F}\x{AA60}-\x{AA7F}\x{A9E0}-\x{A9FF}\x{AC00}-\x{D7AF}\x{1100}-\x{11FF}]` +
+		`+`
+)
+
+// ggufCased returns a pattern like o200k's.
+func ggufCased(marks, suffix, numbers string) string {
+	upper, lower := `[\p{L}`+marks+`&&[^a-z]]`, `[\p{L}`+marks+`&&[^A-Z]]`
+	return ggufLead + upper + `*` + lower + `+` + suffix + `|` + ggufLead + upper + `+` + lower + `*` + suffix + `|` + numbers + `|` + ggufPaths + ggufWhite
+}
+
+// What a pre-tokenizer's name implies besides its patterns.
+const (
+	wholeWords = 1 << iota // a piece that is a token is not merged
+	addsBOS
+	marksSpaces // as SentencePiece does
+	notBytes    // tokens are not in the byte alphabet
+)
+
+type ggufPre struct {
+	names    string
+	flags    int
+	patterns []string // applied in turn
+}
+
+// ggufPres are the values of tokenizer.ggml.pre. They follow build 9222 of llama.cpp, and its later
+// source for the names that it lacks.
+var ggufPres = []ggufPre{
+	{"default", 0, []string{`[\p{P}$+<=>\^~|]+`, ggufGPT2, `\p{N}+`, `[0-9]{3}`}},
+	{"falcon", 0, []string{`[\p{P}$+<=>\^~|\x60]+`, ggufGPT2, `[0-9]{3}`}},
+	{"gpt-2 phi-2 jina-es jina-de gigachat jina-v2-es jina-v2-de a.x-4.0 mellum modern-bert jina-v1-en jina-v2-code roberta-bpe " +
+		"exaone4 mpt olmo jais trillion granite-docling", 0, []string{ggufGPT2}},
+	{"starcoder refact command-r smollm codeshell exaone minerva-7b mellum2", 0, []string{ggufDigit, ggufGPT2}},
+	{"chameleon", addsBOS, []string{`<sentinel:[0-9]+>`, `IMGIMG[A-I]{1,4}Z`, `[\t\n]| {4}| {2}`, ggufDigit, `[\p{P}!-/:-@\[-\x60{-~]`, ggufGPT2}},
+	{"poro-chat bloom gpt3-finnish", 0, []string{ggufBloom}},
+	{"viking", 0, []string{ggufBloom, ggufDigit}},
+	{"llama3 llama-v3 llama-bpe falcon3 falcon-h1 midm-2.0 jina-v5-nano lfm2 pixtral", wholeWords | addsBOS, []string{ggufLlama3}},
+	{"dbrx smaug-bpe chatglm-bpe glm4", 0, []string{ggufLlama3}},
+	{"glm5", wholeWords, []string{ggufLlama3}},
+	{"jais-2", 0, []string{ggufWords + ggufTriples + `|` + ggufPunct + `\s*[\r\n]+|` +
+		`(?:\s{512}|\s{256}|\s{128}|\s{64}|\s{32}|\s{16}|\s{8}|\s{4}|\s{1,2})(?!\S)|\s`}},
+	{"minicpm5", wholeWords, []string{ggufTriples, ggufWords + `\p{N}+|` + ggufPunct + ggufWhite}},
+	{"k2-horizon", 0, []string{ggufContractions + `|` + ggufLead + `[\p{L}\p{M}\x{200C}\x{200D}]+|` + ggufTriples + `|` + ggufPunct + ggufWhite}},
+	{"qwen2 deepseek-r1-qwen kormo f2llmv2 domyn-edge megrez stablelm2 hunyuan solar-open grok-2 bailingmoe bailingmoe2 llada-moe", 0, []string{ggufQwen}},
+	{"qwen35", 0, []string{ggufContractions + `|` + ggufLead + `[\p{L}\p{M}]+|\p{N}| ?[^\s\p{L}\p{M}\p{N}]+[\r\n]*|` + ggufWhite}},
+	{"seed-coder", 0, []string{ggufWords + `\p{N}| ?[^\s\p{L}\p{N}]+|` + ggufWhite}},
+	{"ufakzeka", 0, []string{ggufLead + `\p{L}+|\p{N}|` + ggufPunct + ggufWhite}},
+	{"laguna", 0, []string{ggufLines, ggufQwen}},
+	{"exaone-moe", 0, []string{ggufContractions + `|` + ggufLead + `(?:\p{L}\p{M}*(?: \p{L}\p{M}*)*)+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n/]?|` + ggufWhite}},
+	{"raon", 0, []string{` ?[` + ggufKana + `]+| ?` + ggufRaonWord + `(?: ` + ggufRaonWord + `)*|` + ggufGroups + `|` + ggufPaths + ggufWhite}},
+	{"gpt-4o llama4 kanana2 talkie minimax-m2", 0, []string{ggufCased(``, ggufContractions+`?`, ggufTriples)}},
+	{"inkling2 granite-embed-multi-97m", wholeWords, []string{ggufCased(`\p{M}`, ggufContractions+`?`, ggufTriples)}},
+	{"tekken", wholeWords | addsBOS, []string{ggufCased(``, ``, ggufDigit)}},
+	{"nemotron-3.5-embed", wholeWords | addsBOS, []string{ggufCased(`\p{M}`, ``, ggufDigit)}},
+	{"tekken-num3", wholeWords | addsBOS, []string{ggufCased(`\p{M}`, ``, ggufGroups+`|\p{N}{1,2}`)}},
+	{"tiny_aya cohere2moe", 0, []string{ggufGroups, ggufCaseless + ggufTriples + `|` + ggufPaths + ggufWhite}},
+	{"youtu", wholeWords, []string{
+		`[가-힣ㄱ-ㆎ]+|[！…“”‘’—：；，、-〿︰-﹏]+|[ㄅ-ㄯ]+|[` + ggufKana + `]+`, ggufCaseless + ggufDigit + `|` + ggufPaths + ggufWhite,
+	}},
+	{"flint", 0, []string{ggufTriples, `[` + ggufKana + `]+`, ggufCaseless + ` ?[\p{P}\p{S}]+[\r\n]*|` + ggufWhite}},
+	{"kimi-k2", 0, []string{`[` + ggufHan + `]+|` + ggufLead + `[\p{L}&&[^` + ggufHan + `]]+` + ggufContractions + `?|` + ggufTriples + `|` + ggufPunct + ggufWhite}},
+	{"deepseek-llm", 0, []string{`[\r\n]`, ggufAlphabets, `\s?[!-/:-~！-／：-～‘-‟、。]+`, `\s+\z`, ggufEastern, `\p{N}+`}},
+	{"deepseek-coder", 0, []string{`[\r\n]`, `\s?\p{L}+`, `\s?\p{P}+`, ggufEastern, ggufDigit}},
+	{"deepseek-v3 hunyuan-dense joyai-llm hy_v4", 0, []string{ggufTriples, `[` + ggufKana + `]+`, ggufAttached + `[\r\n]*|` + ggufWhite}},
+	{"spark2_5", 0, []string{ggufTriples, `[` + ggufKana + `]+`, ggufAttached + `|[\r\n]|` + ggufSpaces, ggufDigit}},
+	{"afmoe", 0, []string{ggufGroups, ggufScripts, ggufAttached + `[\r\n]*|` + ggufWhite}},
+	{"superbpe", 0, []string{`\p{N}+`, `(?=(?:[0-9]{3})+(?![0-9]))`}},
+	{"zonos3", 0, []string{`\p{N}{1,3}| ?[^\s\p{L}\p{N}]{2,}[\r\n/]*| +(?!\S)`}},
+	{"gemma4 granite-embed-multi-311m sarvam-moe domyn-small", marksSpaces | notBytes, []string{ggufLines}},
+	{"mmbert", marksSpaces | notBytes, []string{ggufLines}},
+	{"soprano", notBytes, []string{ggufDigit, `\s+|[\p{L}\p{N}_]+|[^\p{L}\p{N}_\s]+`}},
+	{"whitespace", notBytes, []string{`\S+`}},
+}
+
+// GGUFPreTokenizers lists the values of tokenizer.ggml.pre that are known.
+func GGUFPreTokenizers() (names []string) {
+	for _, p := range ggufPres {
+		names = append(names, strings.Fields(p.names)...)
+	}
+	return names
+}
+
+func (g *gguf) listedBPE(t *Tokenizer, roles map[string][]uint32) error {
+	const path = ggufPrefix + "pre"
+	name := g.text("pre")
+	if g.text("model") == "gemma4" {
+		name = "gemma4"
+	} else if name == "" {
+		t.Warnings = append(t.Warnings, path+" is missing, so text is split by llama.cpp's default, which few models were trained with")
+	}
+	i := slices.IndexFunc(ggufPres, func(p ggufPre) bool { return slices.Contains(strings.Fields(p.names), cmp.Or(name, "default")) })
+	if i < 0 {
+		return fmt.Errorf("%s: unknown pre-tokenizer %s; use a later tokgen, or the model's tokenizer.json", path, quote(name))
+	}
+	pre := ggufPres[i]
+	t.Model = Model{Type: "BPE", Vocab: g.tokens, Merges: g.listedMerges(), IgnoreMerges: pre.flags&wholeWords != 0}
+	if len(t.Model.Merges) == 0 {
+		return cmp.Or(g.err, errors.New(ggufPrefix+"merges: missing; use the model's tokenizer.json"))
+	}
+	g.prepare(t, name, pre.flags&marksSpaces != 0)
+	for _, pattern := range pre.patterns {
+		t.PreTokenizers = append(t.PreTokenizers, Isolate(path, pattern))
+	}
+	if t.PreTokenizers = append(t.PreTokenizers, g.markWords(name)...); pre.flags&notBytes == 0 {
+		g.spellBytes(t)
+	} else if t.Decoders = markerDecoder(false); name != "soprano" {
+		t.Model.ByteFallback = true
+	} else if unknown := roles["unknown"]; unknown != nil {
+		t.Model.setUnknown(g.tokens[unknown[0]])
+	}
+	if name == "gemma4" || name == "granite-embed-multi-311m" {
+		delete(g.values, ggufPrefix+"add_bos_token")
+		pre.flags |= addsBOS
+	}
+	g.template(t, roles, pre.flags&addsBOS != 0, false)
+	return nil
+}
+
+// prepare adds what comes before the patterns.
+func (g *gguf) prepare(t *Tokenizer, name string, marks bool) {
+	switch name {
+	case "raon":
+		t.Normalizers = []Normalizer{{Type: "NFC"}}
+	case "soprano":
+		t.Normalizers = []Normalizer{replaceMatches(`\s+`, " "), {Type: "Lowercase"}}
+	case "nemotron-3.5-embed":
+		t.Normalizers = []Normalizer{replaceText("[\u200C", "["), replaceText("<\u200C", "<")}
+	}
+	if g.text("model") == "whitespace" {
+		if t.PreTokenizers = []PreTokenizer{{Type: "WhitespaceSplit"}}; g.flag("normalizer.lowercase", name != "whitespace") {
+			t.Normalizers = append(t.Normalizers, Normalizer{Type: "Lowercase"})
+		}
+	}
+	if g.markWords(name) != nil {
+		t.Normalizers = append(t.Normalizers, prepend(marker), replaceMatches(`\A▁(?=[\n ▁])`, ""), replaceMatches(`(?<=\n)(?=[^\n ▁])`, marker))
+	}
+	if marks {
+		if t.Normalizers = append(t.Normalizers, replaceText(" ", marker)); g.text("metaspace_prepend_scheme") == "first" {
+			t.PreTokenizers = append(t.PreTokenizers, metaspace("first"))
+		}
+	}
+}
+
+// markWords returns the step that starts a piece at each marker, if the model has it.
+func (g *gguf) markWords(name string) []PreTokenizer {
+	if scheme := g.text("metaspace_prepend_scheme"); scheme == "always" || scheme == "" && name == "mmbert" {
+		return []PreTokenizer{Isolate("pre_tokenizer", `▁[^▁]*`)}
+	}
+	return nil
+}
+
+// spellBytes finishes a byte-level model.
+func (g *gguf) spellBytes(t *Tokenizer) {
+	// llama.cpp drops a byte that is no token too, but does not merge its neighbours.
+	ids, missing := index(g.tokens), ""
+	for b := range byte(0x80) {
+		if _, ok := ids[string(format.ByteChar(b))]; !ok {
+			missing += fmt.Sprintf(`\x%02X`, b)
+		}
+	}
+	if missing != "" {
+		t.PreTokenizers = append(t.PreTokenizers, Isolate("pre_tokenizer", "["+missing+"]"))
+	}
+	t.PreTokenizers, t.Decoders = append(t.PreTokenizers, PreTokenizer{Type: "ByteLevel"}), byteLevelDecoder()
+
+	// As in the tokenizer.json that the file was made from, an added token is not the model's own.
+	outside := map[uint32]bool{}
+	for _, a := range t.Added {
+		outside[a.ID] = utf8.RuneCountInString(a.Content) > 1
+	}
+	for _, m := range t.Model.Merges {
+		delete(outside, m.Left)
+		delete(outside, m.Right)
+		delete(outside, m.Result)
+	}
+	t.Model.Vocab = slices.DeleteFunc(slices.Clone(g.tokens), func(token Token) bool { return outside[token.ID] })
+}

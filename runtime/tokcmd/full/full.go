@@ -1,0 +1,11 @@
+// Package full is package tokcmd with the readers of Parquet and zstd.
+package full
+
+import (
+	"github.com/tokgen/tokgen/internal/corpus/codecs"
+	"github.com/tokgen/tokgen/internal/verbs"
+	"github.com/tokgen/tokgen/runtime/tok"
+)
+
+// Main runs the command line with t and exits, as tokcmd.Main does.
+func Main(t *tok.Tokenizer) { verbs.Main(t, codecs.All{}) }
