@@ -19,6 +19,7 @@ import (
 	"github.com/tokgen/tokgen/internal/atomicfile"
 	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/internal/spread"
 )
 
 const (
@@ -79,13 +80,9 @@ func newSlot(dir string, s spec.Source, small bool) slot {
 
 // digest hashes the parts of data on all cores, since that is most of a warm start.
 func digest(data []byte) [][sha256.Size]byte {
-	parts := slices.Collect(slices.Chunk(data, 2<<20))
-	sums := make([][sha256.Size]byte, len(parts))
-	var all sync.WaitGroup
-	for i, part := range parts {
-		all.Go(func() { sums[i] = sha256.Sum256(part) })
-	}
-	all.Wait()
+	const part = 1 << 20
+	sums := make([][sha256.Size]byte, (len(data)+part-1)/part)
+	spread.Ranges(len(data), part, func(from, to int) { sums[from/part] = sha256.Sum256(data[from:to]) })
 	return sums
 }
 

@@ -69,16 +69,9 @@ func WithSmallProfile() Option { return func(s *settings) { s.small = true } }
 
 func (s *settings) apply(src *spec.Source) (err error) {
 	src.Template, src.TemplateOrigin, src.NoChat = s.template, "the given chat template", s.noChat
-	switch {
-	case s.encoding != "" || s.pattern != "":
-	case src.Encoding != nil:
-		s.encoding = src.Encoding.Name
-	case spec.IsRankFile(src.Data):
-		sum := source.SHA256(src.Data)
-		for _, f := range spec.RankFiles() {
-			if f.SHA256 == sum {
-				s.encoding = f.Name
-			}
+	if s.encoding == "" && s.pattern == "" {
+		if source.KnowRanks(src); src.Encoding != nil {
+			s.encoding = src.Encoding.Name
 		}
 	}
 	src.Encoding, err = spec.ChooseEncoding(s.encoding, s.pattern, s.special)

@@ -33,6 +33,9 @@ Usage:
   tokgen encode|decode|count|show|dataset|bench [flags] SOURCE [FILE...]
   ` + chatSynopsis + `
   ` + convertSynopsis + `
+  ` + trainSynopsis + `
+  ` + extendSynopsis + `
+  ` + compareSynopsis + `
 
 ` + sourceHelp + `
 Examples:
@@ -110,6 +113,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 func newVerb(name string) verb {
 	return map[string]verb{
 		"generate": &generateVerb{}, "inspect": &inspectVerb{}, "chat": &chatVerb{}, "convert": &convertVerb{},
+		"train": &trainVerb{}, "compare": &compareVerb{},
 	}[name]
 }
 

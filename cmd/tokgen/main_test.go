@@ -100,14 +100,14 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestHelpNamesEveryFlag(t *testing.T) {
-	for _, name := range []string{"generate", "inspect", "chat", "convert"} {
+	for _, name := range []string{"generate", "inspect", "chat", "convert", "train", "compare"} {
 		v := newVerb(name)
 		help, _ := tokgen(t, exitDone, "help "+name)
 		flags := flag.NewFlagSet(name, flag.ContinueOnError)
 		v.declare(flags)
 		flags.VisitAll(func(f *flag.Flag) { assert.Contains(t, help, "\n  -"+f.Name+" ") })
 		for _, encoding := range gen.Encodings() {
-			assert.Contains(t, help, encoding)
+			assert.True(t, flags.Lookup("encoding") == nil || strings.Contains(help, encoding), encoding)
 		}
 	}
 }

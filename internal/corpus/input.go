@@ -224,3 +224,32 @@ func (c countingReader) Read(p []byte) (int, error) {
 	c.total.Add(int64(n))
 	return n, err
 }
+
+// Expand puts the files under each folder in its place, in order of name, without hidden ones.
+func Expand(paths []string) (files []string, err error) {
+	for _, path := range paths {
+		if info, err := os.Stat(path); path == Stdin || err == nil && !info.IsDir() {
+			files = append(files, path)
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		entries, err := os.ReadDir(path)
+		var inside []string
+		for _, e := range entries {
+			// A link to a folder could lead round in a circle.
+			name := filepath.Join(path, e.Name())
+			if info, err := os.Stat(name); !strings.HasPrefix(e.Name(), ".") && (e.IsDir() || err != nil || info.Mode().IsRegular()) {
+				inside = append(inside, name)
+			}
+		}
+		if err == nil {
+			inside, err = Expand(inside)
+		}
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, inside...)
+	}
+	return files, nil
+}

@@ -145,6 +145,8 @@ func (w *worker) split(text string, align []stage.Span, from, to, offset int) {
 	w.queue.own()
 	switch p := w.preTokenize(text, align, offset == 0); {
 	case len(p.Starts) == 0:
+	case w.sink != nil:
+		w.sink(p)
 	case w.out == nil && len(p.S) > keptBytes && w.exceeds(p):
 	case w.out == nil:
 		w.queue.addPieces(p)

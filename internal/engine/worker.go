@@ -37,7 +37,8 @@ type buffers struct {
 	preTokenizers   stage.Buffer
 	identity        []stage.Span
 	pieces          stage.Pieces
-	skip            uint32 // the flags of the added tokens that are read as text
+	sink            func(*stage.Pieces) // takes the pieces in place of the queue
+	skip            uint32              // the flags of the added tokens that are read as text
 
 	queue  queue
 	cutter junction.Cutter

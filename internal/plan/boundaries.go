@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 	"unicode"
 	"unicode/utf8"
@@ -17,25 +18,32 @@ import (
 	"github.com/tokgen/tokgen/tables/ucd"
 )
 
-// addBoundaries tries every character of the Basic Multilingual Plane before each of
-// format.SeamRights, and stores the pairs that are proven.
-func addBoundaries(u *unit.Unit, p *prover) chars.Table {
+// proveAll tries every character of the Basic Multilingual Plane before each of
+// format.SeamRights, and returns a bit for each pair that is proven.
+func (p *prover) proveAll() map[rune]uint32 {
 	rights := []rune(format.SeamRights)
-	table, count := map[rune]uint32{}, 0
+	table := map[rune]uint32{}
 	for left := range rune(utf8.RuneError) {
 		if unicode.Is(unicode.Cs, left) || left >= 0xE000 && left < 0xF900 { // surrogates, private use
 			continue
 		}
-		var bits uint32
+		var proven uint32
 		for i, right := range rights {
 			if p.proves(unit.Seam{Left: left, Right: right}) {
-				bits |= 1 << i
-				count++
+				proven |= 1 << i
 			}
 		}
-		if bits != 0 {
-			table[left] = bits
+		if proven != 0 {
+			table[left] = proven
 		}
+	}
+	return table
+}
+
+func addBoundaries(u *unit.Unit, table map[rune]uint32) chars.Table {
+	count := 0
+	for _, proven := range table {
+		count += bits.OnesCount32(proven)
 	}
 	if count == 0 {
 		u.Note("shortcut", "no boundary is proven, so a text is always encoded whole")

@@ -14,6 +14,7 @@ import (
 	"github.com/tokgen/tokgen/internal/plan/pretokenizer"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/internal/spread"
 )
 
 // Plan is all that the emitter needs.
@@ -75,21 +76,22 @@ func Compile(t *spec.Tokenizer, small bool) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if m.Post, err = postprocessor.Build(u, t); err != nil {
+		return nil, err
+	}
+	prover := newProver(t, tokens, normalizers, steps, algorithm)
+	prover.none = m.Post.Irregular
+	boundaries := spread.Start(prover.proveAll)
 	m.Vocabulary = addVocabulary(t, tokens, f.spelling, algorithm)
 	m.Added, m.NormalizedAdded = addFinder(tokens, false, &m.Vocabulary), addFinder(tokens, true, &m.Vocabulary)
 	m.Inert = len(steps) == 0 && m.NormalizedAdded.Trie == nil && !slices.ContainsFunc(f.normalizers, func(n spec.Normalizer) bool {
 		return n.Type != "Replace" || n.Pattern.Regex || n.Pattern.Text == ""
 	}) && len(f.normalizers) < 2
 	m.Chat, m.Roles, m.Stops = chat, roles(t, m), t.Settings.Stops
-	if m.Post, err = postprocessor.Build(u, t); err != nil {
-		return nil, err
-	}
-	prover := newProver(t, tokens, normalizers, steps, algorithm)
-	prover.none = m.Post.Irregular
-	m.Boundaries = addBoundaries(u, prover)
 	if m.Decoder, err = decoder.Build(u, t, decoderTokens(t, &m.Vocabulary)); err != nil {
 		return nil, err
 	}
+	m.Boundaries = addBoundaries(u, boundaries())
 	return &Plan{Package: Pack(u, m), Unit: u, Spec: t, Model: m, Constants: nameConstants(tokens), SpelledSpecials: spelledSpecials(u, t, m)}, nil
 }
 

@@ -11,12 +11,14 @@ import (
 	"github.com/tokgen/tokgen/internal/plan/model"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/internal/spread"
 	"github.com/tokgen/tokgen/runtime/tok"
 	"github.com/tokgen/tokgen/tables"
 )
 
 // addVocabulary stores every token's text, and the tables that lead back to its id.
 func addVocabulary(t *spec.Tokenizer, added []addedToken, spelling vocab.Spelling, m *model.Model) vocab.Vocabulary {
+	words := spread.Start(func() vocab.WordTable { return tables.WordTable(m.Words, m.Longest) })
 	names := make(map[uint32]string, len(t.Model.Vocab))
 	others := map[string]uint32{}
 	size := 0
@@ -55,7 +57,7 @@ func addVocabulary(t *spec.Tokenizer, added []addedToken, spelling vocab.Spellin
 	}
 	v := vocab.Vocabulary{
 		Spelling: spelling, Text: tables.Strings(text), Verbatim: tables.Numbers(verbatim),
-		Words: tables.WordTable(m.Words, m.Longest), Aliased: t.Model.Aliased(),
+		Words: words(), Aliased: t.Model.Aliased(),
 	}
 	if len(renamed) > 0 {
 		v.Renamed, v.RenamedIDs = tables.Strings(renamed), tables.Numbers(renamedIDs)

@@ -125,3 +125,17 @@ func download(ctx context.Context, address, sum string) (data []byte, again bool
 	}
 	return data, false, nil
 }
+
+// KnowRanks gives one of OpenAI's own rank files its plainest encoding, unless it has one.
+func KnowRanks(s *spec.Source) {
+	if s.Encoding != nil || !spec.IsRankFile(s.Data) {
+		return
+	}
+	sum := SHA256(s.Data)
+	for _, f := range spec.RankFiles() {
+		if f.SHA256 == sum {
+			e, _ := spec.NamedEncoding(f.Name)
+			s.Encoding = &e
+		}
+	}
+}

@@ -272,7 +272,7 @@ func (g *gguf) listedMerges() (merges []Merge) {
 		_, first := utf8.DecodeRuneInString(text)
 		left, right, _ := strings.Cut(text[first:], " ")
 		left = text[:first] + left
-		m, err := ids.merge(left, right)
+		m, err := resolve(ids, left, right, left+right)
 		if err != nil {
 			g.failf("%smerges[%d]: %w", ggufPrefix, i, err)
 		} else if !seen[m] {

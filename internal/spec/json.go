@@ -99,14 +99,41 @@ func unquote(raw jsontext.Value) []byte {
 // An object yields names and values in turn.
 func children(raw jsontext.Value) iter.Seq[jsontext.Value] {
 	return func(yield func(jsontext.Value) bool) {
-		d := newDecoder(raw)
-		_, _ = d.ReadToken() // the opening bracket
-		for {
-			v, err := d.ReadValue() // fails only at the closing bracket
-			end := int(d.InputOffset())
-			if err != nil || !yield(raw[end-len(v):end]) {
-				return
+		for value, rest := firstValue(raw[1:]); value != nil && yield(value); {
+			value, rest = firstValue(rest)
+		}
+	}
+}
+
+// firstValue cuts the next value from the inside of a valid array or object, or returns nil at its
+// end. A decoder would check it all again, at each level.
+func firstValue(s []byte) (value, rest []byte) {
+	for s[0] <= ' ' || s[0] == ',' || s[0] == ':' {
+		s = s[1:]
+	}
+	if s[0] != '"' && s[0] != '[' && s[0] != '{' {
+		if end := bytes.IndexAny(s, ",]} \t\r\n"); end > 0 {
+			return s[:end], s[end:]
+		}
+		return nil, nil
+	}
+	for i, depth := 0, 0; ; i++ {
+		switch s[i] {
+		case '"':
+			for i++; s[i] != '"'; i++ {
+				if s[i] == '\\' {
+					i++
+				}
 			}
+		case '[', '{':
+			depth++
+		case ']', '}':
+			depth--
+		default:
+			continue
+		}
+		if depth == 0 {
+			return s[:i+1], s[i+1:]
 		}
 	}
 }
@@ -176,21 +203,18 @@ func (n node) items() iter.Seq[node] {
 }
 
 // pair returns the elements of an array of two. It is false for any other value.
-func pair(raw jsontext.Value, d *jsontext.Decoder) (parts [2]jsontext.Value, ok bool) {
+func pair(raw jsontext.Value) (parts [2]jsontext.Value, ok bool) {
 	if raw.Kind() != '[' {
 		return parts, false
 	}
-	d.Reset(bytes.NewBuffer(raw), jsontext.AllowDuplicateNames(true))
-	_, _ = d.ReadToken() // the opening bracket
+	rest := raw[1:]
 	for i := range parts {
-		v, err := d.ReadValue()
-		if err != nil {
+		if parts[i], rest = firstValue(rest); parts[i] == nil {
 			return parts, false
 		}
-		end := int(d.InputOffset())
-		parts[i] = raw[end-len(v) : end]
 	}
-	return parts, d.PeekKind() == ']'
+	third, _ := firstValue(rest)
+	return parts, third == nil
 }
 
 func (n node) object() object {

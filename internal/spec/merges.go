@@ -6,7 +6,10 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unicode/utf8"
+
+	"github.com/tokgen/tokgen/internal/spread"
 )
 
 // maxRankWork bounds the sum of the squares of the token lengths where merges are derived, which
@@ -29,19 +32,19 @@ func squaredLengths(tokens []Token) (sum int64) {
 // of a stretch of text, the stretch merges as it would alone. So a token only ever forms
 // from the two parts that its own bytes merge into, and one merge for each token is exact.
 func deriveMerges(tokens []Token) (merges []Merge, all bool) {
-	m := rankMerger{ranks: index(tokens)}
-	all = true
-	for _, t := range tokens {
-		if len(t.Text) < 2 {
-			continue
+	ranks, merges := index(tokens), make([]Merge, len(tokens))
+	var unreached atomic.Bool
+	spread.Ranges(len(tokens), 1<<12, func(from, to int) {
+		m := rankMerger{ranks: ranks}
+		for i, t := range tokens[from:to] {
+			if cut, ok := m.lastCut(t.Text); ok {
+				merges[from+i] = Merge{Left: ranks[t.Text[:cut]], Right: ranks[t.Text[cut:]], Result: t.ID}
+			} else if len(t.Text) > 1 {
+				unreached.Store(true)
+			}
 		}
-		cut, ok := m.lastCut(t.Text)
-		if ok {
-			merges = append(merges, Merge{Left: m.ranks[t.Text[:cut]], Right: m.ranks[t.Text[cut:]], Result: t.ID})
-		}
-		all = all && ok
-	}
-	return merges, all
+	})
+	return slices.DeleteFunc(merges, func(m Merge) bool { return m == Merge{} }), !unreached.Load()
 }
 
 // rankMerger merges as tiktoken does: the join of lowest rank first, leftmost on ties.
@@ -62,7 +65,7 @@ func (m *rankMerger) lastCut(text string) (int, bool) {
 			m.cuts = append(m.cuts, i)
 		}
 	}
-	for i := range len(m.cuts) - 2 {
+	for i := range max(len(m.cuts)-2, 0) {
 		m.joins = append(m.joins, m.join(text, i))
 	}
 	for len(m.joins) > 1 {
@@ -76,7 +79,10 @@ func (m *rankMerger) lastCut(text string) (int, bool) {
 			m.joins[j] = m.join(text, j)
 		}
 	}
-	return m.cuts[1], len(m.cuts) == 3
+	if len(m.cuts) < 3 {
+		return 0, false
+	}
+	return m.cuts[1], true
 }
 
 func (m *rankMerger) join(text string, i int) uint32 {

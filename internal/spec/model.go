@@ -8,6 +8,10 @@ import (
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/tokgen/tokgen/internal/format"
+	"github.com/tokgen/tokgen/internal/pairs"
+	"github.com/tokgen/tokgen/internal/spread"
 )
 
 // vocabulary gives the id of a token's text.
@@ -112,51 +116,61 @@ func readBPE(o object, m *Model, vocab vocabulary) {
 // readMerges resolves the merge list. The reference cuts the prefix's length from every
 // right part, whether or not the part starts with the prefix.
 func readMerges(list node, vocab vocabulary, prefixLen int) []Merge {
-	var (
-		merges  []Merge
-		joined  []byte
-		spelled jsontext.Kind
-		d       jsontext.Decoder
-	)
-	for i, raw := range list.rawItems(maxMerges) {
-		if i == 0 {
-			spelled = raw.Kind()
-		}
-		if spelled == '"' && raw.Kind() == '"' && bytes.HasPrefix(unquote(raw), []byte("#version")) {
-			continue
-		}
-		left, right, ok := mergeParts(raw, &d)
-		if !ok {
-			list.item(i, raw).want(`two tokens, as "a b" or ["a", "b"]`)
-			break
-		}
-		if raw.Kind() != spelled {
-			list.item(i, raw).failf("merges must be all strings or all pairs")
-		}
-		if len(right) < prefixLen {
-			list.item(i, raw).failf("%s is shorter than continuing_subword_prefix", quote(string(right)))
-			break
-		}
-		joined = append(append(joined[:0], left...), right[prefixLen:]...)
-		id := func(token []byte) uint32 {
-			id, ok := vocab[string(token)]
-			if !ok {
-				list.item(i, raw).failf("the merge of %s and %s needs %s, which is not in the vocabulary",
-					quote(string(left)), quote(string(right)), quote(string(token)))
-			}
-			return id
-		}
-		merges = append(merges, Merge{Left: id(left), Right: id(right), Result: id(joined)})
+	var items []jsontext.Value
+	for _, raw := range list.rawItems(maxMerges) {
+		items = append(items, raw)
 	}
-	return merges
+	const batch = 1 << 12
+	merges, faults := make([]Merge, len(items)), make([]report, len(items)/batch+1)
+	spread.Ranges(len(items), batch, func(from, to int) {
+		r := mergeReader{node{path: list.path, report: &faults[from/batch]}, vocab, prefixLen, items[0].Kind(), nil}
+		for i := from; i < to && !r.failed(); i++ {
+			merges[i] = r.read(i, items[i])
+		}
+	})
+	for _, f := range faults {
+		list.err = cmp.Or(list.err, f.err)
+	}
+	return slices.DeleteFunc(merges, func(m Merge) bool { return m.Result == format.NoID })
 }
 
-func mergeParts(raw jsontext.Value, d *jsontext.Decoder) (left, right []byte, ok bool) {
+type mergeReader struct {
+	node
+	vocab     vocabulary
+	prefixLen int
+	spelled   jsontext.Kind
+	joined    []byte
+}
+
+// read gives a version line the Result format.NoID.
+func (r *mergeReader) read(i int, raw jsontext.Value) Merge {
+	left, right, ok := mergeParts(raw)
+	switch {
+	case r.spelled == '"' && raw.Kind() == '"' && bytes.HasPrefix(left, []byte("#version")):
+		return Merge{Result: format.NoID}
+	case !ok:
+		r.item(i, raw).want(`two tokens, as "a b" or ["a", "b"]`)
+	case raw.Kind() != r.spelled:
+		r.item(i, raw).failf("merges must be all strings or all pairs")
+	case len(right) < r.prefixLen:
+		r.item(i, raw).failf("%s is shorter than continuing_subword_prefix", quote(string(right)))
+	default:
+		r.joined = append(append(r.joined[:0], left...), right[r.prefixLen:]...)
+		m, err := resolve(r.vocab, left, right, r.joined)
+		if err != nil {
+			r.item(i, raw).failf("%v", err)
+		}
+		return m
+	}
+	return Merge{}
+}
+
+func mergeParts(raw jsontext.Value) (left, right []byte, ok bool) {
 	if raw.Kind() == '"' {
 		left, right, ok = bytes.Cut(unquote(raw), []byte(" "))
 		return left, right, ok && bytes.IndexByte(right, ' ') < 0
 	}
-	parts, ok := pair(raw, d)
+	parts, ok := pair(raw)
 	if !ok || parts[0].Kind() != '"' || parts[1].Kind() != '"' {
 		return nil, nil, false
 	}
@@ -164,28 +178,20 @@ func mergeParts(raw jsontext.Value, d *jsontext.Decoder) (left, right []byte, ok
 }
 
 func lastOfEachPair(merges []Merge) []Merge {
-	key := func(m Merge) uint64 { return uint64(m.Left)<<32 | uint64(m.Right) }
-	last := make(map[uint64]int32, len(merges))
-	for i, m := range merges {
-		last[key(m)] = int32(i)
-	}
-	if len(last) == len(merges) {
-		return merges
-	}
-	kept := merges[:0]
-	for i, m := range merges {
-		if last[key(m)] == int32(i) {
-			kept = append(kept, m)
+	seen, first := pairs.New[bool](len(merges)), len(merges)
+	for _, m := range slices.Backward(merges) {
+		if repeated := seen.Put(pairs.Of(m.Left, m.Right)); !*repeated {
+			first--
+			merges[first], *repeated = m, true
 		}
 	}
-	return kept
+	return merges[first:]
 }
 
 func readUnigram(o object, m *Model) vocabulary {
 	list := o.get("vocab")
-	var d jsontext.Decoder
 	for i, raw := range list.rawItems(MaxID + 1) {
-		parts, ok := pair(raw, &d)
+		parts, ok := pair(raw)
 		if !ok || parts[0].Kind() != '"' || parts[1].Kind() != jsontext.KindNumber {
 			list.item(i, raw).failf(`want a token and its score, as ["a", -1.5]`)
 			break
@@ -210,13 +216,14 @@ func readUnigram(o object, m *Model) vocabulary {
 	return index(m.Vocab)
 }
 
-// merge resolves a merge of a model without a prefix.
-func (v vocabulary) merge(left, right string) (Merge, error) {
+// resolve finds the ids of a merge's texts.
+func resolve[Text string | []byte](v vocabulary, left, right, result Text) (Merge, error) {
 	var ids [3]uint32
-	for i, text := range [...]string{left, right, left + right} {
-		id, ok := v[text]
+	for i, text := range [...]Text{left, right, result} {
+		id, ok := v[string(text)]
 		if ids[i] = id; !ok {
-			return Merge{}, fmt.Errorf("the merge of %s and %s needs %s, which is not in the vocabulary", quote(left), quote(right), quote(text))
+			return Merge{}, fmt.Errorf("the merge of %s and %s needs %s, which is not in the vocabulary",
+				quote(string(left)), quote(string(right)), quote(string(text)))
 		}
 	}
 	return Merge{ids[0], ids[1], ids[2]}, nil

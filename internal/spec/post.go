@@ -3,8 +3,6 @@ package spec
 import (
 	"cmp"
 	"math"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // maxTemplateIDs bounds a template, in which each piece can repeat a long list of ids.
@@ -43,7 +41,7 @@ func readPostProcessor(o object, declared string) PostProcessor {
 }
 
 func readMarker(n node) uint32 {
-	parts, ok := pair(n.raw, new(jsontext.Decoder))
+	parts, ok := pair(n.raw)
 	if !ok || parts[0].Kind() != '"' {
 		n.want(`a token and its id, as ["[SEP]", 102]`)
 	}

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -60,6 +61,7 @@ func pow10(n int64) float64 {
 }
 
 // spellScore returns a number that parseScore reads as score, or else the shortest that is exact.
+// A few scores have no such number, and are read one place off.
 func spellScore(score float64) string {
 	shortest := strconv.FormatFloat(score, 'g', -1, 64)
 	reads := func(number string) bool {
@@ -70,17 +72,20 @@ func spellScore(score float64) string {
 		return shortest
 	}
 	// Each number of digits rounds in its own way, and so does each neighbour.
-	for places := 16; places <= 18; places++ {
+	for places := 16; places <= 19; places++ {
 		mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(math.Abs(score), 'e', places, 64), "e")
-		digits, _ := strconv.ParseUint(strings.Replace(mantissa, ".", "", 1), 10, 64)
+		digits, err := strconv.ParseUint(strings.Replace(mantissa, ".", "", 1), 10, 64)
+		if err != nil || digits == 0 {
+			break
+		}
 		step := uint64(math.Pow10(places - 16))
 		for i := range uint64(9) {
 			near := strconv.FormatUint(digits+i*step-4*step, 10)
-			number := near[:len(near)-places] + "." + near[len(near)-places:] + "e" + exponent
+			number := cmp.Or(near[:len(near)-places], "0") + "." + near[len(near)-places:] + "e" + exponent
 			if score < 0 {
 				number = "-" + number
 			}
-			if len(near) > places && reads(number) {
+			if reads(number) {
 				return number
 			}
 		}

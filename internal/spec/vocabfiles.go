@@ -95,7 +95,7 @@ func readMergeLines(data []byte, vocab vocabulary) (merges []Merge, err error) {
 		if !ok || strings.Contains(right, " ") {
 			return nil, fmt.Errorf("line %d: want two tokens and a space between them, found %s; is the file cut off?", i+1, quote(line))
 		}
-		m, err := vocab.merge(left, right)
+		m, err := resolve(vocab, left, right, left+right)
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", i+1, err)
 		}

@@ -4,6 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tokgen/tokgen/internal/format"
+	"github.com/tokgen/tokgen/internal/pairs"
+	"github.com/tokgen/tokgen/internal/spread"
 	"github.com/tokgen/tokgen/tables"
 )
 
@@ -14,14 +17,20 @@ const maxTraced = 2048
 type mergeList struct {
 	*builder
 	merges []tables.Merge
-	ranks  map[[2]uint32]int
-	text   []string // stored text by id; empty if no text spells the token
+	ranks  *pairs.Map[int32] // plus one
+	bytes  [256]uint32       // the id of each one-byte token, or format.NoID
+	text   []string          // stored text by id; empty if no text spells the token
 }
 
 func newMergeList(b *builder) *mergeList {
 	l := &mergeList{builder: b, text: make([]string, b.size)}
+	for i := range l.bytes {
+		l.bytes[i] = format.NoID
+	}
 	for _, w := range b.words {
-		l.text[w.Entry] = w.Text
+		if l.text[w.Entry] = w.Text; len(w.Text) == 1 {
+			l.bytes[w.Text[0]] = w.Entry
+		}
 	}
 	merges := make([]tables.Merge, len(b.Merges))
 	for i, m := range b.Merges {
@@ -32,9 +41,9 @@ func newMergeList(b *builder) *mergeList {
 }
 
 func (l *mergeList) set(merges []tables.Merge) {
-	l.merges, l.ranks = merges, make(map[[2]uint32]int, len(merges))
+	l.merges, l.ranks = merges, pairs.New[int32](len(merges))
 	for rank, m := range merges {
-		l.ranks[[2]uint32{m.Left, m.Right}] = rank
+		*l.ranks.Put(pairs.Of(m.Left, m.Right)) = int32(rank + 1)
 	}
 }
 
@@ -46,22 +55,24 @@ func (l *mergeList) prune() bool {
 	if !l.plain() {
 		return false
 	}
-	useful, traced := make([]bool, len(l.merges)), make([]bool, l.size)
-	for _, m := range l.merges {
-		if !traced[m.Result] {
-			traced[m.Result] = true
-			if steps := l.trace(l.text[m.Result]); steps != nil {
+	useful := make([]bool, len(l.merges))
+	spread.Ranges(l.size, 1<<11, func(from, to int) {
+		t := tracer{mergeList: l}
+		for _, text := range l.text[from:to] {
+			if steps := t.trace(text); len(steps) > 0 {
 				useful[steps[len(steps)-1].rank] = true
 			}
 		}
-	}
+	})
 	var kept []tables.Merge
 	for rank, m := range l.merges {
 		if useful[rank] {
 			kept = append(kept, m)
 		}
 	}
-	l.set(kept)
+	if len(kept) < len(l.merges) {
+		l.set(kept)
+	}
 	return true
 }
 
@@ -88,40 +99,52 @@ type step struct {
 	first, last bool // it takes the first symbol, or the last
 }
 
-// trace merges the letters of text. It returns nil unless that takes at least one merge
-// and ends in one symbol.
-func (l *mergeList) trace(text string) []step {
-	var symbols []uint32
+// A tracer has the memory of one goroutine's traces.
+type tracer struct {
+	*mergeList
+	symbols []uint32
+	rates   []uint32 // the rank of each symbol with the next
+	steps   []step
+}
+
+// trace merges the letters of text. It returns nothing unless that takes at least one merge
+// and ends in one symbol. The steps are valid until the next trace.
+func (t *tracer) trace(text string) []step {
+	if len(text) > maxTraced {
+		return nil
+	}
+	t.symbols, t.steps = t.symbols[:0], t.steps[:0]
 	for text != "" {
-		_, n := l.firstLetter(text)
-		id, ok := l.ids[text[:n]]
+		_, n := t.firstLetter(text)
+		id, ok := t.bytes[text[0]], t.bytes[text[0]] != format.NoID
+		if n > 1 {
+			id, ok = t.ids[text[:n]]
+		}
 		if !ok {
 			return nil
 		}
-		symbols, text = append(symbols, id), text[n:]
+		t.symbols, text = append(t.symbols, id), text[n:]
 	}
-	ranks := make([]int, len(symbols))
+	t.rates = append(t.rates[:0], t.symbols...)
+	symbols, rates := t.symbols, t.rates
 	rate := func(i int) {
-		if ranks[i] = math.MaxInt; i+1 < len(symbols) {
-			if rank, ok := l.ranks[[2]uint32{symbols[i], symbols[i+1]}]; ok {
-				ranks[i] = rank
-			}
+		if rates[i] = math.MaxUint32; i+1 < len(symbols) {
+			rates[i] = uint32(t.ranks.Get(pairs.Of(symbols[i], symbols[i+1])) - 1)
 		}
 	}
 	for i := range symbols {
 		rate(i)
 	}
-	var steps []step
 	for len(symbols) > 1 {
-		rank := slices.Min(ranks)
-		if rank == math.MaxInt {
+		rank := slices.Min(rates)
+		if rank == math.MaxUint32 {
 			return nil
 		}
-		i := slices.Index(ranks, rank)
-		steps = append(steps, step{rank, i == 0, i == len(symbols)-2})
-		symbols, ranks = slices.Replace(symbols, i, i+2, l.merges[rank].Result), slices.Delete(ranks, i, i+1)
+		i := slices.Index(rates, rank)
+		t.steps, symbols[i] = append(t.steps, step{int(rank), i == 0, i == len(symbols)-2}), t.merges[rank].Result
+		symbols, rates = slices.Delete(symbols, i+1, i+2), slices.Delete(rates, i, i+1)
 		rate(i)
 		rate(max(i-1, 0))
 	}
-	return steps
+	return t.steps
 }

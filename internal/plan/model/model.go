@@ -13,6 +13,7 @@ import (
 	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/internal/spread"
 	"github.com/tokgen/tokgen/tables"
 )
 
@@ -71,7 +72,7 @@ func Build(u *unit.Unit, m *spec.Model, in Input) (*Model, error) {
 }
 
 func newBuilder(u *unit.Unit, m *spec.Model, in Input) *builder {
-	b := &builder{Model: m, Input: in, u: u, ids: make(map[string]uint32, len(m.Vocab))}
+	b := &builder{Model: m, Input: in, u: u, ids: make(map[string]uint32, len(m.Vocab)), words: make([]tables.Word, 0, len(m.Vocab))}
 	for _, token := range m.Vocab {
 		b.size = max(b.size, int(token.ID)+1)
 		if stored, ok := in.Spelling.Store(token.Text); ok && stored != "" && !token.Hidden {
@@ -79,20 +80,24 @@ func newBuilder(u *unit.Unit, m *spec.Model, in Input) *builder {
 			b.words = append(b.words, tables.Word{Text: stored, Entry: token.ID})
 		}
 	}
-	b.words = slices.DeleteFunc(b.words, func(w tables.Word) bool { return b.ids[w.Text] != w.Entry })
+	if len(b.ids) < len(b.words) {
+		b.words = slices.DeleteFunc(b.words, func(w tables.Word) bool { return b.ids[w.Text] != w.Entry })
+	}
 	return b
 }
 
 // yieldsItself runs the algorithm on each word, and reports which ones come out whole.
 func (b *builder) yieldsItself(algorithm stage.Model) []bool {
 	whole := make([]bool, len(b.words))
-	var buf stage.Buffer
-	var ids []uint32
-	var spans []stage.Span
-	for i, w := range b.words {
-		ids, spans = algorithm.AppendTokens(ids[:0], spans[:0], w.Text, &buf)
-		whole[i] = len(ids) == 1 && ids[0] == w.Entry && spans[0] == stage.Span{End: len(w.Text)}
-	}
+	spread.Ranges(len(b.words), 1<<11, func(from, to int) {
+		var buf stage.Buffer
+		var ids []uint32
+		var spans []stage.Span
+		for i, w := range b.words[from:to] {
+			ids, spans = algorithm.AppendTokens(ids[:0], spans[:0], w.Text, &buf)
+			whole[from+i] = len(ids) == 1 && ids[0] == w.Entry && spans[0] == stage.Span{End: len(w.Text)}
+		}
+	})
 	return whole
 }
 

@@ -49,7 +49,7 @@ func (l *mergeList) addWholes() (chars.Table, format.Table) {
 
 // threatsTo returns a character's threats and the highest rank in its making.
 func (l *mergeList) threatsTo(char string, asLeft, asRight [][]int) (set threats, highest int) {
-	for _, s := range l.trace(char) {
+	for _, s := range (&tracer{mergeList: l}).trace(char) {
 		highest = max(highest, s.rank)
 		m := l.merges[s.rank]
 		for _, rank := range asRight[m.Left] {

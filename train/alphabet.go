@@ -1,0 +1,113 @@
+package train
+
+import (
+	"cmp"
+	"iter"
+	"runtime"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/tokgen/tokgen/internal/format"
+	"github.com/tokgen/tokgen/train/internal/words"
+)
+
+// A letter is a character, and then two bits for whether it takes the model's prefix and its suffix.
+const (
+	prefixed = 1 << iota
+	suffixed
+	placeBits = 2
+)
+
+// letters yields each word as its letters, spelled as tokens are. A word is valid until the next.
+func (j *job) letters(prefix, suffix bool) iter.Seq2[[]uint32, int64] {
+	var bytes [256]uint32
+	for b := range bytes {
+		bytes[b] = uint32(format.ByteChar(byte(b))) << placeBits
+	}
+	space, _ := utf8.DecodeRuneInString(cmp.Or(j.spelling.Marker, " "))
+	return func(yield func([]uint32, int64) bool) {
+		var out []uint32
+		for word, count := range j.counts.All() {
+			out = out[:0]
+			for i := 0; j.spelling.Bytes && i < len(word); i++ {
+				out = append(out, bytes[word[i]])
+			}
+			if !j.spelling.Bytes {
+				for _, r := range word {
+					if r == ' ' {
+						r = space
+					}
+					out = append(out, uint32(r)<<placeBits)
+				}
+			}
+			for i := 1; prefix && i < len(out); i++ {
+				out[i] |= prefixed
+			}
+			if suffix {
+				out[len(out)-1] |= suffixed
+			}
+			if !yield(out, count) {
+				return
+			}
+		}
+	}
+}
+
+// An alphabet says which letters occur.
+type alphabet []bool
+
+func (a *alphabet) mark(letter uint32) {
+	if int(letter) >= len(*a) {
+		*a = append(*a, make([]bool, int(letter)+1-len(*a))...)
+	}
+	(*a)[letter] = true
+}
+
+// findAlphabet lists the letters in order: every character alone, and then with its affixes.
+func (j *job) findAlphabet(prefix, suffix string) (letters []uint32, texts []string) {
+	var seen alphabet
+	for b := 0; j.isByteLevel() && b < 256; b++ {
+		seen.mark(uint32(format.ByteChar(byte(b))) << placeBits)
+	}
+	if !j.spelling.Bytes || prefix+suffix != "" {
+		for word := range j.letters(prefix != "", suffix != "") {
+			for _, letter := range word {
+				seen.mark(letter)
+				seen[letter&^(prefixed|suffixed)] = true
+			}
+		}
+	}
+	for place, affixes := range [...][2]string{{}, prefixed: {prefix, ""}, suffixed: {"", suffix}, {prefix, suffix}} {
+		for letter := place; letter < len(seen); letter += 1 << placeBits {
+			if seen[letter] {
+				letters, texts = append(letters, uint32(letter)), append(texts, affixes[0]+string(rune(letter>>placeBits))+affixes[1])
+			}
+		}
+	}
+	return letters, texts
+}
+
+// lay gives up the counts for a layout that has symbols[i] for letters[i], in words of at most so many.
+func (j *job) lay(letters, symbols []uint32, prefix, suffix bool, most int) *words.Layout {
+	byLetter := make([]uint32, slices.Max(letters)+1)
+	for i, letter := range letters {
+		byLetter[letter] = symbols[i]
+	}
+	defer j.forget()
+	return words.Lay(func(yield func([]uint32, int64) bool) {
+		for word, count := range j.letters(prefix, suffix) {
+			for i, letter := range word {
+				word[i] = byLetter[letter]
+			}
+			for ; len(word) > 0; word = word[min(len(word), most):] {
+				yield(word[:min(len(word), most)], count)
+			}
+		}
+	})
+}
+
+// forget frees the counts at once, so that a trainer's memory does not come on top of theirs.
+func (j *job) forget() {
+	j.counts = nil
+	runtime.GC()
+}
