@@ -47,6 +47,7 @@ EXTRA = (
     "1 12 1234 1234567 ٣٤٥٦٧ 12345x ½²",
     "ÉcoleÉtéabcDEFghi ПриветМИР हिन्दी a\u0301b",
     "a~b ~~ $5+`c` ^|<=> a_b/c\r\n/\n\n  \n\t\tx" + " " * 21 + "y\u3000。\u00a0z\u2003 ",
+    "x\u1c89y 1\U00010d40\U00010d4123 \ua7cb's \u2427 {}~^<",
     "中文，日本語のカタカナ。ไทย 〇々 “x”…",
     "<s>a</s> [CLS] b[MASK] <mask> <|endoftext|><new> x<|im_end|>",
 )
@@ -188,7 +189,7 @@ def splits(out: Path, inputs: Sequence[str], size: int) -> None:
     in_bytes = Reference(compact(empty)).tokenizer.pre_tokenizer.pre_tokenize_str
     vocabularies = {
         "bytes": (training.BYTE_ALPHABET[1:], [piece for text in inputs for piece, _ in in_bytes(text)], "Ġspaces"),
-        "marks": (training.BYTE_TOKENS, [text.replace(" ", "▁") for text in inputs if text], "spaces"),
+        "marks": (training.BYTE_TOKENS, [text.replace(" ", "▁").replace("\0", "?") for text in inputs if text], "spaces"),
     }
     (out / "splits").mkdir()
     groups: dict[str, Json] = {}

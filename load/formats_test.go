@@ -6,6 +6,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -112,7 +113,14 @@ func TestGGUFPreTokenizers(t *testing.T) {
 		later = slices.DeleteFunc(later, func(name string) bool { return slices.Contains(g.Names, name) })
 		t.Run(g.Names[0], func(t *testing.T) {
 			t.Parallel()
+			var checked *spec.Tokenizer
 			for _, name := range g.Names {
+				parsed, err := spec.Parse(withPre(t, g.File, name))
+				require.NoError(t, err, name)
+				if reflect.DeepEqual(parsed, checked) {
+					continue
+				}
+				checked = parsed
 				m, err := load.Bytes(withPre(t, g.File, name), uncached)
 				require.NoError(t, err, name)
 				if compare(t, m.Tokenizer, g.Cases); t.Failed() {

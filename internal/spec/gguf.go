@@ -250,10 +250,11 @@ func (g *gguf) wordPiece(t *Tokenizer, roles map[string][]uint32) error {
 	if t.Normalizers = append(t.Normalizers, replaceMatches(`[\p{Cc}\p{Cf}\p{Co}\x{FFFD}&&\S]+`, "")); lower {
 		t.Normalizers = append(t.Normalizers, Normalizer{Type: "Lowercase"})
 	}
+	alone := GGUFPattern(bertAlone)
 	// The file marks the start of a word where vocab.txt marks the rest. Metaspace would not add
 	// a marker to a word that starts with one.
-	t.Normalizers = append(t.Normalizers, replaceMatches(`(?<![^\s`+bertAlone+`])▁`, marker+marker))
-	t.PreTokenizers = []PreTokenizer{keepMatches("pre_tokenizer", `[`+bertAlone+`]|[^\s`+bertAlone+`]+`), metaspace("always")}
+	t.Normalizers = append(t.Normalizers, replaceMatches(`(?<![^\s`+alone+`])▁`, marker+marker))
+	t.PreTokenizers = []PreTokenizer{keepMatches("pre_tokenizer", `[`+alone+`]|[^\s`+alone+`]+`), metaspace("always")}
 	t.Model = Model{Type: "WordPiece", Vocab: g.tokens, MaxWordChars: math.MaxInt32}
 	t.Decoders = append([]Decoder{{Type: "Replace", Pattern: Pattern{Text: `▁(?=[.,!?])`, Regex: true}}}, markerDecoder(true)...)
 	if len(roles["unknown"])+len(roles["bos"])+len(roles[ggufSeparator]) < 3 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -45,10 +46,24 @@ const (
 		`-\x{A76F}\x{A771}-\x{A787}\x{A78B}-\x{A78E}\x{AB70}-\x{ABBF}\x{FB00}-\x{FB06}\x{FB13}-\x{FB17}\x{FF21}-\x{FF3A}\x{FF41}-` +
 		`\x{FF5A}\x{10400}-\x{1044F}\x{104B0}-\x{104D3}\x{104D8}-\x{104FB}\x{10C80}-\x{10CB2}\x{10CC0}-\x{10CF2}\x{118A0}-\x{118DF}\x{1E900}-\x{1E943}` +
 		`]+`
-	ggufScripts = `[\x{4E00}-\x{9FFF}\x{3400}-\x{4DBF}\x{F900}-\x{FAFF}\x{3040}-\x{30FF}\x{FF65}-\x{FF9F}\x{2F00}-\x{2FDF}\x{E40}-\x{E7F}` +
+	ggufScripts = `[\x{4E00}-\x{9FFF}\x{3400}-\x{4DBF}\x{8C48}-\x{D7FF}\x{E000}-\x{FAFF}\x{3040}-\x{30FF}\x{FF65}-\x{FF9F}\x{2F00}-\x{2FDF}\x{E40}-\x{E7F}` +
 		`\x{E80}-\x{EFF}\x{1780}-\x{17FF}\x{1000}-\x{109F}\x{AA60}-\x{AA7F}\x{A9E0}-\x{A9FF}\x{AC00}-\x{D7AF}\x{1100}-\x{11FF}]` +
 		`+`
 )
+
+// Unicode16 is a class of the characters that Unicode 16 added, which llama.cpp does not know.
+const Unicode16 = `[\x{897}\x{1B4E}-\x{1B4F}\x{1B7F}\x{1C89}-\x{1C8A}\x{2427}-\x{2429}\x{31E4}-\x{31E5}\x{A7CB}-\x{A7CD}` +
+	`\x{A7DA}-\x{A7DC}\x{105C0}-\x{105F3}\x{10D40}-\x{10D8F}\x{10EC2}-\x{10EFC}\x{11380}-\x{113E2}\x{116D0}-\x{116E3}\x{11BC0}-\x{11BF9}` +
+	`\x{11F5A}\x{13460}-\x{143FA}\x{16100}-\x{16139}\x{16D40}-\x{16D79}\x{18CFF}\x{1CC00}-\x{1CEB3}\x{1E5D0}-\x{1E5FF}` +
+	`\x{1F8B2}-\x{1F8C1}\x{1FA89}-\x{1FA8F}\x{1FABE}\x{1FAC6}\x{1FADC}-\x{1FADF}\x{1FAE9}\x{1FBCB}-\x{1FBEF}]`
+
+var category = regexp.MustCompile(`\\p\{[LMNPS]\}`)
+
+// GGUFPattern gives a pattern's properties the members that they have in llama.cpp, where the
+// tilde is no symbol either.
+func GGUFPattern(pattern string) string {
+	return category.ReplaceAllString(pattern, `[${0}&&[^~`+Unicode16+`]]`)
+}
 
 // ggufCased returns a pattern like o200k's.
 func ggufCased(marks, suffix, numbers string) string {
@@ -100,7 +115,7 @@ var ggufPres = []ggufPre{
 	{"tekken", wholeWords | addsBOS, []string{ggufCased(``, ``, ggufDigit)}},
 	{"nemotron-3.5-embed", wholeWords | addsBOS, []string{ggufCased(`\p{M}`, ``, ggufDigit)}},
 	{"tekken-num3", wholeWords | addsBOS, []string{ggufCased(`\p{M}`, ``, ggufGroups+`|\p{N}{1,2}`)}},
-	{"tiny_aya cohere2moe", 0, []string{ggufGroups, ggufCaseless + ggufTriples + `|` + ggufPaths + ggufWhite}},
+	{"tiny_aya cohere2moe", 0, []string{`[^\p{N}]*` + ggufGroups, ggufCaseless + ggufTriples + `|` + ggufPaths + ggufWhite}},
 	{"youtu", wholeWords, []string{
 		`[가-힣ㄱ-ㆎ]+|[！…“”‘’—：；，、-〿︰-﹏]+|[ㄅ-ㄯ]+|[` + ggufKana + `]+`, ggufCaseless + ggufDigit + `|` + ggufPaths + ggufWhite,
 	}},
@@ -110,7 +125,7 @@ var ggufPres = []ggufPre{
 	{"deepseek-coder", 0, []string{`[\r\n]`, `\s?\p{L}+`, `\s?\p{P}+`, ggufEastern, ggufDigit}},
 	{"deepseek-v3 hunyuan-dense joyai-llm hy_v4", 0, []string{ggufTriples, `[` + ggufKana + `]+`, ggufAttached + `[\r\n]*|` + ggufWhite}},
 	{"spark2_5", 0, []string{ggufTriples, `[` + ggufKana + `]+`, ggufAttached + `|[\r\n]|` + ggufSpaces, ggufDigit}},
-	{"afmoe", 0, []string{ggufGroups, ggufScripts, ggufAttached + `[\r\n]*|` + ggufWhite}},
+	{"afmoe", 0, []string{`[^\p{N}]*` + ggufGroups, ggufScripts, ggufAttached + `[\r\n]*|` + ggufWhite}},
 	{"superbpe", 0, []string{`\p{N}+`, `(?=(?:[0-9]{3})+(?![0-9]))`}},
 	{"zonos3", 0, []string{`\p{N}{1,3}| ?[^\s\p{L}\p{N}]{2,}[\r\n/]*| +(?!\S)`}},
 	{"gemma4 granite-embed-multi-311m sarvam-moe domyn-small", marksSpaces | notBytes, []string{ggufLines}},
@@ -146,7 +161,7 @@ func (g *gguf) listedBPE(t *Tokenizer, roles map[string][]uint32) error {
 	}
 	g.prepare(t, name, pre.flags&marksSpaces != 0)
 	for _, pattern := range pre.patterns {
-		t.PreTokenizers = append(t.PreTokenizers, Isolate(path, pattern))
+		t.PreTokenizers = append(t.PreTokenizers, Isolate(path, GGUFPattern(pattern)))
 	}
 	if t.PreTokenizers = append(t.PreTokenizers, g.markWords(name)...); pre.flags&notBytes == 0 {
 		g.spellBytes(t)

@@ -55,6 +55,7 @@ func families() []family {
 		kimi(),
 		seedCoder(),
 		ufakzeka(),
+		gpt2().asGGUF(),
 		cl100k().asGGUF(),
 		qwen2().asGGUF(),
 		qwen35().asGGUF(),
