@@ -11,6 +11,8 @@ GOLANGCI_LINT ?= $(BUILD)/bin/golangci-lint
 WAZERO        := $(BUILD)/bin/wazero
 APIDIFF       := $(BUILD)/bin/apidiff
 SIMD_GO       := go1.27.2
+TOKGEN        := $(BUILD)/bin/tokgen
+LLAMA_CPP     ?= $(BUILD)/llama.cpp
 RELEASE       := d921ad0
 RELEASED      := $(BUILD)/$(RELEASE)
 
@@ -34,7 +36,8 @@ CHOSEN = $(if $(MODELS),-models '$(subst $(comma),|,$(MODELS))') $(if $(TARGETS)
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help demo test test-race test-purego test-downstream test-examples lint conformance compatibility cross differential fuzz \
+.PHONY: help demo test test-race test-purego test-downstream test-examples lint conformance compatibility cross differential \
+	formats training fuzz $(TOKGEN) bench-train bench-load \
 	record generate generate-examples check-generated dist bench bench-docs bench-peers bench-quick bench-chat bench-limits clean
 
 help: ## List the targets
@@ -47,7 +50,8 @@ test: ## Run the tests that need only Go
 	go test ./...
 
 test-race: ## Run the runtime's tests under the race detector
-	go test -race -short ./runtime/... ./internal/engine/...
+	go test -race -short ./runtime/... ./internal/engine/... ./internal/verbs
+	go test -race -run 'Cores|Faults' ./train
 
 test-purego: ## Run the runtime's tests without assembly
 	go test -tags purego ./runtime/... ./internal/engine/... ./generated/... ./conformance/frozen/...
@@ -70,6 +74,7 @@ lint: $(GOLANGCI_LINT) $(REFERENCE_ENV) generate-examples ## Lint Go and Python
 conformance: ## Compare with the answers in SHARED on every CPU tier (MODELS, TARGETS)
 	$(CONFORM_SHARED) $(CHOSEN)
 	go test -count=1 ./runtime/chat -shared '$(abspath $(SHARED))'
+	go test -count=1 ./load -run Shared -shared '$(abspath $(SHARED))'
 
 compatibility: $(APIDIFF) $(RELEASED)/tokgen ## Check the API and the generated packages of the last release (MODELS)
 	conformance/apidiff.sh '$(APIDIFF)' '$(RELEASED)'
@@ -93,14 +98,23 @@ differential: $(REFERENCE_ENV) ## Compare with the reference on random pipelines
 	$(REFERENCE_PYTHON) conformance/differential.py '$(BUILD)/differential' $(SOURCES) --seed $(SEED) --pipelines $(PIPELINES) $(ARGS)
 	$(CONFORM) -folder '$(BUILD)/differential' -tools=false $(CHOSEN)
 
+formats: $(TOKGEN) $(RECORD_ENV) $(LLAMA_CPP) ## Compare published files in the other formats with their references (needs micromamba)
+	LLAMA_CPP='$(LLAMA_CPP)' $(RECORD_PYTHON) conformance/record_formats.py --real '$(SHARED)' '$(BUILD)/formats' '$(TOKGEN)'
+	go test -count=1 ./load -run 'Formats|GGUF' -formats '$(BUILD)/formats'
+
+training: $(TOKGEN) $(REFERENCE_ENV) ## Compare training with the reference's (CORPORA)
+	rm -rf '$(BUILD)/training'
+	$(REFERENCE_PYTHON) conformance/training.py '$(TOKGEN)' '$(SHARED)' '$(BUILD)/training' --corpora '$(CORPORA)' $(ARGS)
+	$(CONFORM) -folder '$(BUILD)/training' -tools=false -targets native
+
 FUZZTIME ?= 1m
 fuzz: ## Run each fuzz target for FUZZTIME
-	grep -ro --include='*_test.go' '^func Fuzz[A-Za-z0-9]*' asmgen gen internal runtime tables | while IFS=': ' read -r file _ name; do \
+	grep -ro --include='*_test.go' '^func Fuzz[A-Za-z0-9]*' asmgen gen internal load runtime tables train | while IFS=': ' read -r file _ name; do \
 		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "./$${file%/*}" || exit 1; \
 	done
 
-record: $(RECORD_ENV) ## Record the tests' answers again from the reference
-	for script in conformance/record_*.py; do $(RECORD_PYTHON) $$script || exit 1; done
+record: $(RECORD_ENV) $(LLAMA_CPP) ## Record the tests' answers again from the references (needs micromamba)
+	for script in conformance/record_*.py; do LLAMA_CPP='$(LLAMA_CPP)' $(RECORD_PYTHON) $$script || exit 1; done
 
 generate: ## Regenerate the checked-in packages and assembly
 	go generate ./...
@@ -143,6 +157,14 @@ bench-chat: $(RECORD_ENV) ## Time a chat from request to ids, beside Encode and 
 	go test -run '^$$' -bench Chat -cpu 1 ./runtime/chat -shared '$(abspath $(SHARED))'
 	$(RECORD_PYTHON) bench/chat.py '$(SHARED)'
 
+bench-load: $(PEERS_ENV) $(REFERENCE_ENV) ## Time package load beside generated code and the peers' loading
+	$(BENCH) -python '$(PEERS_PYTHON)' -reference-python '$(REFERENCE_PYTHON)' load
+
+TRAIN_TEXT ?= $(shell go env GOROOT)/src $(SHARED)/corpus /usr/share/doc
+bench-train: $(TOKGEN) $(PEERS_ENV) $(REFERENCE_ENV) ## Time training beside other trainers, on 200 MB or more (TRAIN_TEXT, PEERS)
+	$(PEERS_PYTHON) bench/train.py --tokgen '$(TOKGEN)' --shared '$(SHARED)' --folder '$(BUILD)/bench/train' \
+		--reference-python '$(REFERENCE_PYTHON)' --peers '$(PEERS)' $(TRAIN_TEXT)
+
 bench-docs: ## Draw the manual's tables and chart from docs/peers.tsv
 	go run -C bench . docs
 
@@ -154,6 +176,12 @@ clean: ## Remove what the other targets made
 
 $(BUILD)/bin/golangci-lint:
 	GOBIN='$(@D)' go install -ldflags=-w github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+$(TOKGEN):
+	go build -o '$@' ./cmd/tokgen
+
+$(BUILD)/llama.cpp:
+	micromamba create --yes --quiet --prefix '$@' --channel conda-forge 'llama.cpp=9222=cpu*'
 
 $(APIDIFF):
 	GOBIN='$(@D)' go install golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
