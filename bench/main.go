@@ -76,10 +76,10 @@ func main() {
 	flag.BoolVar(&b.fresh, "fresh", false, "load a Python peer again for each pass, in place of a fork")
 	flag.Parse()
 
-	reports := map[string]func() error{"go": b.goReport, "peers": b.peersReport, "quick": b.quickReport, "limits": b.limitsReport, "docs": drawDocs}
+	reports := map[string]func() error{"go": b.goReport, "peers": b.peersReport, "quick": b.quickReport, "limits": b.limitsReport, "load": b.loadReport, "docs": drawDocs}
 	report := reports[flag.Arg(0)]
 	if flag.NArg() != 1 || report == nil || b.rounds < 1 {
-		log.Print("usage: bench [flags] go|peers|quick|limits|docs")
+		log.Print("usage: bench [flags] go|peers|quick|limits|load|docs")
 		flag.PrintDefaults()
 		os.Exit(2)
 	}

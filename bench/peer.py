@@ -135,6 +135,13 @@ def main() -> None:
         for _ in sys.stdin:
             reply({"Refusal": str(error)})
         return
+    if "--time" in sys.argv:
+        # A second load leaves out Python's imports.
+        start = time.perf_counter()
+        again = LOADERS[sys.argv[1]](Path(sys.argv[2]))
+        again.encode(native(again, FIRST_WORD.encode()))
+        print(time.perf_counter() - start)
+        return
     for request in map(json.loads, sys.stdin):
         # A fork has no share in the memory and time of loading, nor in a pool of threads.
         if "--fork" not in sys.argv or request["Task"] in ("footprint", "batch"):

@@ -3,6 +3,7 @@ package train_test
 import (
 	"bytes"
 	"context"
+	"flag"
 	"fmt"
 	"io"
 	"iter"
@@ -212,4 +213,21 @@ func TestFaultsAreNamed(t *testing.T) {
 	var log strings.Builder
 	trained(t, train.Options{Vocab: 300, Log: &log}, "ab ab")
 	assert.Equal(t, "warning: the corpus fills only 258 of the 300 tokens of -vocab\n", log.String())
+}
+
+var corpus = flag.String("corpus", "", "a `file` for BenchmarkTrain")
+
+// BenchmarkTrain is for profiles. `make bench-train` has the comparison.
+func BenchmarkTrain(b *testing.B) {
+	if *corpus == "" {
+		b.Skip("needs -corpus")
+	}
+	for _, name := range []string{"gpt2", "t5"} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				_, err := train.Files(b.Context(), train.Input{Paths: []string{*corpus}}, train.Options{Vocab: 32_000, Like: like(name)})
+				require.NoError(b, err)
+			}
+		})
+	}
 }

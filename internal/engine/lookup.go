@@ -11,7 +11,7 @@ import (
 
 // batchPieces bounds the pieces that are looked up together. The more words a batch gives
 // the model, the better their waits for memory overlap.
-const batchPieces = 2048
+const batchPieces = 1024
 
 // The Context of a cache.Miss. It is zero if its ids hold anywhere, and only then are they cached.
 const (
@@ -36,9 +36,9 @@ func (w *worker) flush() {
 	}
 	r := &w.reader
 	for len(starts) > 0 && len(w.ids) <= w.most {
-		n := len(starts)
-		if n > batchPieces*3/2 {
-			n = batchPieces
+		n := min(len(starts), batchPieces)
+		if len(starts) < 2*batchPieces && len(starts) > n { // no last batch of a few
+			n = len(starts) / 2
 		}
 		r.Open(w.cache)
 		if r.Probe(text, starts[:n], ends[:n]); len(r.Misses) == 0 {
@@ -122,8 +122,17 @@ func (w *worker) collect(text string, tokens []queuedToken) []queuedToken {
 // below returns all ones if a < b, else zero, without a branch.
 func below(a, b int) int { return (a - b) >> (bits.UintSize - 1) }
 
-// resize returns s with n elements, whose values are left to chance.
-func resize[T any](s []T, n int) []T { return stage.Grow(s[:0], n)[:n] }
+// resize returns s with n elements, whose values are left to chance. It takes room for a whole
+// batch at the second growth, since the steps between would stay behind as garbage.
+func resize[T any](s []T, n int) []T {
+	switch {
+	case n <= cap(s):
+		return s[:n]
+	case n <= batchPieces/16:
+		return make([]T, n, batchPieces/16)
+	}
+	return make([]T, n, max(n, batchPieces))
+}
 
 // encodeUnknown finds the ids of the unknown words, in the word table or else by the model.
 func (w *worker) encodeUnknown(text string) {

@@ -30,6 +30,7 @@ type Merger struct {
 	least, threshold int64
 	kept             *pairs.Map[*Pair]
 	queue            queue
+	touched          int64 // keeps the loads of touch
 	before, after    side
 }
 
@@ -130,7 +131,10 @@ func (m *Merger) Next() *Pair {
 // Merge joins p, from the left, into the token id. It must say if that may be in some word already.
 func (m *Merger) Merge(p *Pair, id uint32, inUse bool) {
 	cells := m.Cells
-	for _, at := range p.places {
+	for i, at := range p.places {
+		if i%ahead == 0 {
+			m.touch(p.places[i:min(i+ahead, len(p.places))])
+		}
 		if cells[at] != p.Left {
 			continue
 		}
@@ -156,6 +160,17 @@ func (m *Merger) Merge(p *Pair, id uint32, inUse bool) {
 	if inUse {
 		m.recount()
 	}
+}
+
+// ahead is how many places wait for memory together.
+const ahead = 64
+
+func (m *Merger) touch(places []uint32) {
+	var sum int64
+	for _, at := range places {
+		sum += int64(m.Cells[at]) + m.Weight(at)
+	}
+	m.touched = sum
 }
 
 // A side gathers the tokens on one side of a merge.

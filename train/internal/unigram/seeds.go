@@ -23,7 +23,7 @@ type finder struct {
 	least   int64
 	seeds   []seed   // each before those that it is a prefix of
 	ends    []uint32 // by letter
-	scratch []uint32
+	scratch [][2]uint32 // places and their next letters
 	letters []uint32 // a stack
 }
 
@@ -46,7 +46,7 @@ func (f *finder) visit(from, to, size uint32) {
 	}
 	if !closes {
 		f.visit(from, to, size+1)
-	} else if size < maxPiece {
+	} else if size < maxPiece && len(places) > 1 {
 		f.branch(from, to, size)
 	}
 }
@@ -54,9 +54,12 @@ func (f *finder) visit(from, to, size uint32) {
 // branch groups places by their next letter, and visits each group.
 func (f *finder) branch(from, to, size uint32) {
 	places, base := f.places[from:to], len(f.letters)
-	f.scratch = append(f.scratch[:0], places...)
-	for _, at := range places {
-		if letter := f.Cells[at+size]; letter != words.Wall {
+	f.scratch = slices.Grow(f.scratch[:0], len(places))[:len(places)]
+	for i, at := range places {
+		f.scratch[i] = [2]uint32{at, f.Cells[at+size]}
+	}
+	for _, s := range f.scratch {
+		if letter := s[1]; letter != words.Wall {
 			if f.ends[letter]++; f.ends[letter] == 1 {
 				f.letters = append(f.letters, letter)
 			}
@@ -66,8 +69,8 @@ func (f *finder) branch(from, to, size uint32) {
 	for _, letter := range f.letters[base:] {
 		f.ends[letter], next = next, next+f.ends[letter]
 	}
-	for _, at := range f.scratch {
-		if letter := f.Cells[at+size]; letter == words.Wall {
+	for _, s := range f.scratch {
+		if at, letter := s[0], s[1]; letter == words.Wall {
 			f.places[next], next = at, next+1
 		} else {
 			f.places[f.ends[letter]] = at

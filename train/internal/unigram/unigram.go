@@ -64,13 +64,14 @@ func Train(l *words.Layout, o Options) ([]Piece, error) {
 	t.sums = make([][]int64, t.workers)
 	t.sow(max(seedsPerSlot*o.Size, 100_000), max(o.Least, 2), o.Allowed)
 	t.normalize()
+	t.estimate()
 	for from := len(t.pieces); ; {
 		if err := o.Progress(len(t.pieces), from); err != nil {
 			return nil, err
 		}
-		t.estimate()
 		counts := t.estimate()
 		if len(t.pieces) <= o.Size {
+			t.estimate()
 			break
 		}
 		t.prune(counts, max(int(shrink*float64(len(t.pieces))), o.Size))
@@ -131,9 +132,9 @@ func (t *trainer) expect(sums []int64, word []uint32, weight int64) {
 	var before, after [MaxWord + 1]float64
 	pieces := t.pieces
 	after[len(word)] = 1
-	for i, id := range slices.Backward(word) {
+	for i := len(word) - 1; i >= 0; i-- {
 		var sum float64
-		for ; id != none; id = pieces[id].parent {
+		for id := word[i]; id != none; id = pieces[id].parent {
 			sum += pieces[id].p * after[i+int(pieces[id].size)]
 		}
 		after[i] = sum
