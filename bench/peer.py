@@ -17,6 +17,8 @@ from array import array
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from importlib import import_module
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -125,8 +127,22 @@ def serve_in_fork(peer: Peer, request: Json) -> None:
         reply({"Error": f"ended with wait status {status}"})
 
 
+def seconds_to_load(loader: str, model: Path) -> float:
+    """Times the way to the first ids, without Python's imports."""
+    for module in ("numpy", "awkward", "tokenizers" if loader == "reference" else loader):
+        with suppress(ImportError):
+            import_module(module)
+    start = time.perf_counter()
+    peer = LOADERS[loader](model)
+    peer.encode(native(peer, FIRST_WORD.encode()))
+    return time.perf_counter() - start
+
+
 def main() -> None:
     gc.disable()
+    if "--time" in sys.argv:
+        print(seconds_to_load(sys.argv[1], Path(sys.argv[2])))
+        return
     try:
         peer = LOADERS[sys.argv[1]](Path(sys.argv[2]))
     except ImportError:
@@ -134,13 +150,6 @@ def main() -> None:
     except Exception as error:
         for _ in sys.stdin:
             reply({"Refusal": str(error)})
-        return
-    if "--time" in sys.argv:
-        # A second load leaves out Python's imports.
-        start = time.perf_counter()
-        again = LOADERS[sys.argv[1]](Path(sys.argv[2]))
-        again.encode(native(again, FIRST_WORD.encode()))
-        print(time.perf_counter() - start)
         return
     for request in map(json.loads, sys.stdin):
         # A fork has no share in the memory and time of loading, nor in a pool of threads.

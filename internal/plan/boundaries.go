@@ -9,6 +9,7 @@ import (
 
 	"github.com/tokgen/tokgen/internal/engine/chars"
 	"github.com/tokgen/tokgen/internal/format"
+	"github.com/tokgen/tokgen/internal/pairs"
 	"github.com/tokgen/tokgen/internal/plan/model"
 	"github.com/tokgen/tokgen/internal/plan/normalizer"
 	"github.com/tokgen/tokgen/internal/plan/pretokenizer"
@@ -97,20 +98,20 @@ func (p *prover) proves(s unit.Seam) bool {
 // addedSeams are the seams at which one pass of added tokens may match differently in the
 // whole text and in its two sides.
 type addedSeams struct {
-	inside      map[unit.Seam]bool
+	inside      *pairs.Map[bool]
 	last, first map[rune]bool // the ends of tokens that look, or have an effect, past them
 	blanks      ucd.Set       // white space, if a token strips it
 }
 
 func newAddedSeams(added []addedToken, normalized, marksStart bool) addedSeams {
-	s := addedSeams{inside: map[unit.Seam]bool{}, last: map[rune]bool{}, first: map[rune]bool{}}
+	s := addedSeams{inside: pairs.New[bool](0), last: map[rune]bool{}, first: map[rune]bool{}}
 	for _, a := range added {
 		if a.Normalized != normalized {
 			continue
 		}
 		text := []rune(a.pattern)
 		for i, r := range text[1:] {
-			s.inside[unit.Seam{Left: text[i], Right: r}] = true
+			*s.inside.Put(pairs.Of(uint32(text[i]), uint32(r))) = true
 		}
 		if marksStart || a.RStrip || a.SingleWord {
 			s.last[text[len(text)-1]] = true
@@ -126,5 +127,5 @@ func newAddedSeams(added []addedToken, normalized, marksStart bool) addedSeams {
 }
 
 func (a *addedSeams) touches(s unit.Seam) bool {
-	return a.inside[s] || a.last[s.Left] || a.first[s.Right] || a.blanks.Contains(s.Left)
+	return a.inside.Get(pairs.Of(uint32(s.Left), uint32(s.Right))) || a.last[s.Left] || a.first[s.Right] || a.blanks.Contains(s.Left)
 }

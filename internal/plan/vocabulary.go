@@ -19,40 +19,45 @@ import (
 // addVocabulary stores every token's text, and the tables that lead back to its id.
 func addVocabulary(t *spec.Tokenizer, added []addedToken, spelling vocab.Spelling, m *model.Model) vocab.Vocabulary {
 	words := spread.Start(func() vocab.WordTable { return tables.WordTable(m.Words, m.Longest) })
-	names := make(map[uint32]string, len(t.Model.Vocab))
-	others := map[string]uint32{}
 	size := 0
-	for _, token := range slices.Backward(t.Model.Vocab) {
-		if alias, taken := names[token.ID]; taken {
-			others[alias] = token.ID
+	if n := len(t.Model.Vocab); n > 0 {
+		size = int(t.Model.Vocab[n-1].ID) + 1
+	}
+	if n := len(added); n > 0 {
+		size = max(size, int(added[n-1].ID)+1)
+	}
+	names, text, others := make([]*string, size), make([]string, size), map[string]uint32{}
+	asIs := make([]bool, size)
+	name := func(id uint32, name *string) {
+		stored, ok := spelling.Store(*name)
+		names[id], text[id], asIs[id] = name, stored, !ok || *name == ""
+	}
+	for i := range t.Model.Vocab {
+		token := &t.Model.Vocab[i]
+		isAlias := names[token.ID] != nil
+		if !isAlias {
+			name(token.ID, &token.Text)
 		}
-		names[token.ID], size = token.Text, max(size, int(token.ID)+1)
-		if stored, ok := spelling.Store(token.Text); !ok || stored == "" || token.Hidden {
+		if isAlias || asIs[token.ID] || token.Hidden {
 			others[token.Text] = token.ID
 		}
 	}
 	var renamed []string
-	var renamedIDs []uint32
+	var renamedIDs, verbatim []uint32
 	for _, a := range added {
-		name, inModel := names[a.ID]
-		if !inModel || name != a.Content {
+		own := names[a.ID]
+		if own == nil || *own != a.Content {
 			others[a.Content] = a.ID
 		}
-		if !inModel {
-			names[a.ID], size = a.name, max(size, int(a.ID)+1)
-		} else if name != a.name {
+		if own == nil {
+			name(a.ID, &a.name)
+		} else if *own != a.name {
 			renamed, renamedIDs = append(renamed, a.name), append(renamedIDs, a.ID)
 		}
 	}
-
-	text := make([]string, size)
-	var verbatim []uint32
-	for id := range uint32(size) {
-		if name, known := names[id]; known {
-			var ok bool
-			if text[id], ok = spelling.Store(name); !ok || name == "" {
-				verbatim = append(verbatim, id)
-			}
+	for id, set := range asIs {
+		if set {
+			verbatim = append(verbatim, uint32(id))
 		}
 	}
 	v := vocab.Vocabulary{

@@ -118,6 +118,9 @@ func firstValue(s []byte) (value, rest []byte) {
 		return nil, nil
 	}
 	for i, depth := 0, 0; ; i++ {
+		for s[i] == ' ' {
+			i++
+		}
 		switch s[i] {
 		case '"':
 			for i++; s[i] != '"'; i++ {

@@ -3,7 +3,7 @@ package spec
 import "fmt"
 
 // Limits on a source, all far above any published tokenizer. They bound the time and
-// memory that a damaged file can cost. docs/cli.md lists them.
+// memory that a damaged file can cost. docs/sources.md lists them.
 const (
 	// MaxFileSize is the largest source, in bytes.
 	MaxFileSize = 256 << 20

@@ -63,7 +63,7 @@ func tooLong(token string) string {
 }
 
 func readVocab(n node) ([]Token, vocabulary) {
-	var tokens []Token
+	tokens := make([]Token, 0, min(bytes.Count(n.raw, []byte(`":`)), MaxID))
 	for text, raw := range n.rawMembers(MaxID + 1) {
 		id, err := strconv.ParseUint(string(raw), 10, 32)
 		if err != nil || id > MaxID {
@@ -116,16 +116,22 @@ func readBPE(o object, m *Model, vocab vocabulary) {
 // readMerges resolves the merge list. The reference cuts the prefix's length from every
 // right part, whether or not the part starts with the prefix.
 func readMerges(list node, vocab vocabulary, prefixLen int) []Merge {
-	var items []jsontext.Value
-	for _, raw := range list.rawItems(maxMerges) {
-		items = append(items, raw)
-	}
+	// Only the start of each batch is noted here, which is little work for one core.
 	const batch = 1 << 12
-	merges, faults := make([]Merge, len(items)), make([]report, len(items)/batch+1)
-	spread.Ranges(len(items), batch, func(from, to int) {
-		r := mergeReader{node{path: list.path, report: &faults[from/batch]}, vocab, prefixLen, items[0].Kind(), nil}
+	var starts []jsontext.Value
+	count := 0
+	for i, raw := range list.rawItems(maxMerges) {
+		if count++; i%batch == 0 {
+			starts = append(starts, raw[:cap(raw)])
+		}
+	}
+	merges, faults := make([]Merge, count), make([]report, len(starts))
+	spread.Ranges(count, batch, func(from, to int) {
+		r := mergeReader{node{path: list.path, report: &faults[from/batch]}, vocab, prefixLen, starts[0].Kind(), nil}
+		raw, rest := firstValue(starts[from/batch])
 		for i := from; i < to && !r.failed(); i++ {
-			merges[i] = r.read(i, items[i])
+			merges[i] = r.read(i, raw)
+			raw, rest = firstValue(rest)
 		}
 	})
 	for _, f := range faults {

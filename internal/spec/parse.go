@@ -25,6 +25,9 @@ func toText(data []byte) ([]byte, error) {
 	if len(data) > MaxFileSize {
 		return nil, ErrTooLarge
 	}
+	if bytes.HasPrefix(data, []byte("{")) { // spares a large file the copy
+		return data, nil
+	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return nil, fmt.Errorf("decode text: %w", err)

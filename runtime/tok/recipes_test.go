@@ -2,12 +2,14 @@ package tok_test
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 
+	minilm "github.com/tokgen/tokgen/generated/all_minilm_l6_v2"
 	bert "github.com/tokgen/tokgen/generated/bert_base_uncased"
 	"github.com/tokgen/tokgen/generated/gpt2"
 	"github.com/tokgen/tokgen/runtime/tok"
@@ -51,22 +53,43 @@ func Example_budget() {
 	// 5000 Hello, world
 }
 
-func Example_chunks() {
-	t := gpt2.Tokenizer
-	document, index := strings.Repeat(" word", 300), func(chunk string) { fmt.Println(t.Count(chunk)) }
+func Example_passages() {
+	t, document := minilm.Tokenizer, strings.Repeat("A sentence of words. ", 40)
+	index := func(passage string) {
+		var row tok.Tensors
+		err := t.EncodeTensors(&row, []string{passage}, nil, t.Layout())
+		fmt.Println(t.Count(passage)+2 <= row.Cols, strings.HasSuffix(strings.TrimSpace(passage), "."), err)
+	}
 	try(func() error {
-		chunks, err := t.Chunks(document, 256, 32)
+		size := cmp.Or(t.Layout().MaxLength, 256) // what the model's file cuts its inputs to
+		passages, err := t.With(tok.Options{AddSpecial: true}).Passages(document, size, 32)
 		if err != nil {
 			return err
 		}
-		for _, c := range chunks {
-			index(document[c.Start:c.End])
+		for _, p := range passages {
+			index(document[p.Start:p.End])
 		}
 		return nil
 	})
 	// Output:
-	// 256
-	// 76
+	// true true <nil>
+	// true true <nil>
+}
+
+func Example_shortTexts() {
+	t, queries := gpt2.Tokenizer, []string{"Hello, world", "Goodbye"}
+	ids, ends := make([]tok.ID, 0, 64), make([]int, 0, 8)
+	ids, ends = t.AppendEncodeEach(ids[:0], ends[:0], queries)
+	fmt.Println(ids, ends)
+	// Output:
+	// [15496 11 995 10248 16390] [3 5]
+}
+
+func Example_memory() {
+	tok.SetCacheLimit(16 << 20)
+	fmt.Println(tok.SetCacheLimit(64 << 20))
+	// Output:
+	// 16777216
 }
 
 func Example_spans() {
@@ -170,7 +193,7 @@ func Example_constrain() {
 	t := gpt2.Tokenizer
 	var digits []tok.ID
 	for id := range t.Vocabulary() {
-		text, _ := t.AppendDecode(nil, []tok.ID{id})
+		text, _ := t.AppendTokenBytes(nil, id)
 		if len(text) > 0 && len(bytes.Trim(text, "0123456789")) == 0 {
 			digits = append(digits, id)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/tokgen/tokgen/internal/engine/bpe"
 	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/internal/spread"
 	"github.com/tokgen/tokgen/tables"
 )
 
@@ -24,17 +25,23 @@ func (b *builder) bpe(out *Model) error {
 	} else {
 		b.u.Note("shortcut", "a token's text does not determine its symbols, so all merges are kept and pieces are not cut")
 	}
-	var ranks []uint32
-	stage.Pairs, ranks = tables.PairTable(list.merges, b.size, b.u.Small)
-	if !b.u.Small {
-		stage.Grid = b.addGrid(list.merges, ranks, 1<<stage.Pairs.Bits-1)
-	}
+	ranks := spread.Start(func() (ranks []uint32) {
+		stage.Pairs, ranks = tables.PairTable(list.merges, b.size, b.u.Small)
+		return ranks
+	})
 	if plain && b.Spelling.Bytes && !b.u.Small {
 		stage.Alphabet.Wholes, stage.Alphabet.Threats = list.addWholes()
 	}
+	if ranks := ranks(); !b.u.Small {
+		stage.Grid = b.addGrid(list.merges, ranks, 1<<stage.Pairs.Bits-1)
+	}
 	out.Stage, out.Lossless = stage, b.Spelling.Bytes && b.Prefix == "" && b.Suffix == ""
 
-	yields := b.yieldsItself(stage)
+	prove := b.yieldsItself
+	if plain && b.Spelling.Bytes {
+		prove = b.yieldsItselfInBatches
+	}
+	yields := prove(stage)
 	var otherwise uint32
 	if b.IgnoreMerges {
 		otherwise = format.WordDirect

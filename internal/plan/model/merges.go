@@ -64,7 +64,7 @@ func (l *mergeList) prune() bool {
 			}
 		}
 	})
-	var kept []tables.Merge
+	kept := l.merges[:0]
 	for rank, m := range l.merges {
 		if useful[rank] {
 			kept = append(kept, m)

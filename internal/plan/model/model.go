@@ -5,7 +5,9 @@ package model
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/tokgen/tokgen/internal/engine/cache"
 	"github.com/tokgen/tokgen/internal/engine/junction"
 	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/engine/vocab"
@@ -101,10 +103,30 @@ func (b *builder) yieldsItself(algorithm stage.Model) []bool {
 	return whole
 }
 
+// yieldsItselfInBatches is yieldsItself, several times as fast, for an algorithm that loses no text.
+func (b *builder) yieldsItselfInBatches(algorithm stage.Model) []bool {
+	whole := make([]bool, len(b.words))
+	spread.Ranges(len(b.words), 1<<11, func(from, to int) {
+		var text strings.Builder
+		batch := stage.Words{List: make([]stage.Word, to-from)}
+		for i, w := range b.words[from:to] {
+			batch.List[i] = stage.Word{Start: uint32(text.Len()), End: uint32(text.Len() + len(w.Text))}
+			text.WriteString(w.Text)
+		}
+		text.WriteString(strings.Repeat(" ", cache.Padding))
+		batch.Text = text.String()[:text.Len()-cache.Padding]
+		algorithm.Encode(&batch, new(stage.Buffer))
+		for i, w := range batch.List {
+			whole[from+i] = w.To == w.From+1 && batch.IDs[w.From] == b.words[from+i].Entry
+		}
+	})
+	return whole
+}
+
 // wordTable flags the words that yield themselves as direct, and the rest with otherwise.
 // The small profile leaves the former to the algorithm.
 func (b *builder) wordTable(yields []bool, otherwise uint32) []tables.Word {
-	var words []tables.Word
+	words := make([]tables.Word, 0, len(b.words))
 	direct := 0
 	for i, w := range b.words {
 		flag := otherwise

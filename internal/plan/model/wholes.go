@@ -21,7 +21,12 @@ type threats [64]byte
 func (l *mergeList) addWholes() (chars.Table, format.Table) {
 	asLeft, asRight := make([][]int, l.size), make([][]int, l.size)
 	for rank, m := range l.merges {
-		asLeft[m.Left], asRight[m.Right] = append(asLeft[m.Left], rank), append(asRight[m.Right], rank)
+		if len(l.text[m.Left]) <= utf8.UTFMax {
+			asLeft[m.Left] = append(asLeft[m.Left], rank)
+		}
+		if len(l.text[m.Right]) <= utf8.UTFMax {
+			asRight[m.Right] = append(asRight[m.Right], rank)
+		}
 	}
 	wholes, numbers := map[rune]uint32{}, map[threats]uint32{}
 	var sets []byte
