@@ -8,3 +8,4 @@ package generated
 //go:generate go run ../cmd/tokgen generate -o t5_small -sha256 d2acde0d8d71dd30a711834b07781b9c89feaac33fd332f60507699282740066 hf://google-t5/t5-small
 //go:generate go run ../cmd/tokgen generate -o roberta_base -sha256 847bbeab6174d66a88898f729d52fa8d355fafe1bea101cf960dd404581df70e hf://FacebookAI/roberta-base
 //go:generate go run ../cmd/tokgen generate -o xlm_roberta_base -sha256 a898ea75433890f6610f4e470b8ebeb0c21dce5c8dd61f892eb09eb5919d2e2c hf://FacebookAI/xlm-roberta-base
+//go:generate go run ../cmd/tokgen generate -o smollm2 -sha256 9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c hf://HuggingFaceTB/SmolLM2-135M-Instruct

@@ -53,7 +53,7 @@ type longAnswers struct {
 }
 
 func checkFolder(t *testing.T, folder string, tokenizers map[string]*tok.Tokenizer) {
-	text, err := answers.ReadFile(filepath.Join(folder, "long.txt"))
+	text, err := answers.ReadFile("v1/long.txt")
 	require.NoError(t, err)
 	require.Greater(t, len(text), 100_000)
 	all, err := answers.ReadLines[longAnswers](filepath.Join(folder, "long.jsonl"))

@@ -7,16 +7,19 @@ import (
 	"math/bits"
 )
 
-// findMatches is the automaton of this pattern, with a labelled block for each state:
+// If this is undefined, the folder holds files of two generations: generate it again.
+const _ = stampFCAE5E2C633E418C
+
+// appendMatches is the automaton of this pattern, with a labelled block for each state:
 //
 //	[^\p{BertPunct}\s]+|\p{BertPunct}
 //
 // It appends the start and end of each match, and returns how far it has searched.
-func findMatches(dst []uint32, atoms []byte) ([]uint32, int) {
+func appendMatches(dst []uint32, atoms []byte) ([]uint32, int) {
 	const (
 		atomPunct = 0 // '!'-'/' ':'-'@' '['-'`' '{'-'~' '\u00a1' and more
-		atomBlank = 1 // '\t'-'\r' ' ' '\u0085' '\u00a0' '\u1680' and more
 		atomOther = 2 // '\x00'-'\b' '\x0e'-'\x1f' '0'-'9' 'A'-'Z' 'a'-'z' and more
+		atomBlank = 4 // '\t'-'\r' ' ' '\u0085' '\u00a0' '\u1680' and more
 	)
 	var i, start int
 	goto search
@@ -30,12 +33,12 @@ search:
 	case atomPunct:
 		i = tokimpl.NextChar(atoms, i)
 		goto matched
-	case atomBlank:
-		i = tokimpl.NextChar(atoms, i)
-		goto search
 	case atomOther:
 		i++
 		goto inOthers
+	case atomBlank:
+		i = tokimpl.NextChar(atoms, i)
+		goto search
 	default:
 		goto done
 	}

@@ -6,24 +6,13 @@ package all_minilm_l6_v2
 
 import "github.com/tokgen/tokgen/runtime/tokimpl"
 
-var classifyKernels = tokimpl.ClassifyKernels{
-	AVX2:   classifyAVX2,
-	AVX512: classifyAVX512,
+var toAtoms = tokimpl.ClassifyKernels{
+	AVX2:   toAtomsAVX2,
+	AVX512: toAtomsAVX512,
 }
 
 //go:noescape
-func classifyAVX2(dst, src *byte, n int, table *byte) (done int, skipped uint64)
+func toAtomsAVX2(dst, src *byte, n int, table *byte) (done int, skipped uint64)
 
 //go:noescape
-func classifyAVX512(dst, src *byte, n int, table *byte) (done int, skipped uint64)
-
-var classify2Kernels = tokimpl.ClassifyKernels{
-	AVX2:   classify2AVX2,
-	AVX512: classify2AVX512,
-}
-
-//go:noescape
-func classify2AVX2(dst, src *byte, n int, table *byte) (done int, skipped uint64)
-
-//go:noescape
-func classify2AVX512(dst, src *byte, n int, table *byte) (done int, skipped uint64)
+func toAtomsAVX512(dst, src *byte, n int, table *byte) (done int, skipped uint64)

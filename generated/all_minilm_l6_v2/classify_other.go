@@ -6,6 +6,4 @@ package all_minilm_l6_v2
 
 import "github.com/tokgen/tokgen/runtime/tokimpl"
 
-var classifyKernels = tokimpl.ClassifyKernels{}
-
-var classify2Kernels = tokimpl.ClassifyKernels{}
+var toAtoms = tokimpl.ClassifyKernels{}

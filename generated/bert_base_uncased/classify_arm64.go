@@ -6,12 +6,7 @@ package bert_base_uncased
 
 import "github.com/tokgen/tokgen/runtime/tokimpl"
 
-var classifyKernels = tokimpl.ClassifyKernels{NEON: classifyNEON}
+var toAtoms = tokimpl.ClassifyKernels{NEON: toAtomsNEON}
 
 //go:noescape
-func classifyNEON(dst, src *byte, n int, table *byte) (done int, skipped uint64)
-
-var classify2Kernels = tokimpl.ClassifyKernels{NEON: classify2NEON}
-
-//go:noescape
-func classify2NEON(dst, src *byte, n int, table *byte) (done int, skipped uint64)
+func toAtomsNEON(dst, src *byte, n int, table *byte) (done int, skipped uint64)

@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "e1e64c2fc5ea8f54accdb2a340f53813432d5b1a82f6d2868c2c76a0dbbb4d8d"
+	const want = "1523488574951af113beabb264ee1e2982215e738e8b5868d8af9062b9572e09"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}
@@ -26,17 +26,12 @@ func TestTables(t *testing.T) {
 // TestKernels compares each SIMD kernel that this CPU can run with the portable path.
 func TestKernels(t *testing.T) {
 	requireIntact(t)
-	if err := tokimpl.CheckClassifiers(&tokimpl.Classifier{
-		Table:   tokimpl.Table{Blob: &blob, Off: 299008, Len: 23552},
-		Kernels: &classifyKernels,
-	}, &tokimpl.Classifier{
-		Table:   tokimpl.Table{Blob: &blob, Off: 322688, Len: 23552},
-		Kernels: &classify2Kernels,
-	}); err != nil {
-		t.Error(err)
+	ran, err := tokimpl.CheckKernels(&pipeline)
+	if err != nil {
+		t.Fatal(err)
 	}
-	if err := tokimpl.CheckSplitters(model.PreTokenizers); err != nil {
-		t.Error(err)
+	if !ran {
+		t.Skip("this CPU or this build runs no kernel")
 	}
 }
 

@@ -10,117 +10,14 @@ import (
 //go:embed tables.bin
 var blob string
 
-// model wires the steps to their tables. It is static data: nothing runs at start-up.
-var model = tokimpl.Model{
-	NormalizedAdded: tokimpl.AddedTokens{
-		Trie:    tokimpl.Table{Blob: &blob, Off: 664128, Len: 2152},
-		Entries: tokimpl.Table{Blob: &blob, Off: 666304, Len: 4},
-		Starts:  tokimpl.Table{Blob: &blob, Off: 666368, Len: 64},
-		First:   "<",
-	},
-	PreTokenizers: []tokimpl.PreTokenizer{
-		&tokimpl.BitSplitter{
-			Classifier: &tokimpl.Classifier{
-				Table:   tokimpl.Table{Blob: &blob, Off: 43200, Len: 42752},
-				Kernels: &classify2Kernels,
-			},
-			Kernel: splitGPT2,
-			General: []tokimpl.PreTokenizer{
-				&tokimpl.KeepMatches{
-					Matcher: &tokimpl.RegexMatcher{
-						Classifier: &tokimpl.Classifier{
-							Table:   tokimpl.Table{Blob: &blob, Off: 64, Len: 42752},
-							Kernels: &classifyKernels,
-						},
-						Unrolled: findMatches,
-						Width:    11,
-						Starts:   tokimpl.Table{Blob: &blob, Off: 42816, Len: 22},
-						Retries:  tokimpl.Table{Blob: &blob, Off: 42816, Len: 22},
-						Edges:    tokimpl.Table{Blob: &blob, Off: 42880, Len: 264},
-					},
-					Tiles: true,
-				},
-			},
-		},
-	},
-	Junctions: &tokimpl.Junctions{
-		Chars: tokimpl.Table{Blob: &blob, Off: 647744, Len: 8192},
-		Shift: 48,
-		Bytes: tokimpl.Table{Blob: &blob, Off: 655936, Len: 8192},
-		Lead:  224,
-	},
-	Algorithm: &tokimpl.BPE{
-		Alphabet: tokimpl.Alphabet{
-			Bytewise: true,
-			Letters: [4]tokimpl.CharTable{
-				{
-					Index:   tokimpl.Table{Blob: &blob, Off: 85952, Len: 8},
-					Blocks:  tokimpl.Table{Blob: &blob, Off: 86016, Len: 1024},
-					Default: 2097151,
-				},
-				{},
-				{},
-				{},
-			},
-			Unknown: 2097151,
-			Wholes: tokimpl.CharTable{
-				Index:   tokimpl.Table{Blob: &blob, Off: 626176, Len: 2048},
-				Blocks:  tokimpl.Table{Blob: &blob, Off: 628224, Len: 16128},
-				Default: 2097151,
-			},
-			Threats: tokimpl.Table{Blob: &blob, Off: 644352, Len: 3392},
-		},
-		Pairs: tokimpl.PairTable{
-			Hash: tokimpl.PerfectHash{
-				Buckets: tokimpl.Table{Blob: &blob, Off: 87040, Len: 65536},
-				Shift:   50,
-				Slots:   51008,
-			},
-			Entries: tokimpl.Table{Blob: &blob, Off: 152576, Len: 408064},
-			Bits:    16,
-			Stride:  8,
-		},
-		Grid: tokimpl.Table{Blob: &blob, Off: 560640, Len: 65536},
-	},
-	Post: tokimpl.Processor{
-		Single: []tokimpl.Slot{
-			{Sequence: 1},
-		},
-		Pair: []tokimpl.Slot{
-			{Sequence: 1},
-			{Sequence: 2, TypeID: 1, OverflowTypeID: 1},
-		},
-	},
-	Decoder: tokimpl.Decoder{
-		Tokens: tokimpl.Strings{
-			Offsets: tokimpl.Table{Blob: &blob, Off: 666432, Len: 201032},
-			Bytes:   tokimpl.Table{Blob: &blob, Off: 867520, Len: 320827},
-		},
-		Special: tokimpl.IDSet{
-			Bits: tokimpl.Table{Blob: &blob, Off: 2117504, Len: 6283},
-		},
-		PlainTo: 50256,
-		Lossy:   true,
-	},
-	Vocabulary: tokimpl.Vocabulary{
-		Spelling: tokimpl.Spelling{Bytes: true},
-		Text: tokimpl.Strings{
-			Offsets: tokimpl.Table{Blob: &blob, Off: 666432, Len: 201032},
-			Bytes:   tokimpl.Table{Blob: &blob, Off: 867520, Len: 320827},
-		},
-		Words: tokimpl.WordTable{
-			Hash: tokimpl.PerfectHash{
-				Buckets: tokimpl.Table{Blob: &blob, Off: 1188352, Len: 65536},
-				Shift:   50,
-				Slots:   51270,
-			},
-			Entries: tokimpl.Table{Blob: &blob, Off: 1253888, Len: 820320},
-			Longest: 128,
-		},
-	},
-	Boundaries: tokimpl.CharTable{
-		Index:  tokimpl.Table{Blob: &blob, Off: 2074240, Len: 2048},
-		Blocks: tokimpl.Table{Blob: &blob, Off: 2076288, Len: 41216},
-	},
-	Lossless: true,
+// The blob and every other file carry this stamp.
+const stamp50643A613CC771B0 = 0x50643A613CC771B0
+
+// pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
+var pipeline = tokimpl.Pipeline{
+	Blob:        &blob,
+	Stamp:       stamp50643A613CC771B0,
+	Steps:       []tokimpl.Step{tokimpl.UsePatterns, tokimpl.UseBPE, tokimpl.UseGPT2Splitter},
+	Automata:    []tokimpl.Automaton{appendMatches},
+	Classifiers: []*tokimpl.ClassifyKernels{&toAtoms},
 }

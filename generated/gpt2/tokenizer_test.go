@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "276a9aaccb62a5495f31622c23f5bd38b304e099158561507f43383c3e4cfa6f"
+	const want = "2ceb45322e2829ea35ff60434855efcea5189860893f3fceb4888db95eb5e7bc"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}
@@ -26,17 +26,12 @@ func TestTables(t *testing.T) {
 // TestKernels compares each SIMD kernel that this CPU can run with the portable path.
 func TestKernels(t *testing.T) {
 	requireIntact(t)
-	if err := tokimpl.CheckClassifiers(&tokimpl.Classifier{
-		Table:   tokimpl.Table{Blob: &blob, Off: 64, Len: 42752},
-		Kernels: &classifyKernels,
-	}, &tokimpl.Classifier{
-		Table:   tokimpl.Table{Blob: &blob, Off: 43200, Len: 42752},
-		Kernels: &classify2Kernels,
-	}); err != nil {
-		t.Error(err)
+	ran, err := tokimpl.CheckKernels(&pipeline)
+	if err != nil {
+		t.Fatal(err)
 	}
-	if err := tokimpl.CheckSplitters(model.PreTokenizers); err != nil {
-		t.Error(err)
+	if !ran {
+		t.Skip("this CPU or this build runs no kernel")
 	}
 }
 

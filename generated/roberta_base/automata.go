@@ -7,23 +7,27 @@ import (
 	"math/bits"
 )
 
-// findMatches is the automaton of this pattern, with a labelled block for each state:
+// If this is undefined, the folder holds files of two generations: generate it again.
+const _ = stamp4DF33A7B834CEA19
+
+// appendMatches is the automaton of this pattern, with a labelled block for each state:
 //
 //	's|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+
 //
 // It appends the start and end of each match, and returns how far it has searched.
-func findMatches(dst []uint32, atoms []byte) ([]uint32, int) {
+func appendMatches(dst []uint32, atoms []byte) ([]uint32, int) {
 	const (
-		atomBlank      = 0 // '\t'-'\r' '\u0085' '\u00a0' '\u1680' '\u2000'-'\u200a' and more
-		atomSpace      = 1 // ' '
-		atomDigit      = 2 // '0'-'9' '\u00b2'-'\u00b3' '\u00b9' '\u00bc'-'\u00be' '\u0660'-'\u0669' and more
-		atomOther      = 3 // '\x00'-'\b' '\x0e'-'\x1f' '!'-'&' '('-'/' ':'-'@' and more
-		atomApostrophe = 4 // '\''
-		atomLetter     = 5 // 'A'-'Z' 'a'-'c' 'f'-'k' 'n'-'q' 'u' and more
-		atomLowerD     = 6 // 'd' 'm' 's'-'t'
-		atomLowerE     = 7 // 'e'
-		atomLowerL     = 8 // 'l'
-		atomLowerR     = 9 // 'r' 'v'
+		atomOther      = 0  // '\x00'-'\b' '\x0e'-'\x1f' '!'-'&' '('-'/' ':'-'@' and more
+		atomApostrophe = 1  // '\''
+		atomLetter     = 2  // 'A'-'Z' 'a'-'c' 'f'-'k' 'n'-'q' 'u' and more
+		atomDigit      = 3  // '0'-'9' '\u00b2'-'\u00b3' '\u00b9' '\u00bc'-'\u00be' '\u0660'-'\u0669' and more
+		atomBlank      = 4  // '\t' '\v'-'\f' '\u0085' '\u00a0' '\u1680' and more
+		atomSpace      = 5  // ' '
+		atomNewline    = 6  // '\n' '\r'
+		atomLowerD     = 18 // 'd' 'm' 's'-'t'
+		atomLowerR     = 34 // 'r' 'v'
+		atomLowerE     = 50 // 'e'
+		atomLowerL     = 66 // 'l'
 	)
 	var i, start int
 	end, spare := 0, 8*int64(len(atoms))
@@ -35,64 +39,26 @@ matched:
 search:
 	start = i
 	switch atoms[i] {
-	case atomBlank:
-		i = tokimpl.NextChar(atoms, i)
-		goto afterBlank
-	case atomSpace:
-		i++
-		goto afterSpace
-	case atomDigit:
-		i = tokimpl.NextChar(atoms, i)
-		goto inDigits
 	case atomOther:
 		i = tokimpl.NextChar(atoms, i)
 		goto inOthers
 	case atomApostrophe:
 		i++
 		goto afterApostrophe
-	case atomLetter, atomLowerD, atomLowerE, atomLowerL, atomLowerR:
+	case atomDigit:
+		i = tokimpl.NextChar(atoms, i)
+		goto inDigits
+	case atomSpace:
+		i++
+		goto afterSpace
+	case atomBlank, atomNewline:
+		i = tokimpl.NextChar(atoms, i)
+		goto afterBlank
+	case atomLetter, atomLowerD, atomLowerR, atomLowerE, atomLowerL:
 		i++
 		goto inLetters
 	default:
 		goto done
-	}
-
-afterBlank:
-	switch atoms[i] {
-	case atomBlank, atomSpace:
-		end = i
-		i = tokimpl.NextChar(atoms, i)
-		goto inBlanks
-	default:
-		goto matched
-	}
-
-afterSpace:
-	switch atoms[i] {
-	case atomBlank, atomSpace:
-		end = i
-		i = tokimpl.NextChar(atoms, i)
-		goto inBlanks
-	case atomDigit:
-		i = tokimpl.NextChar(atoms, i)
-		goto inDigits
-	case atomOther, atomApostrophe:
-		i = tokimpl.NextChar(atoms, i)
-		goto inOthers
-	case atomLetter, atomLowerD, atomLowerE, atomLowerL, atomLowerR:
-		i++
-		goto inLetters
-	default:
-		goto matched
-	}
-
-inDigits:
-	switch atoms[i] {
-	case atomDigit:
-		i = tokimpl.NextChar(atoms, i)
-		goto inDigits
-	default:
-		goto matched
 	}
 
 inOthers:
@@ -112,14 +78,14 @@ afterApostrophe:
 	case atomLowerD:
 		i++
 		goto matched
-	case atomLowerL:
-		end = i
-		i++
-		goto afterLowerL
 	case atomLowerR:
 		end = i
 		i++
 		goto afterLowerR
+	case atomLowerL:
+		end = i
+		i++
+		goto afterLowerL
 	default:
 		goto matched
 	}
@@ -127,23 +93,58 @@ afterApostrophe:
 inLetters:
 	for ; ; i += 8 {
 		eight := tokimpl.EightAtoms(atoms, i)
-		if stop := tokimpl.Outside(eight, atomLetter, atomLowerR); stop != 0 {
+		if stop := tokimpl.Unlike(eight, atomLetter, 0b111); stop != 0 {
 			i += bits.TrailingZeros64(stop) / 8
 			break
 		}
 	}
 	goto matched
 
-inBlanks:
+inDigits:
 	switch atoms[i] {
-	case atomBlank, atomSpace:
+	case atomDigit:
+		i = tokimpl.NextChar(atoms, i)
+		goto inDigits
+	default:
+		goto matched
+	}
+
+afterBlank:
+	switch atoms[i] {
+	case atomBlank, atomSpace, atomNewline:
 		end = i
 		i = tokimpl.NextChar(atoms, i)
 		goto inBlanks
-	case atomDigit, atomOther, atomApostrophe, atomLetter, atomLowerD, atomLowerE, atomLowerL, atomLowerR:
-		goto back
 	default:
 		goto matched
+	}
+
+afterSpace:
+	switch atoms[i] {
+	case atomOther, atomApostrophe:
+		i = tokimpl.NextChar(atoms, i)
+		goto inOthers
+	case atomDigit:
+		i = tokimpl.NextChar(atoms, i)
+		goto inDigits
+	case atomBlank, atomSpace, atomNewline:
+		end = i
+		i = tokimpl.NextChar(atoms, i)
+		goto inBlanks
+	case atomLetter, atomLowerD, atomLowerR, atomLowerE, atomLowerL:
+		i++
+		goto inLetters
+	default:
+		goto matched
+	}
+
+afterLowerR:
+	switch atoms[i] {
+	case atomLowerE:
+		i++
+		goto matched
+	default:
+		goto back
 	}
 
 afterLowerL:
@@ -155,13 +156,16 @@ afterLowerL:
 		goto back
 	}
 
-afterLowerR:
+inBlanks:
 	switch atoms[i] {
-	case atomLowerE:
-		i++
-		goto matched
-	default:
+	case atomBlank, atomSpace, atomNewline:
+		end = i
+		i = tokimpl.NextChar(atoms, i)
+		goto inBlanks
+	case atomOther, atomApostrophe, atomLetter, atomDigit, atomLowerD, atomLowerR, atomLowerE, atomLowerL:
 		goto back
+	default:
+		goto matched
 	}
 
 back:

@@ -2,11 +2,16 @@
 
 //go:build !purego
 
+#include "go_asm.h"
+#ifndef const_stamp4DF33A7B834CEA19
+	THIS_FILE_IS_OF_ANOTHER_GENERATION
+#endif
+
 #include "textflag.h"
 
-// func classifyAVX2(dst *byte, src *byte, n int, table *byte) (done int, skipped uint64)
+// func toAtomsAVX2(dst *byte, src *byte, n int, table *byte) (done int, skipped uint64)
 // Requires: AVX, AVX2, BMI, POPCNT
-TEXT ·classifyAVX2(SB), NOSPLIT, $72-48
+TEXT ·toAtomsAVX2(SB), NOSPLIT, $72-48
 	MOVQ    dst+0(FP), AX
 	MOVQ    src+8(FP), CX
 	MOVQ    n+16(FP), DX
@@ -27,52 +32,52 @@ block:
 	TESTQ          R10, R10
 	JNZ            mixed
 	VMOVDQU        splat10x32<>+0(SB), Y4
-	VBROADCASTI128 classifyASCII<>+0(SB), Y5
+	VBROADCASTI128 toAtomsASCII<>+0(SB), Y5
 	VPSHUFB        Y2, Y5, Y6
 	VPSHUFB        Y3, Y5, Y5
-	VBROADCASTI128 classifyASCII<>+16(SB), Y7
+	VBROADCASTI128 toAtomsASCII<>+16(SB), Y7
 	VPSUBB         Y4, Y2, Y2
 	VPSHUFB        Y2, Y7, Y8
 	VPXOR          Y8, Y6, Y6
 	VPSUBB         Y4, Y3, Y3
 	VPSHUFB        Y3, Y7, Y7
 	VPXOR          Y7, Y5, Y5
-	VBROADCASTI128 classifyASCII<>+32(SB), Y7
+	VBROADCASTI128 toAtomsASCII<>+32(SB), Y7
 	VPSUBB         Y4, Y2, Y2
 	VPSHUFB        Y2, Y7, Y8
 	VPXOR          Y8, Y6, Y6
 	VPSUBB         Y4, Y3, Y3
 	VPSHUFB        Y3, Y7, Y7
 	VPXOR          Y7, Y5, Y5
-	VBROADCASTI128 classifyASCII<>+48(SB), Y7
+	VBROADCASTI128 toAtomsASCII<>+48(SB), Y7
 	VPSUBB         Y4, Y2, Y2
 	VPSHUFB        Y2, Y7, Y8
 	VPXOR          Y8, Y6, Y6
 	VPSUBB         Y4, Y3, Y3
 	VPSHUFB        Y3, Y7, Y7
 	VPXOR          Y7, Y5, Y5
-	VBROADCASTI128 classifyASCII<>+64(SB), Y7
+	VBROADCASTI128 toAtomsASCII<>+64(SB), Y7
 	VPSUBB         Y4, Y2, Y2
 	VPSHUFB        Y2, Y7, Y8
 	VPXOR          Y8, Y6, Y6
 	VPSUBB         Y4, Y3, Y3
 	VPSHUFB        Y3, Y7, Y7
 	VPXOR          Y7, Y5, Y5
-	VBROADCASTI128 classifyASCII<>+80(SB), Y7
+	VBROADCASTI128 toAtomsASCII<>+80(SB), Y7
 	VPSUBB         Y4, Y2, Y2
 	VPSHUFB        Y2, Y7, Y8
 	VPXOR          Y8, Y6, Y6
 	VPSUBB         Y4, Y3, Y3
 	VPSHUFB        Y3, Y7, Y7
 	VPXOR          Y7, Y5, Y5
-	VBROADCASTI128 classifyASCII<>+96(SB), Y7
+	VBROADCASTI128 toAtomsASCII<>+96(SB), Y7
 	VPSUBB         Y4, Y2, Y2
 	VPSHUFB        Y2, Y7, Y8
 	VPXOR          Y8, Y6, Y6
 	VPSUBB         Y4, Y3, Y3
 	VPSHUFB        Y3, Y7, Y7
 	VPXOR          Y7, Y5, Y5
-	VBROADCASTI128 classifyASCII<>+112(SB), Y7
+	VBROADCASTI128 toAtomsASCII<>+112(SB), Y7
 	VPSUBB         Y4, Y2, Y2
 	VPSHUFB        Y2, Y7, Y2
 	VPXOR          Y2, Y6, Y6
@@ -99,901 +104,52 @@ next:
 	TESTQ          CX, CX
 	JNZ            return
 	VMOVDQU        splat10x32<>+0(SB), Y2
-	VBROADCASTI128 classifyASCII<>+0(SB), Y3
+	VBROADCASTI128 toAtomsASCII<>+0(SB), Y3
 	VPSHUFB        Y0, Y3, Y4
 	VPSHUFB        Y1, Y3, Y3
-	VBROADCASTI128 classifyASCII<>+16(SB), Y5
+	VBROADCASTI128 toAtomsASCII<>+16(SB), Y5
 	VPSUBB         Y2, Y0, Y0
 	VPSHUFB        Y0, Y5, Y6
 	VPXOR          Y6, Y4, Y4
 	VPSUBB         Y2, Y1, Y1
 	VPSHUFB        Y1, Y5, Y5
 	VPXOR          Y5, Y3, Y3
-	VBROADCASTI128 classifyASCII<>+32(SB), Y5
+	VBROADCASTI128 toAtomsASCII<>+32(SB), Y5
 	VPSUBB         Y2, Y0, Y0
 	VPSHUFB        Y0, Y5, Y6
 	VPXOR          Y6, Y4, Y4
 	VPSUBB         Y2, Y1, Y1
 	VPSHUFB        Y1, Y5, Y5
 	VPXOR          Y5, Y3, Y3
-	VBROADCASTI128 classifyASCII<>+48(SB), Y5
+	VBROADCASTI128 toAtomsASCII<>+48(SB), Y5
 	VPSUBB         Y2, Y0, Y0
 	VPSHUFB        Y0, Y5, Y6
 	VPXOR          Y6, Y4, Y4
 	VPSUBB         Y2, Y1, Y1
 	VPSHUFB        Y1, Y5, Y5
 	VPXOR          Y5, Y3, Y3
-	VBROADCASTI128 classifyASCII<>+64(SB), Y5
+	VBROADCASTI128 toAtomsASCII<>+64(SB), Y5
 	VPSUBB         Y2, Y0, Y0
 	VPSHUFB        Y0, Y5, Y6
 	VPXOR          Y6, Y4, Y4
 	VPSUBB         Y2, Y1, Y1
 	VPSHUFB        Y1, Y5, Y5
 	VPXOR          Y5, Y3, Y3
-	VBROADCASTI128 classifyASCII<>+80(SB), Y5
+	VBROADCASTI128 toAtomsASCII<>+80(SB), Y5
 	VPSUBB         Y2, Y0, Y0
 	VPSHUFB        Y0, Y5, Y6
 	VPXOR          Y6, Y4, Y4
 	VPSUBB         Y2, Y1, Y1
 	VPSHUFB        Y1, Y5, Y5
 	VPXOR          Y5, Y3, Y3
-	VBROADCASTI128 classifyASCII<>+96(SB), Y5
+	VBROADCASTI128 toAtomsASCII<>+96(SB), Y5
 	VPSUBB         Y2, Y0, Y0
 	VPSHUFB        Y0, Y5, Y6
 	VPXOR          Y6, Y4, Y4
 	VPSUBB         Y2, Y1, Y1
 	VPSHUFB        Y1, Y5, Y5
 	VPXOR          Y5, Y3, Y3
-	VBROADCASTI128 classifyASCII<>+112(SB), Y5
-	VPSUBB         Y2, Y0, Y0
-	VPSHUFB        Y0, Y5, Y0
-	VPXOR          Y0, Y4, Y4
-	VPSUBB         Y2, Y1, Y1
-	VPSHUFB        Y1, Y5, Y0
-	VPXOR          Y0, Y3, Y3
-	VMOVDQU        Y4, (AX)(SI*1)
-	VMOVDQU        Y3, 32(AX)(SI*1)
-	MOVQ           DX, R10
-
-return:
-	MOVQ R10, done+32(FP)
-	MOVQ DI, skipped+40(FP)
-	VZEROUPPER
-	RET
-
-mixed:
-	MOVQ SI, R10
-	LEAQ 2(SI), R11
-	CMPQ R11, R9
-	JGT  return
-
-vector:
-	VMOVDQU   (CX)(SI*1), Y2
-	VPSUBUSB  splat70x32<>+0(SB), Y2, Y3
-	VPMOVMSKB Y3, R10
-	TESTQ     R10, R10
-	JZ        decode
-	MOVQ      SI, R10
-	SHRQ      $0x06, R10
-	BTSQ      R10, DI
-
-decode:
-	VMOVDQU   1(CX)(SI*1), Y3
-	VPAND     splatF0x32<>+0(SB), Y2, Y4
-	VPCMPEQB  splatE0x32<>+0(SB), Y4, Y4
-	VPBLENDVB Y4, Y3, Y2, Y5
-	VPBLENDVB Y4, 2(CX)(SI*1), Y3, Y6
-	VPSLLW    $0x04, Y2, Y7
-	VPAND     splatF0x32<>+0(SB), Y7, Y7
-	VPAND     Y4, Y7, Y7
-	VPSRLW    $0x02, Y5, Y8
-	VPAND     splat0Fx32<>+0(SB), Y8, Y8
-	VPOR      Y7, Y8, Y7
-
-	// Leave out overlong forms, surrogates and missing continuation bytes.
-	VPAND    splatF8x32<>+0(SB), Y7, Y8
-	VPCMPEQB splat00x32<>+0(SB), Y8, Y9
-	VPCMPEQB splatD8x32<>+0(SB), Y8, Y8
-	VPOR     Y9, Y8, Y8
-	VPADDB   splatBEx32<>+0(SB), Y2, Y2
-	VMOVDQU  splat9Ex32<>+0(SB), Y9
-	VPCMPGTB Y2, Y9, Y2
-	VPANDN   Y4, Y8, Y8
-	VPOR     Y2, Y8, Y2
-	VPMAXSB  Y3, Y6, Y3
-	VMOVDQU  splatC0x32<>+0(SB), Y8
-	VPCMPGTB Y3, Y8, Y3
-	VPAND    Y2, Y3, Y2
-	VMOVDQU  splat00x32<>+0(SB), Y3
-
-	// U+4E00 to U+A3FF have atom 5.
-	VPADDB    splat32x32<>+0(SB), Y7, Y8
-	VMOVDQU   splatD6x32<>+0(SB), Y9
-	VPCMPGTB  Y8, Y9, Y8
-	VPBLENDVB Y8, splat05x32<>+0(SB), Y3, Y3
-	VPANDN    Y2, Y8, Y8
-
-	// U+AC00 to U+D6FF have atom 5.
-	VPADDB       splatD4x32<>+0(SB), Y7, Y9
-	VMOVDQU      splatABx32<>+0(SB), Y10
-	VPCMPGTB     Y9, Y10, Y9
-	VPBLENDVB    Y9, splat05x32<>+0(SB), Y3, Y3
-	VPANDN       Y8, Y9, Y8
-	VPMOVMSKB    Y8, R10
-	VMOVDQU      Y7, (SP)
-	POPCNTQ      R10, R11
-	CMPQ         R11, $0x03
-	JA           many
-	VPSLLW       $0x06, Y5, Y5
-	VPAND        splatC0x32<>+0(SB), Y5, Y5
-	VPAND        splat3Fx32<>+0(SB), Y6, Y6
-	VPOR         Y5, Y6, Y5
-	VMOVDQU      Y5, 32(SP)
-	LEAQ         oneLane<>+32(SB), R11
-	TZCNTL       R10, R12
-	BLSRQ        R10, R10
-	MOVBQZX      32(SP)(R12*1), R13
-	MOVBQZX      (SP)(R12*1), R14
-	MOVWQZX      256(BX)(R14*2), R14
-	SHLQ         $0x08, R14
-	ADDQ         BX, R14
-	VPBROADCASTB (R14)(R13*1), Y5
-	NEGQ         R12
-	VMOVDQU      (R11)(R12*1), Y6
-	VPBLENDVB    Y6, Y5, Y3, Y3
-	TZCNTL       R10, R12
-	BLSRQ        R10, R10
-	MOVBQZX      32(SP)(R12*1), R13
-	MOVBQZX      (SP)(R12*1), R14
-	MOVWQZX      256(BX)(R14*2), R14
-	SHLQ         $0x08, R14
-	ADDQ         BX, R14
-	VPBROADCASTB (R14)(R13*1), Y5
-	NEGQ         R12
-	VMOVDQU      (R11)(R12*1), Y6
-	VPBLENDVB    Y6, Y5, Y3, Y3
-	TZCNTL       R10, R12
-	BLSRQ        R10, R10
-	MOVBQZX      32(SP)(R12*1), R10
-	MOVBQZX      (SP)(R12*1), R13
-	MOVWQZX      256(BX)(R13*2), R13
-	SHLQ         $0x08, R13
-	ADDQ         BX, R13
-	VPBROADCASTB (R13)(R10*1), Y5
-	NEGQ         R12
-	VMOVDQU      (R11)(R12*1), Y6
-	VPBLENDVB    Y6, Y5, Y3, Y3
-	JMP          store
-
-many:
-	// The column's low four bits pick an entry, and the others one of 16 tables.
-	VPAND  splat0Fx32<>+0(SB), Y6, Y7
-	VPSLLW $0x06, Y5, Y8
-	VPSLLW $0x07, Y5, Y5
-	VPSLLW $0x02, Y6, Y9
-	VPSLLW $0x03, Y6, Y6
-
-row:
-	VBROADCASTI128 (R8), Y10
-	VPSHUFB        Y7, Y10, Y10
-	VBROADCASTI128 16(R8), Y11
-	VPSHUFB        Y7, Y11, Y11
-	VPBLENDVB      Y6, Y11, Y10, Y10
-	VBROADCASTI128 32(R8), Y11
-	VPSHUFB        Y7, Y11, Y11
-	VBROADCASTI128 48(R8), Y12
-	VPSHUFB        Y7, Y12, Y12
-	VPBLENDVB      Y6, Y12, Y11, Y11
-	VPBLENDVB      Y9, Y11, Y10, Y10
-	VBROADCASTI128 64(R8), Y11
-	VPSHUFB        Y7, Y11, Y11
-	VBROADCASTI128 80(R8), Y12
-	VPSHUFB        Y7, Y12, Y12
-	VPBLENDVB      Y6, Y12, Y11, Y11
-	VBROADCASTI128 96(R8), Y12
-	VPSHUFB        Y7, Y12, Y12
-	VBROADCASTI128 112(R8), Y13
-	VPSHUFB        Y7, Y13, Y13
-	VPBLENDVB      Y6, Y13, Y12, Y12
-	VPBLENDVB      Y9, Y12, Y11, Y11
-	VPBLENDVB      Y5, Y11, Y10, Y10
-	VBROADCASTI128 128(R8), Y11
-	VPSHUFB        Y7, Y11, Y11
-	VBROADCASTI128 144(R8), Y12
-	VPSHUFB        Y7, Y12, Y12
-	VPBLENDVB      Y6, Y12, Y11, Y11
-	VBROADCASTI128 160(R8), Y12
-	VPSHUFB        Y7, Y12, Y12
-	VBROADCASTI128 176(R8), Y13
-	VPSHUFB        Y7, Y13, Y13
-	VPBLENDVB      Y6, Y13, Y12, Y12
-	VPBLENDVB      Y9, Y12, Y11, Y11
-	VBROADCASTI128 192(R8), Y12
-	VPSHUFB        Y7, Y12, Y12
-	VBROADCASTI128 208(R8), Y13
-	VPSHUFB        Y7, Y13, Y13
-	VPBLENDVB      Y6, Y13, Y12, Y12
-	VBROADCASTI128 224(R8), Y13
-	VPSHUFB        Y7, Y13, Y13
-	VBROADCASTI128 240(R8), Y14
-	VPSHUFB        Y7, Y14, Y14
-	VPBLENDVB      Y6, Y14, Y13, Y13
-	VPBLENDVB      Y9, Y13, Y12, Y12
-	VPBLENDVB      Y5, Y12, Y11, Y11
-	VPBLENDVB      Y8, Y11, Y10, Y10
-	VPBROADCASTB   64(SP), Y11
-	VPCMPEQB       (SP), Y11, Y11
-	VPBLENDVB      Y11, Y10, Y3, Y3
-	VPMOVMSKB      Y11, R11
-	ANDNQ          R10, R11, R10
-	JZ             store
-	TZCNTQ         R10, R8
-	MOVBQZX        (SP)(R8*1), R8
-	MOVQ           R8, 64(SP)
-	MOVBQZX        64(SP), R8
-	MOVWQZX        256(BX)(R8*2), R8
-	SHLQ           $0x08, R8
-	ADDQ           BX, R8
-	JMP            row
-
-store:
-	VMOVDQU        (CX)(SI*1), Y5
-	VMOVDQU        splat10x32<>+0(SB), Y6
-	VBROADCASTI128 classifyASCII<>+0(SB), Y7
-	VPSHUFB        Y5, Y7, Y7
-	VBROADCASTI128 classifyASCII<>+16(SB), Y8
-	VPSUBB         Y6, Y5, Y5
-	VPSHUFB        Y5, Y8, Y8
-	VPXOR          Y8, Y7, Y7
-	VBROADCASTI128 classifyASCII<>+32(SB), Y8
-	VPSUBB         Y6, Y5, Y5
-	VPSHUFB        Y5, Y8, Y8
-	VPXOR          Y8, Y7, Y7
-	VBROADCASTI128 classifyASCII<>+48(SB), Y8
-	VPSUBB         Y6, Y5, Y5
-	VPSHUFB        Y5, Y8, Y8
-	VPXOR          Y8, Y7, Y7
-	VBROADCASTI128 classifyASCII<>+64(SB), Y8
-	VPSUBB         Y6, Y5, Y5
-	VPSHUFB        Y5, Y8, Y8
-	VPXOR          Y8, Y7, Y7
-	VBROADCASTI128 classifyASCII<>+80(SB), Y8
-	VPSUBB         Y6, Y5, Y5
-	VPSHUFB        Y5, Y8, Y8
-	VPXOR          Y8, Y7, Y7
-	VBROADCASTI128 classifyASCII<>+96(SB), Y8
-	VPSUBB         Y6, Y5, Y5
-	VPSHUFB        Y5, Y8, Y8
-	VPXOR          Y8, Y7, Y7
-	VBROADCASTI128 classifyASCII<>+112(SB), Y8
-	VPSUBB         Y6, Y5, Y5
-	VPSHUFB        Y5, Y8, Y5
-	VPXOR          Y5, Y7, Y7
-	VMOVDQU        (CX)(SI*1), Y5
-	VPBLENDVB      Y5, splat03x32<>+0(SB), Y7, Y5
-	VPBLENDVB      Y2, Y3, Y5, Y5
-
-	// Shift tails onto the second and third bytes, where they exceed any atom.
-	VPOR       splat80x32<>+0(SB), Y3, Y3
-	VPAND      Y2, Y3, Y2
-	VPAND      Y4, Y2, Y3
-	VPERM2I128 $0x21, Y2, Y0, Y0
-	VPALIGNR   $0x0f, Y0, Y2, Y0
-	VPMAXUB    Y0, Y5, Y5
-	VMOVDQA    Y2, Y0
-	VPERM2I128 $0x21, Y3, Y1, Y1
-	VPALIGNR   $0x0e, Y1, Y3, Y1
-	VPMAXUB    Y1, Y5, Y5
-	VMOVDQA    Y3, Y1
-	VMOVDQU    Y5, (AX)(SI*1)
-	ADDQ       $0x20, SI
-	TESTQ      $0x00000020, SI
-	JNZ        vector
-	JMP        next
-
-DATA splat00x32<>+0(SB)/8, $0x0000000000000000
-DATA splat00x32<>+8(SB)/8, $0x0000000000000000
-DATA splat00x32<>+16(SB)/8, $0x0000000000000000
-DATA splat00x32<>+24(SB)/8, $0x0000000000000000
-GLOBL splat00x32<>(SB), RODATA|NOPTR, $32
-
-DATA classifyASCII<>+0(SB)/8, $0x0303030303030303
-DATA classifyASCII<>+8(SB)/8, $0x0303000000000003
-DATA classifyASCII<>+16(SB)/8, $0x0000000000000000
-DATA classifyASCII<>+24(SB)/8, $0x0000030303030300
-DATA classifyASCII<>+32(SB)/8, $0x0700000000000002
-DATA classifyASCII<>+40(SB)/8, $0x0000000000000000
-DATA classifyASCII<>+48(SB)/8, $0x0601010101010103
-DATA classifyASCII<>+56(SB)/8, $0x0000000000000101
-DATA classifyASCII<>+64(SB)/8, $0x0707070707070701
-DATA classifyASCII<>+72(SB)/8, $0x0606060606060707
-DATA classifyASCII<>+80(SB)/8, $0x0000000000000006
-DATA classifyASCII<>+88(SB)/8, $0x0606060606000000
-DATA classifyASCII<>+96(SB)/8, $0x0000020300000006
-DATA classifyASCII<>+104(SB)/8, $0x0606050b06000000
-DATA classifyASCII<>+112(SB)/8, $0x000c0200030c0006
-DATA classifyASCII<>+120(SB)/8, $0x0606050b06000000
-GLOBL classifyASCII<>(SB), RODATA|NOPTR, $128
-
-DATA splat10x32<>+0(SB)/8, $0x1010101010101010
-DATA splat10x32<>+8(SB)/8, $0x1010101010101010
-DATA splat10x32<>+16(SB)/8, $0x1010101010101010
-DATA splat10x32<>+24(SB)/8, $0x1010101010101010
-GLOBL splat10x32<>(SB), RODATA|NOPTR, $32
-
-DATA splat70x32<>+0(SB)/8, $0x7070707070707070
-DATA splat70x32<>+8(SB)/8, $0x7070707070707070
-DATA splat70x32<>+16(SB)/8, $0x7070707070707070
-DATA splat70x32<>+24(SB)/8, $0x7070707070707070
-GLOBL splat70x32<>(SB), RODATA|NOPTR, $32
-
-DATA splatE0x32<>+0(SB)/8, $0xe0e0e0e0e0e0e0e0
-DATA splatE0x32<>+8(SB)/8, $0xe0e0e0e0e0e0e0e0
-DATA splatE0x32<>+16(SB)/8, $0xe0e0e0e0e0e0e0e0
-DATA splatE0x32<>+24(SB)/8, $0xe0e0e0e0e0e0e0e0
-GLOBL splatE0x32<>(SB), RODATA|NOPTR, $32
-
-DATA splatF0x32<>+0(SB)/8, $0xf0f0f0f0f0f0f0f0
-DATA splatF0x32<>+8(SB)/8, $0xf0f0f0f0f0f0f0f0
-DATA splatF0x32<>+16(SB)/8, $0xf0f0f0f0f0f0f0f0
-DATA splatF0x32<>+24(SB)/8, $0xf0f0f0f0f0f0f0f0
-GLOBL splatF0x32<>(SB), RODATA|NOPTR, $32
-
-DATA splat0Fx32<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA splat0Fx32<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA splat0Fx32<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA splat0Fx32<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
-GLOBL splat0Fx32<>(SB), RODATA|NOPTR, $32
-
-DATA splatF8x32<>+0(SB)/8, $0xf8f8f8f8f8f8f8f8
-DATA splatF8x32<>+8(SB)/8, $0xf8f8f8f8f8f8f8f8
-DATA splatF8x32<>+16(SB)/8, $0xf8f8f8f8f8f8f8f8
-DATA splatF8x32<>+24(SB)/8, $0xf8f8f8f8f8f8f8f8
-GLOBL splatF8x32<>(SB), RODATA|NOPTR, $32
-
-DATA splatD8x32<>+0(SB)/8, $0xd8d8d8d8d8d8d8d8
-DATA splatD8x32<>+8(SB)/8, $0xd8d8d8d8d8d8d8d8
-DATA splatD8x32<>+16(SB)/8, $0xd8d8d8d8d8d8d8d8
-DATA splatD8x32<>+24(SB)/8, $0xd8d8d8d8d8d8d8d8
-GLOBL splatD8x32<>(SB), RODATA|NOPTR, $32
-
-DATA splatBEx32<>+0(SB)/8, $0xbebebebebebebebe
-DATA splatBEx32<>+8(SB)/8, $0xbebebebebebebebe
-DATA splatBEx32<>+16(SB)/8, $0xbebebebebebebebe
-DATA splatBEx32<>+24(SB)/8, $0xbebebebebebebebe
-GLOBL splatBEx32<>(SB), RODATA|NOPTR, $32
-
-DATA splat9Ex32<>+0(SB)/8, $0x9e9e9e9e9e9e9e9e
-DATA splat9Ex32<>+8(SB)/8, $0x9e9e9e9e9e9e9e9e
-DATA splat9Ex32<>+16(SB)/8, $0x9e9e9e9e9e9e9e9e
-DATA splat9Ex32<>+24(SB)/8, $0x9e9e9e9e9e9e9e9e
-GLOBL splat9Ex32<>(SB), RODATA|NOPTR, $32
-
-DATA splatC0x32<>+0(SB)/8, $0xc0c0c0c0c0c0c0c0
-DATA splatC0x32<>+8(SB)/8, $0xc0c0c0c0c0c0c0c0
-DATA splatC0x32<>+16(SB)/8, $0xc0c0c0c0c0c0c0c0
-DATA splatC0x32<>+24(SB)/8, $0xc0c0c0c0c0c0c0c0
-GLOBL splatC0x32<>(SB), RODATA|NOPTR, $32
-
-DATA splat32x32<>+0(SB)/8, $0x3232323232323232
-DATA splat32x32<>+8(SB)/8, $0x3232323232323232
-DATA splat32x32<>+16(SB)/8, $0x3232323232323232
-DATA splat32x32<>+24(SB)/8, $0x3232323232323232
-GLOBL splat32x32<>(SB), RODATA|NOPTR, $32
-
-DATA splatD6x32<>+0(SB)/8, $0xd6d6d6d6d6d6d6d6
-DATA splatD6x32<>+8(SB)/8, $0xd6d6d6d6d6d6d6d6
-DATA splatD6x32<>+16(SB)/8, $0xd6d6d6d6d6d6d6d6
-DATA splatD6x32<>+24(SB)/8, $0xd6d6d6d6d6d6d6d6
-GLOBL splatD6x32<>(SB), RODATA|NOPTR, $32
-
-DATA splat05x32<>+0(SB)/8, $0x0505050505050505
-DATA splat05x32<>+8(SB)/8, $0x0505050505050505
-DATA splat05x32<>+16(SB)/8, $0x0505050505050505
-DATA splat05x32<>+24(SB)/8, $0x0505050505050505
-GLOBL splat05x32<>(SB), RODATA|NOPTR, $32
-
-DATA splatD4x32<>+0(SB)/8, $0xd4d4d4d4d4d4d4d4
-DATA splatD4x32<>+8(SB)/8, $0xd4d4d4d4d4d4d4d4
-DATA splatD4x32<>+16(SB)/8, $0xd4d4d4d4d4d4d4d4
-DATA splatD4x32<>+24(SB)/8, $0xd4d4d4d4d4d4d4d4
-GLOBL splatD4x32<>(SB), RODATA|NOPTR, $32
-
-DATA splatABx32<>+0(SB)/8, $0xabababababababab
-DATA splatABx32<>+8(SB)/8, $0xabababababababab
-DATA splatABx32<>+16(SB)/8, $0xabababababababab
-DATA splatABx32<>+24(SB)/8, $0xabababababababab
-GLOBL splatABx32<>(SB), RODATA|NOPTR, $32
-
-DATA splat3Fx32<>+0(SB)/8, $0x3f3f3f3f3f3f3f3f
-DATA splat3Fx32<>+8(SB)/8, $0x3f3f3f3f3f3f3f3f
-DATA splat3Fx32<>+16(SB)/8, $0x3f3f3f3f3f3f3f3f
-DATA splat3Fx32<>+24(SB)/8, $0x3f3f3f3f3f3f3f3f
-GLOBL splat3Fx32<>(SB), RODATA|NOPTR, $32
-
-DATA oneLane<>+0(SB)/8, $0x0000000000000000
-DATA oneLane<>+8(SB)/8, $0x0000000000000000
-DATA oneLane<>+16(SB)/8, $0x0000000000000000
-DATA oneLane<>+24(SB)/8, $0x0000000000000000
-DATA oneLane<>+32(SB)/8, $0x00000000000000ff
-DATA oneLane<>+40(SB)/8, $0x0000000000000000
-DATA oneLane<>+48(SB)/8, $0x0000000000000000
-DATA oneLane<>+56(SB)/8, $0x0000000000000000
-GLOBL oneLane<>(SB), RODATA|NOPTR, $64
-
-DATA splat03x32<>+0(SB)/8, $0x0303030303030303
-DATA splat03x32<>+8(SB)/8, $0x0303030303030303
-DATA splat03x32<>+16(SB)/8, $0x0303030303030303
-DATA splat03x32<>+24(SB)/8, $0x0303030303030303
-GLOBL splat03x32<>(SB), RODATA|NOPTR, $32
-
-DATA splat80x32<>+0(SB)/8, $0x8080808080808080
-DATA splat80x32<>+8(SB)/8, $0x8080808080808080
-DATA splat80x32<>+16(SB)/8, $0x8080808080808080
-DATA splat80x32<>+24(SB)/8, $0x8080808080808080
-GLOBL splat80x32<>(SB), RODATA|NOPTR, $32
-
-// func classifyAVX512(dst *byte, src *byte, n int, table *byte) (done int, skipped uint64)
-// Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, BMI
-TEXT ·classifyAVX512(SB), NOSPLIT, $64-48
-	MOVQ      dst+0(FP), AX
-	MOVQ      src+8(FP), CX
-	MOVQ      n+16(FP), DX
-	MOVQ      table+24(FP), BX
-	XORQ      SI, SI
-	XORQ      DI, DI
-	VMOVDQU64 splat00x64<>+0(SB), Z0
-	VMOVDQU64 (BX), Z1
-	VMOVDQU64 splat00x64<>+0(SB), Z2
-	VMOVDQU64 64(BX), Z3
-	LEAQ      -64(DX), R8
-
-block:
-	VMOVDQU64 (CX)(SI*1), Z4
-	VPMOVB2M  Z4, K1
-	KORTESTQ  K1, K1
-	JNZ       mixed
-	VPERMI2B  Z3, Z1, Z4
-	VMOVDQU64 Z4, (AX)(SI*1)
-	ADDQ      $0x40, SI
-
-next:
-	CMPQ SI, R8
-	JLE  block
-
-	// Finish with a block that overlaps the one before, if it is ASCII.
-	MOVQ      SI, R9
-	CMPQ      SI, DX
-	JEQ       return
-	MOVQ      R8, SI
-	VMOVDQU64 (CX)(SI*1), Z0
-	VPMOVB2M  Z0, K1
-	KORTESTQ  K1, K1
-	JNZ       return
-	VPERMI2B  Z3, Z1, Z0
-	VMOVDQU64 Z0, (AX)(SI*1)
-	MOVQ      DX, R9
-
-return:
-	MOVQ R9, done+32(FP)
-	MOVQ DI, skipped+40(FP)
-	VZEROUPPER
-	RET
-
-mixed:
-	MOVQ      SI, R9
-	LEAQ      2(SI), R10
-	CMPQ      R10, R8
-	JGT       return
-	VMOVDQU64 (CX)(SI*1), Z4
-	VPCMPUB   $0x05, splatF0x64<>+0(SB), Z4, K1
-	KORTESTQ  K1, K1
-	JZ        decode
-	MOVQ      SI, R9
-	SHRQ      $0x06, R9
-	BTSQ      R9, DI
-
-decode:
-	VMOVDQU64  1(CX)(SI*1), Z8
-	VPSUBB     splatE0x64<>+0(SB), Z4, Z9
-	VPCMPUB    $0x01, splat10x64<>+0(SB), Z9, K1
-	VPBLENDMB  Z8, Z4, K1, Z5
-	VPBLENDMB  2(CX)(SI*1), Z8, K1, Z6
-	VPSLLW     $0x04, Z4, Z9
-	VMOVDQU8.Z Z9, K1, Z9
-	VPSRLW     $0x02, Z5, Z10
-	VPTERNLOGD $0xd8, splat0Fx64<>+0(SB), Z10, Z9
-	VPSLLW     $0x06, Z5, Z10
-	VPTERNLOGD $0xd8, splat3Fx64<>+0(SB), Z6, Z10
-
-	// Leave out overlong forms, surrogates and missing continuation bytes.
-	VPANDD    splatF8x64<>+0(SB), Z9, Z11
-	VPTESTMB  Z11, Z11, K1, K2
-	VPCMPUB   $0x04, splatD8x64<>+0(SB), Z11, K2, K2
-	VPSUBB    splatC2x64<>+0(SB), Z4, Z11
-	VPCMPUB   $0x01, splat1Ex64<>+0(SB), Z11, K3
-	KORQ      K2, K3, K2
-	VPMAXSB   Z8, Z6, Z8
-	VPCMPB    $0x01, splatC0x64<>+0(SB), Z8, K2, K2
-	VMOVDQU64 splat00x64<>+0(SB), Z8
-
-	// U+4E00 to U+A3FF have atom 5.
-	VPSUBB   splat4Ex64<>+0(SB), Z9, Z11
-	VPCMPUB  $0x01, splat56x64<>+0(SB), Z11, K3
-	VMOVDQU8 splat05x64<>+0(SB), K3, Z8
-	KANDNQ   K2, K3, K3
-
-	// U+AC00 to U+D6FF have atom 5.
-	VPSUBB    splatACx64<>+0(SB), Z9, Z11
-	VPCMPUB   $0x01, splat2Bx64<>+0(SB), Z11, K4
-	VMOVDQU8  splat05x64<>+0(SB), K4, Z8
-	KANDNQ    K3, K4, K3
-	KMOVQ     K3, R9
-	TESTQ     R9, R9
-	JZ        store
-	VMOVDQU64 Z9, (SP)
-	VPMOVB2M  Z10, K3
-
-row:
-	TZCNTQ       R9, R10
-	MOVBQZX      (SP)(R10*1), R11
-	MOVWQZX      256(BX)(R11*2), R11
-	SHLQ         $0x08, R11
-	ADDQ         BX, R11
-	VMOVDQU64    (R11), Z11
-	VPERMT2B     64(R11), Z10, Z11
-	VMOVDQU64    128(R11), Z12
-	VPERMT2B     192(R11), Z10, Z12
-	VPBROADCASTB (SP)(R10*1), Z13
-	VPCMPEQB     Z13, Z9, K4
-	VPBLENDMB    Z12, Z11, K3, Z7
-	VMOVDQU8     Z7, K4, Z8
-	KMOVQ        K4, R10
-	ANDNQ        R9, R10, R9
-	JNZ          row
-
-store:
-	VPMOVB2M Z4, K3
-	VPERMI2B Z3, Z1, Z4
-	VMOVDQU8 splat03x64<>+0(SB), K3, Z4
-	VMOVDQU8 Z8, K2, Z4
-
-	// Shift tails onto the second and third bytes, where they exceed any atom.
-	VPADDB.Z   splat80x64<>+0(SB), Z8, K2, Z8
-	VMOVDQU8.Z Z8, K1, Z9
-	VALIGNQ    $0x06, Z0, Z8, Z0
-	VPALIGNR   $0x0f, Z0, Z8, Z0
-	VPMAXUB    Z0, Z4, Z4
-	VMOVDQA64  Z8, Z0
-	VALIGNQ    $0x06, Z2, Z9, Z2
-	VPALIGNR   $0x0e, Z2, Z9, Z2
-	VPMAXUB    Z2, Z4, Z4
-	VMOVDQA64  Z9, Z2
-	VMOVDQU64  Z4, (AX)(SI*1)
-	ADDQ       $0x40, SI
-	JMP        next
-
-DATA splat00x64<>+0(SB)/8, $0x0000000000000000
-DATA splat00x64<>+8(SB)/8, $0x0000000000000000
-DATA splat00x64<>+16(SB)/8, $0x0000000000000000
-DATA splat00x64<>+24(SB)/8, $0x0000000000000000
-DATA splat00x64<>+32(SB)/8, $0x0000000000000000
-DATA splat00x64<>+40(SB)/8, $0x0000000000000000
-DATA splat00x64<>+48(SB)/8, $0x0000000000000000
-DATA splat00x64<>+56(SB)/8, $0x0000000000000000
-GLOBL splat00x64<>(SB), RODATA|NOPTR, $64
-
-DATA splatF0x64<>+0(SB)/8, $0xf0f0f0f0f0f0f0f0
-DATA splatF0x64<>+8(SB)/8, $0xf0f0f0f0f0f0f0f0
-DATA splatF0x64<>+16(SB)/8, $0xf0f0f0f0f0f0f0f0
-DATA splatF0x64<>+24(SB)/8, $0xf0f0f0f0f0f0f0f0
-DATA splatF0x64<>+32(SB)/8, $0xf0f0f0f0f0f0f0f0
-DATA splatF0x64<>+40(SB)/8, $0xf0f0f0f0f0f0f0f0
-DATA splatF0x64<>+48(SB)/8, $0xf0f0f0f0f0f0f0f0
-DATA splatF0x64<>+56(SB)/8, $0xf0f0f0f0f0f0f0f0
-GLOBL splatF0x64<>(SB), RODATA|NOPTR, $64
-
-DATA splat10x64<>+0(SB)/8, $0x1010101010101010
-DATA splat10x64<>+8(SB)/8, $0x1010101010101010
-DATA splat10x64<>+16(SB)/8, $0x1010101010101010
-DATA splat10x64<>+24(SB)/8, $0x1010101010101010
-DATA splat10x64<>+32(SB)/8, $0x1010101010101010
-DATA splat10x64<>+40(SB)/8, $0x1010101010101010
-DATA splat10x64<>+48(SB)/8, $0x1010101010101010
-DATA splat10x64<>+56(SB)/8, $0x1010101010101010
-GLOBL splat10x64<>(SB), RODATA|NOPTR, $64
-
-DATA splatE0x64<>+0(SB)/8, $0xe0e0e0e0e0e0e0e0
-DATA splatE0x64<>+8(SB)/8, $0xe0e0e0e0e0e0e0e0
-DATA splatE0x64<>+16(SB)/8, $0xe0e0e0e0e0e0e0e0
-DATA splatE0x64<>+24(SB)/8, $0xe0e0e0e0e0e0e0e0
-DATA splatE0x64<>+32(SB)/8, $0xe0e0e0e0e0e0e0e0
-DATA splatE0x64<>+40(SB)/8, $0xe0e0e0e0e0e0e0e0
-DATA splatE0x64<>+48(SB)/8, $0xe0e0e0e0e0e0e0e0
-DATA splatE0x64<>+56(SB)/8, $0xe0e0e0e0e0e0e0e0
-GLOBL splatE0x64<>(SB), RODATA|NOPTR, $64
-
-DATA splat0Fx64<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA splat0Fx64<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA splat0Fx64<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA splat0Fx64<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA splat0Fx64<>+32(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA splat0Fx64<>+40(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA splat0Fx64<>+48(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA splat0Fx64<>+56(SB)/8, $0x0f0f0f0f0f0f0f0f
-GLOBL splat0Fx64<>(SB), RODATA|NOPTR, $64
-
-DATA splat3Fx64<>+0(SB)/8, $0x3f3f3f3f3f3f3f3f
-DATA splat3Fx64<>+8(SB)/8, $0x3f3f3f3f3f3f3f3f
-DATA splat3Fx64<>+16(SB)/8, $0x3f3f3f3f3f3f3f3f
-DATA splat3Fx64<>+24(SB)/8, $0x3f3f3f3f3f3f3f3f
-DATA splat3Fx64<>+32(SB)/8, $0x3f3f3f3f3f3f3f3f
-DATA splat3Fx64<>+40(SB)/8, $0x3f3f3f3f3f3f3f3f
-DATA splat3Fx64<>+48(SB)/8, $0x3f3f3f3f3f3f3f3f
-DATA splat3Fx64<>+56(SB)/8, $0x3f3f3f3f3f3f3f3f
-GLOBL splat3Fx64<>(SB), RODATA|NOPTR, $64
-
-DATA splatF8x64<>+0(SB)/8, $0xf8f8f8f8f8f8f8f8
-DATA splatF8x64<>+8(SB)/8, $0xf8f8f8f8f8f8f8f8
-DATA splatF8x64<>+16(SB)/8, $0xf8f8f8f8f8f8f8f8
-DATA splatF8x64<>+24(SB)/8, $0xf8f8f8f8f8f8f8f8
-DATA splatF8x64<>+32(SB)/8, $0xf8f8f8f8f8f8f8f8
-DATA splatF8x64<>+40(SB)/8, $0xf8f8f8f8f8f8f8f8
-DATA splatF8x64<>+48(SB)/8, $0xf8f8f8f8f8f8f8f8
-DATA splatF8x64<>+56(SB)/8, $0xf8f8f8f8f8f8f8f8
-GLOBL splatF8x64<>(SB), RODATA|NOPTR, $64
-
-DATA splatD8x64<>+0(SB)/8, $0xd8d8d8d8d8d8d8d8
-DATA splatD8x64<>+8(SB)/8, $0xd8d8d8d8d8d8d8d8
-DATA splatD8x64<>+16(SB)/8, $0xd8d8d8d8d8d8d8d8
-DATA splatD8x64<>+24(SB)/8, $0xd8d8d8d8d8d8d8d8
-DATA splatD8x64<>+32(SB)/8, $0xd8d8d8d8d8d8d8d8
-DATA splatD8x64<>+40(SB)/8, $0xd8d8d8d8d8d8d8d8
-DATA splatD8x64<>+48(SB)/8, $0xd8d8d8d8d8d8d8d8
-DATA splatD8x64<>+56(SB)/8, $0xd8d8d8d8d8d8d8d8
-GLOBL splatD8x64<>(SB), RODATA|NOPTR, $64
-
-DATA splat1Ex64<>+0(SB)/8, $0x1e1e1e1e1e1e1e1e
-DATA splat1Ex64<>+8(SB)/8, $0x1e1e1e1e1e1e1e1e
-DATA splat1Ex64<>+16(SB)/8, $0x1e1e1e1e1e1e1e1e
-DATA splat1Ex64<>+24(SB)/8, $0x1e1e1e1e1e1e1e1e
-DATA splat1Ex64<>+32(SB)/8, $0x1e1e1e1e1e1e1e1e
-DATA splat1Ex64<>+40(SB)/8, $0x1e1e1e1e1e1e1e1e
-DATA splat1Ex64<>+48(SB)/8, $0x1e1e1e1e1e1e1e1e
-DATA splat1Ex64<>+56(SB)/8, $0x1e1e1e1e1e1e1e1e
-GLOBL splat1Ex64<>(SB), RODATA|NOPTR, $64
-
-DATA splatC2x64<>+0(SB)/8, $0xc2c2c2c2c2c2c2c2
-DATA splatC2x64<>+8(SB)/8, $0xc2c2c2c2c2c2c2c2
-DATA splatC2x64<>+16(SB)/8, $0xc2c2c2c2c2c2c2c2
-DATA splatC2x64<>+24(SB)/8, $0xc2c2c2c2c2c2c2c2
-DATA splatC2x64<>+32(SB)/8, $0xc2c2c2c2c2c2c2c2
-DATA splatC2x64<>+40(SB)/8, $0xc2c2c2c2c2c2c2c2
-DATA splatC2x64<>+48(SB)/8, $0xc2c2c2c2c2c2c2c2
-DATA splatC2x64<>+56(SB)/8, $0xc2c2c2c2c2c2c2c2
-GLOBL splatC2x64<>(SB), RODATA|NOPTR, $64
-
-DATA splatC0x64<>+0(SB)/8, $0xc0c0c0c0c0c0c0c0
-DATA splatC0x64<>+8(SB)/8, $0xc0c0c0c0c0c0c0c0
-DATA splatC0x64<>+16(SB)/8, $0xc0c0c0c0c0c0c0c0
-DATA splatC0x64<>+24(SB)/8, $0xc0c0c0c0c0c0c0c0
-DATA splatC0x64<>+32(SB)/8, $0xc0c0c0c0c0c0c0c0
-DATA splatC0x64<>+40(SB)/8, $0xc0c0c0c0c0c0c0c0
-DATA splatC0x64<>+48(SB)/8, $0xc0c0c0c0c0c0c0c0
-DATA splatC0x64<>+56(SB)/8, $0xc0c0c0c0c0c0c0c0
-GLOBL splatC0x64<>(SB), RODATA|NOPTR, $64
-
-DATA splat56x64<>+0(SB)/8, $0x5656565656565656
-DATA splat56x64<>+8(SB)/8, $0x5656565656565656
-DATA splat56x64<>+16(SB)/8, $0x5656565656565656
-DATA splat56x64<>+24(SB)/8, $0x5656565656565656
-DATA splat56x64<>+32(SB)/8, $0x5656565656565656
-DATA splat56x64<>+40(SB)/8, $0x5656565656565656
-DATA splat56x64<>+48(SB)/8, $0x5656565656565656
-DATA splat56x64<>+56(SB)/8, $0x5656565656565656
-GLOBL splat56x64<>(SB), RODATA|NOPTR, $64
-
-DATA splat4Ex64<>+0(SB)/8, $0x4e4e4e4e4e4e4e4e
-DATA splat4Ex64<>+8(SB)/8, $0x4e4e4e4e4e4e4e4e
-DATA splat4Ex64<>+16(SB)/8, $0x4e4e4e4e4e4e4e4e
-DATA splat4Ex64<>+24(SB)/8, $0x4e4e4e4e4e4e4e4e
-DATA splat4Ex64<>+32(SB)/8, $0x4e4e4e4e4e4e4e4e
-DATA splat4Ex64<>+40(SB)/8, $0x4e4e4e4e4e4e4e4e
-DATA splat4Ex64<>+48(SB)/8, $0x4e4e4e4e4e4e4e4e
-DATA splat4Ex64<>+56(SB)/8, $0x4e4e4e4e4e4e4e4e
-GLOBL splat4Ex64<>(SB), RODATA|NOPTR, $64
-
-DATA splat05x64<>+0(SB)/8, $0x0505050505050505
-DATA splat05x64<>+8(SB)/8, $0x0505050505050505
-DATA splat05x64<>+16(SB)/8, $0x0505050505050505
-DATA splat05x64<>+24(SB)/8, $0x0505050505050505
-DATA splat05x64<>+32(SB)/8, $0x0505050505050505
-DATA splat05x64<>+40(SB)/8, $0x0505050505050505
-DATA splat05x64<>+48(SB)/8, $0x0505050505050505
-DATA splat05x64<>+56(SB)/8, $0x0505050505050505
-GLOBL splat05x64<>(SB), RODATA|NOPTR, $64
-
-DATA splat2Bx64<>+0(SB)/8, $0x2b2b2b2b2b2b2b2b
-DATA splat2Bx64<>+8(SB)/8, $0x2b2b2b2b2b2b2b2b
-DATA splat2Bx64<>+16(SB)/8, $0x2b2b2b2b2b2b2b2b
-DATA splat2Bx64<>+24(SB)/8, $0x2b2b2b2b2b2b2b2b
-DATA splat2Bx64<>+32(SB)/8, $0x2b2b2b2b2b2b2b2b
-DATA splat2Bx64<>+40(SB)/8, $0x2b2b2b2b2b2b2b2b
-DATA splat2Bx64<>+48(SB)/8, $0x2b2b2b2b2b2b2b2b
-DATA splat2Bx64<>+56(SB)/8, $0x2b2b2b2b2b2b2b2b
-GLOBL splat2Bx64<>(SB), RODATA|NOPTR, $64
-
-DATA splatACx64<>+0(SB)/8, $0xacacacacacacacac
-DATA splatACx64<>+8(SB)/8, $0xacacacacacacacac
-DATA splatACx64<>+16(SB)/8, $0xacacacacacacacac
-DATA splatACx64<>+24(SB)/8, $0xacacacacacacacac
-DATA splatACx64<>+32(SB)/8, $0xacacacacacacacac
-DATA splatACx64<>+40(SB)/8, $0xacacacacacacacac
-DATA splatACx64<>+48(SB)/8, $0xacacacacacacacac
-DATA splatACx64<>+56(SB)/8, $0xacacacacacacacac
-GLOBL splatACx64<>(SB), RODATA|NOPTR, $64
-
-DATA splat03x64<>+0(SB)/8, $0x0303030303030303
-DATA splat03x64<>+8(SB)/8, $0x0303030303030303
-DATA splat03x64<>+16(SB)/8, $0x0303030303030303
-DATA splat03x64<>+24(SB)/8, $0x0303030303030303
-DATA splat03x64<>+32(SB)/8, $0x0303030303030303
-DATA splat03x64<>+40(SB)/8, $0x0303030303030303
-DATA splat03x64<>+48(SB)/8, $0x0303030303030303
-DATA splat03x64<>+56(SB)/8, $0x0303030303030303
-GLOBL splat03x64<>(SB), RODATA|NOPTR, $64
-
-DATA splat80x64<>+0(SB)/8, $0x8080808080808080
-DATA splat80x64<>+8(SB)/8, $0x8080808080808080
-DATA splat80x64<>+16(SB)/8, $0x8080808080808080
-DATA splat80x64<>+24(SB)/8, $0x8080808080808080
-DATA splat80x64<>+32(SB)/8, $0x8080808080808080
-DATA splat80x64<>+40(SB)/8, $0x8080808080808080
-DATA splat80x64<>+48(SB)/8, $0x8080808080808080
-DATA splat80x64<>+56(SB)/8, $0x8080808080808080
-GLOBL splat80x64<>(SB), RODATA|NOPTR, $64
-
-// func classify2AVX2(dst *byte, src *byte, n int, table *byte) (done int, skipped uint64)
-// Requires: AVX, AVX2, BMI, POPCNT
-TEXT ·classify2AVX2(SB), NOSPLIT, $72-48
-	MOVQ    dst+0(FP), AX
-	MOVQ    src+8(FP), CX
-	MOVQ    n+16(FP), DX
-	MOVQ    table+24(FP), BX
-	XORQ    SI, SI
-	XORQ    DI, DI
-	MOVQ    $0x00000000, 64(SP)
-	MOVQ    BX, R8
-	VMOVDQU splat00x32<>+0(SB), Y0
-	VMOVDQU splat00x32<>+0(SB), Y1
-	LEAQ    -64(DX), R9
-
-block:
-	VMOVDQU        (CX)(SI*1), Y2
-	VMOVDQU        32(CX)(SI*1), Y3
-	VPOR           Y2, Y3, Y4
-	VPMOVMSKB      Y4, R10
-	TESTQ          R10, R10
-	JNZ            mixed
-	VMOVDQU        splat10x32<>+0(SB), Y4
-	VBROADCASTI128 classify2ASCII<>+0(SB), Y5
-	VPSHUFB        Y2, Y5, Y6
-	VPSHUFB        Y3, Y5, Y5
-	VBROADCASTI128 classify2ASCII<>+16(SB), Y7
-	VPSUBB         Y4, Y2, Y2
-	VPSHUFB        Y2, Y7, Y8
-	VPXOR          Y8, Y6, Y6
-	VPSUBB         Y4, Y3, Y3
-	VPSHUFB        Y3, Y7, Y7
-	VPXOR          Y7, Y5, Y5
-	VBROADCASTI128 classify2ASCII<>+32(SB), Y7
-	VPSUBB         Y4, Y2, Y2
-	VPSHUFB        Y2, Y7, Y8
-	VPXOR          Y8, Y6, Y6
-	VPSUBB         Y4, Y3, Y3
-	VPSHUFB        Y3, Y7, Y7
-	VPXOR          Y7, Y5, Y5
-	VBROADCASTI128 classify2ASCII<>+48(SB), Y7
-	VPSUBB         Y4, Y2, Y2
-	VPSHUFB        Y2, Y7, Y8
-	VPXOR          Y8, Y6, Y6
-	VPSUBB         Y4, Y3, Y3
-	VPSHUFB        Y3, Y7, Y7
-	VPXOR          Y7, Y5, Y5
-	VBROADCASTI128 classify2ASCII<>+64(SB), Y7
-	VPSUBB         Y4, Y2, Y2
-	VPSHUFB        Y2, Y7, Y8
-	VPXOR          Y8, Y6, Y6
-	VPSUBB         Y4, Y3, Y3
-	VPSHUFB        Y3, Y7, Y7
-	VPXOR          Y7, Y5, Y5
-	VBROADCASTI128 classify2ASCII<>+80(SB), Y7
-	VPSUBB         Y4, Y2, Y2
-	VPSHUFB        Y2, Y7, Y8
-	VPXOR          Y8, Y6, Y6
-	VPSUBB         Y4, Y3, Y3
-	VPSHUFB        Y3, Y7, Y7
-	VPXOR          Y7, Y5, Y5
-	VBROADCASTI128 classify2ASCII<>+96(SB), Y7
-	VPSUBB         Y4, Y2, Y2
-	VPSHUFB        Y2, Y7, Y8
-	VPXOR          Y8, Y6, Y6
-	VPSUBB         Y4, Y3, Y3
-	VPSHUFB        Y3, Y7, Y7
-	VPXOR          Y7, Y5, Y5
-	VBROADCASTI128 classify2ASCII<>+112(SB), Y7
-	VPSUBB         Y4, Y2, Y2
-	VPSHUFB        Y2, Y7, Y2
-	VPXOR          Y2, Y6, Y6
-	VPSUBB         Y4, Y3, Y3
-	VPSHUFB        Y3, Y7, Y2
-	VPXOR          Y2, Y5, Y5
-	VMOVDQU        Y6, (AX)(SI*1)
-	VMOVDQU        Y5, 32(AX)(SI*1)
-	ADDQ           $0x40, SI
-
-next:
-	CMPQ SI, R9
-	JLE  block
-
-	// Finish with a block that overlaps the one before, if it is ASCII.
-	MOVQ           SI, R10
-	CMPQ           SI, DX
-	JEQ            return
-	MOVQ           R9, SI
-	VMOVDQU        (CX)(SI*1), Y0
-	VMOVDQU        32(CX)(SI*1), Y1
-	VPOR           Y0, Y1, Y2
-	VPMOVMSKB      Y2, CX
-	TESTQ          CX, CX
-	JNZ            return
-	VMOVDQU        splat10x32<>+0(SB), Y2
-	VBROADCASTI128 classify2ASCII<>+0(SB), Y3
-	VPSHUFB        Y0, Y3, Y4
-	VPSHUFB        Y1, Y3, Y3
-	VBROADCASTI128 classify2ASCII<>+16(SB), Y5
-	VPSUBB         Y2, Y0, Y0
-	VPSHUFB        Y0, Y5, Y6
-	VPXOR          Y6, Y4, Y4
-	VPSUBB         Y2, Y1, Y1
-	VPSHUFB        Y1, Y5, Y5
-	VPXOR          Y5, Y3, Y3
-	VBROADCASTI128 classify2ASCII<>+32(SB), Y5
-	VPSUBB         Y2, Y0, Y0
-	VPSHUFB        Y0, Y5, Y6
-	VPXOR          Y6, Y4, Y4
-	VPSUBB         Y2, Y1, Y1
-	VPSHUFB        Y1, Y5, Y5
-	VPXOR          Y5, Y3, Y3
-	VBROADCASTI128 classify2ASCII<>+48(SB), Y5
-	VPSUBB         Y2, Y0, Y0
-	VPSHUFB        Y0, Y5, Y6
-	VPXOR          Y6, Y4, Y4
-	VPSUBB         Y2, Y1, Y1
-	VPSHUFB        Y1, Y5, Y5
-	VPXOR          Y5, Y3, Y3
-	VBROADCASTI128 classify2ASCII<>+64(SB), Y5
-	VPSUBB         Y2, Y0, Y0
-	VPSHUFB        Y0, Y5, Y6
-	VPXOR          Y6, Y4, Y4
-	VPSUBB         Y2, Y1, Y1
-	VPSHUFB        Y1, Y5, Y5
-	VPXOR          Y5, Y3, Y3
-	VBROADCASTI128 classify2ASCII<>+80(SB), Y5
-	VPSUBB         Y2, Y0, Y0
-	VPSHUFB        Y0, Y5, Y6
-	VPXOR          Y6, Y4, Y4
-	VPSUBB         Y2, Y1, Y1
-	VPSHUFB        Y1, Y5, Y5
-	VPXOR          Y5, Y3, Y3
-	VBROADCASTI128 classify2ASCII<>+96(SB), Y5
-	VPSUBB         Y2, Y0, Y0
-	VPSHUFB        Y0, Y5, Y6
-	VPXOR          Y6, Y4, Y4
-	VPSUBB         Y2, Y1, Y1
-	VPSHUFB        Y1, Y5, Y5
-	VPXOR          Y5, Y3, Y3
-	VBROADCASTI128 classify2ASCII<>+112(SB), Y5
+	VBROADCASTI128 toAtomsASCII<>+112(SB), Y5
 	VPSUBB         Y2, Y0, Y0
 	VPSHUFB        Y0, Y5, Y0
 	VPXOR          Y0, Y4, Y4
@@ -1188,33 +344,33 @@ row:
 store:
 	VMOVDQU        (CX)(SI*1), Y5
 	VMOVDQU        splat10x32<>+0(SB), Y6
-	VBROADCASTI128 classify2ASCII<>+0(SB), Y7
+	VBROADCASTI128 toAtomsASCII<>+0(SB), Y7
 	VPSHUFB        Y5, Y7, Y7
-	VBROADCASTI128 classify2ASCII<>+16(SB), Y8
+	VBROADCASTI128 toAtomsASCII<>+16(SB), Y8
 	VPSUBB         Y6, Y5, Y5
 	VPSHUFB        Y5, Y8, Y8
 	VPXOR          Y8, Y7, Y7
-	VBROADCASTI128 classify2ASCII<>+32(SB), Y8
+	VBROADCASTI128 toAtomsASCII<>+32(SB), Y8
 	VPSUBB         Y6, Y5, Y5
 	VPSHUFB        Y5, Y8, Y8
 	VPXOR          Y8, Y7, Y7
-	VBROADCASTI128 classify2ASCII<>+48(SB), Y8
+	VBROADCASTI128 toAtomsASCII<>+48(SB), Y8
 	VPSUBB         Y6, Y5, Y5
 	VPSHUFB        Y5, Y8, Y8
 	VPXOR          Y8, Y7, Y7
-	VBROADCASTI128 classify2ASCII<>+64(SB), Y8
+	VBROADCASTI128 toAtomsASCII<>+64(SB), Y8
 	VPSUBB         Y6, Y5, Y5
 	VPSHUFB        Y5, Y8, Y8
 	VPXOR          Y8, Y7, Y7
-	VBROADCASTI128 classify2ASCII<>+80(SB), Y8
+	VBROADCASTI128 toAtomsASCII<>+80(SB), Y8
 	VPSUBB         Y6, Y5, Y5
 	VPSHUFB        Y5, Y8, Y8
 	VPXOR          Y8, Y7, Y7
-	VBROADCASTI128 classify2ASCII<>+96(SB), Y8
+	VBROADCASTI128 toAtomsASCII<>+96(SB), Y8
 	VPSUBB         Y6, Y5, Y5
 	VPSHUFB        Y5, Y8, Y8
 	VPXOR          Y8, Y7, Y7
-	VBROADCASTI128 classify2ASCII<>+112(SB), Y8
+	VBROADCASTI128 toAtomsASCII<>+112(SB), Y8
 	VPSUBB         Y6, Y5, Y5
 	VPSHUFB        Y5, Y8, Y5
 	VPXOR          Y5, Y7, Y7
@@ -1240,23 +396,101 @@ store:
 	JNZ        vector
 	JMP        next
 
-DATA classify2ASCII<>+0(SB)/8, $0x0000000000000000
-DATA classify2ASCII<>+8(SB)/8, $0x0000060404060400
-DATA classify2ASCII<>+16(SB)/8, $0x0000000000000000
-DATA classify2ASCII<>+24(SB)/8, $0x0000060404060400
-DATA classify2ASCII<>+32(SB)/8, $0x0100000000000005
-DATA classify2ASCII<>+40(SB)/8, $0x0000000000000000
-DATA classify2ASCII<>+48(SB)/8, $0x0203030303030306
-DATA classify2ASCII<>+56(SB)/8, $0x0000000000000303
-DATA classify2ASCII<>+64(SB)/8, $0x0101010101010103
-DATA classify2ASCII<>+72(SB)/8, $0x0202020202020101
-DATA classify2ASCII<>+80(SB)/8, $0x0000000000000002
-DATA classify2ASCII<>+88(SB)/8, $0x0202020202000000
-DATA classify2ASCII<>+96(SB)/8, $0x0000301000000002
-DATA classify2ASCII<>+104(SB)/8, $0x0202124202000000
-DATA classify2ASCII<>+112(SB)/8, $0x0020300010200002
-DATA classify2ASCII<>+120(SB)/8, $0x0202124202000000
-GLOBL classify2ASCII<>(SB), RODATA|NOPTR, $128
+DATA splat00x32<>+0(SB)/8, $0x0000000000000000
+DATA splat00x32<>+8(SB)/8, $0x0000000000000000
+DATA splat00x32<>+16(SB)/8, $0x0000000000000000
+DATA splat00x32<>+24(SB)/8, $0x0000000000000000
+GLOBL splat00x32<>(SB), RODATA|NOPTR, $32
+
+DATA toAtomsASCII<>+0(SB)/8, $0x0000000000000000
+DATA toAtomsASCII<>+8(SB)/8, $0x0000060404060400
+DATA toAtomsASCII<>+16(SB)/8, $0x0000000000000000
+DATA toAtomsASCII<>+24(SB)/8, $0x0000060404060400
+DATA toAtomsASCII<>+32(SB)/8, $0x0100000000000005
+DATA toAtomsASCII<>+40(SB)/8, $0x0000000000000000
+DATA toAtomsASCII<>+48(SB)/8, $0x0203030303030306
+DATA toAtomsASCII<>+56(SB)/8, $0x0000000000000303
+DATA toAtomsASCII<>+64(SB)/8, $0x0101010101010103
+DATA toAtomsASCII<>+72(SB)/8, $0x0202020202020101
+DATA toAtomsASCII<>+80(SB)/8, $0x0000000000000002
+DATA toAtomsASCII<>+88(SB)/8, $0x0202020202000000
+DATA toAtomsASCII<>+96(SB)/8, $0x0000301000000002
+DATA toAtomsASCII<>+104(SB)/8, $0x0202124202000000
+DATA toAtomsASCII<>+112(SB)/8, $0x0020300010200002
+DATA toAtomsASCII<>+120(SB)/8, $0x0202124202000000
+GLOBL toAtomsASCII<>(SB), RODATA|NOPTR, $128
+
+DATA splat10x32<>+0(SB)/8, $0x1010101010101010
+DATA splat10x32<>+8(SB)/8, $0x1010101010101010
+DATA splat10x32<>+16(SB)/8, $0x1010101010101010
+DATA splat10x32<>+24(SB)/8, $0x1010101010101010
+GLOBL splat10x32<>(SB), RODATA|NOPTR, $32
+
+DATA splat70x32<>+0(SB)/8, $0x7070707070707070
+DATA splat70x32<>+8(SB)/8, $0x7070707070707070
+DATA splat70x32<>+16(SB)/8, $0x7070707070707070
+DATA splat70x32<>+24(SB)/8, $0x7070707070707070
+GLOBL splat70x32<>(SB), RODATA|NOPTR, $32
+
+DATA splatE0x32<>+0(SB)/8, $0xe0e0e0e0e0e0e0e0
+DATA splatE0x32<>+8(SB)/8, $0xe0e0e0e0e0e0e0e0
+DATA splatE0x32<>+16(SB)/8, $0xe0e0e0e0e0e0e0e0
+DATA splatE0x32<>+24(SB)/8, $0xe0e0e0e0e0e0e0e0
+GLOBL splatE0x32<>(SB), RODATA|NOPTR, $32
+
+DATA splatF0x32<>+0(SB)/8, $0xf0f0f0f0f0f0f0f0
+DATA splatF0x32<>+8(SB)/8, $0xf0f0f0f0f0f0f0f0
+DATA splatF0x32<>+16(SB)/8, $0xf0f0f0f0f0f0f0f0
+DATA splatF0x32<>+24(SB)/8, $0xf0f0f0f0f0f0f0f0
+GLOBL splatF0x32<>(SB), RODATA|NOPTR, $32
+
+DATA splat0Fx32<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA splat0Fx32<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA splat0Fx32<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA splat0Fx32<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
+GLOBL splat0Fx32<>(SB), RODATA|NOPTR, $32
+
+DATA splatF8x32<>+0(SB)/8, $0xf8f8f8f8f8f8f8f8
+DATA splatF8x32<>+8(SB)/8, $0xf8f8f8f8f8f8f8f8
+DATA splatF8x32<>+16(SB)/8, $0xf8f8f8f8f8f8f8f8
+DATA splatF8x32<>+24(SB)/8, $0xf8f8f8f8f8f8f8f8
+GLOBL splatF8x32<>(SB), RODATA|NOPTR, $32
+
+DATA splatD8x32<>+0(SB)/8, $0xd8d8d8d8d8d8d8d8
+DATA splatD8x32<>+8(SB)/8, $0xd8d8d8d8d8d8d8d8
+DATA splatD8x32<>+16(SB)/8, $0xd8d8d8d8d8d8d8d8
+DATA splatD8x32<>+24(SB)/8, $0xd8d8d8d8d8d8d8d8
+GLOBL splatD8x32<>(SB), RODATA|NOPTR, $32
+
+DATA splatBEx32<>+0(SB)/8, $0xbebebebebebebebe
+DATA splatBEx32<>+8(SB)/8, $0xbebebebebebebebe
+DATA splatBEx32<>+16(SB)/8, $0xbebebebebebebebe
+DATA splatBEx32<>+24(SB)/8, $0xbebebebebebebebe
+GLOBL splatBEx32<>(SB), RODATA|NOPTR, $32
+
+DATA splat9Ex32<>+0(SB)/8, $0x9e9e9e9e9e9e9e9e
+DATA splat9Ex32<>+8(SB)/8, $0x9e9e9e9e9e9e9e9e
+DATA splat9Ex32<>+16(SB)/8, $0x9e9e9e9e9e9e9e9e
+DATA splat9Ex32<>+24(SB)/8, $0x9e9e9e9e9e9e9e9e
+GLOBL splat9Ex32<>(SB), RODATA|NOPTR, $32
+
+DATA splatC0x32<>+0(SB)/8, $0xc0c0c0c0c0c0c0c0
+DATA splatC0x32<>+8(SB)/8, $0xc0c0c0c0c0c0c0c0
+DATA splatC0x32<>+16(SB)/8, $0xc0c0c0c0c0c0c0c0
+DATA splatC0x32<>+24(SB)/8, $0xc0c0c0c0c0c0c0c0
+GLOBL splatC0x32<>(SB), RODATA|NOPTR, $32
+
+DATA splat32x32<>+0(SB)/8, $0x3232323232323232
+DATA splat32x32<>+8(SB)/8, $0x3232323232323232
+DATA splat32x32<>+16(SB)/8, $0x3232323232323232
+DATA splat32x32<>+24(SB)/8, $0x3232323232323232
+GLOBL splat32x32<>(SB), RODATA|NOPTR, $32
+
+DATA splatD6x32<>+0(SB)/8, $0xd6d6d6d6d6d6d6d6
+DATA splatD6x32<>+8(SB)/8, $0xd6d6d6d6d6d6d6d6
+DATA splatD6x32<>+16(SB)/8, $0xd6d6d6d6d6d6d6d6
+DATA splatD6x32<>+24(SB)/8, $0xd6d6d6d6d6d6d6d6
+GLOBL splatD6x32<>(SB), RODATA|NOPTR, $32
 
 DATA splat02x32<>+0(SB)/8, $0x0202020202020202
 DATA splat02x32<>+8(SB)/8, $0x0202020202020202
@@ -1264,9 +498,43 @@ DATA splat02x32<>+16(SB)/8, $0x0202020202020202
 DATA splat02x32<>+24(SB)/8, $0x0202020202020202
 GLOBL splat02x32<>(SB), RODATA|NOPTR, $32
 
-// func classify2AVX512(dst *byte, src *byte, n int, table *byte) (done int, skipped uint64)
+DATA splatD4x32<>+0(SB)/8, $0xd4d4d4d4d4d4d4d4
+DATA splatD4x32<>+8(SB)/8, $0xd4d4d4d4d4d4d4d4
+DATA splatD4x32<>+16(SB)/8, $0xd4d4d4d4d4d4d4d4
+DATA splatD4x32<>+24(SB)/8, $0xd4d4d4d4d4d4d4d4
+GLOBL splatD4x32<>(SB), RODATA|NOPTR, $32
+
+DATA splatABx32<>+0(SB)/8, $0xabababababababab
+DATA splatABx32<>+8(SB)/8, $0xabababababababab
+DATA splatABx32<>+16(SB)/8, $0xabababababababab
+DATA splatABx32<>+24(SB)/8, $0xabababababababab
+GLOBL splatABx32<>(SB), RODATA|NOPTR, $32
+
+DATA splat3Fx32<>+0(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA splat3Fx32<>+8(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA splat3Fx32<>+16(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA splat3Fx32<>+24(SB)/8, $0x3f3f3f3f3f3f3f3f
+GLOBL splat3Fx32<>(SB), RODATA|NOPTR, $32
+
+DATA oneLane<>+0(SB)/8, $0x0000000000000000
+DATA oneLane<>+8(SB)/8, $0x0000000000000000
+DATA oneLane<>+16(SB)/8, $0x0000000000000000
+DATA oneLane<>+24(SB)/8, $0x0000000000000000
+DATA oneLane<>+32(SB)/8, $0x00000000000000ff
+DATA oneLane<>+40(SB)/8, $0x0000000000000000
+DATA oneLane<>+48(SB)/8, $0x0000000000000000
+DATA oneLane<>+56(SB)/8, $0x0000000000000000
+GLOBL oneLane<>(SB), RODATA|NOPTR, $64
+
+DATA splat80x32<>+0(SB)/8, $0x8080808080808080
+DATA splat80x32<>+8(SB)/8, $0x8080808080808080
+DATA splat80x32<>+16(SB)/8, $0x8080808080808080
+DATA splat80x32<>+24(SB)/8, $0x8080808080808080
+GLOBL splat80x32<>(SB), RODATA|NOPTR, $32
+
+// func toAtomsAVX512(dst *byte, src *byte, n int, table *byte) (done int, skipped uint64)
 // Requires: AVX, AVX512BW, AVX512F, AVX512VBMI, BMI
-TEXT ·classify2AVX512(SB), NOSPLIT, $64-48
+TEXT ·toAtomsAVX512(SB), NOSPLIT, $64-48
 	MOVQ      dst+0(FP), AX
 	MOVQ      src+8(FP), CX
 	MOVQ      n+16(FP), DX
@@ -1404,6 +672,136 @@ store:
 	ADDQ       $0x40, SI
 	JMP        next
 
+DATA splat00x64<>+0(SB)/8, $0x0000000000000000
+DATA splat00x64<>+8(SB)/8, $0x0000000000000000
+DATA splat00x64<>+16(SB)/8, $0x0000000000000000
+DATA splat00x64<>+24(SB)/8, $0x0000000000000000
+DATA splat00x64<>+32(SB)/8, $0x0000000000000000
+DATA splat00x64<>+40(SB)/8, $0x0000000000000000
+DATA splat00x64<>+48(SB)/8, $0x0000000000000000
+DATA splat00x64<>+56(SB)/8, $0x0000000000000000
+GLOBL splat00x64<>(SB), RODATA|NOPTR, $64
+
+DATA splatF0x64<>+0(SB)/8, $0xf0f0f0f0f0f0f0f0
+DATA splatF0x64<>+8(SB)/8, $0xf0f0f0f0f0f0f0f0
+DATA splatF0x64<>+16(SB)/8, $0xf0f0f0f0f0f0f0f0
+DATA splatF0x64<>+24(SB)/8, $0xf0f0f0f0f0f0f0f0
+DATA splatF0x64<>+32(SB)/8, $0xf0f0f0f0f0f0f0f0
+DATA splatF0x64<>+40(SB)/8, $0xf0f0f0f0f0f0f0f0
+DATA splatF0x64<>+48(SB)/8, $0xf0f0f0f0f0f0f0f0
+DATA splatF0x64<>+56(SB)/8, $0xf0f0f0f0f0f0f0f0
+GLOBL splatF0x64<>(SB), RODATA|NOPTR, $64
+
+DATA splat10x64<>+0(SB)/8, $0x1010101010101010
+DATA splat10x64<>+8(SB)/8, $0x1010101010101010
+DATA splat10x64<>+16(SB)/8, $0x1010101010101010
+DATA splat10x64<>+24(SB)/8, $0x1010101010101010
+DATA splat10x64<>+32(SB)/8, $0x1010101010101010
+DATA splat10x64<>+40(SB)/8, $0x1010101010101010
+DATA splat10x64<>+48(SB)/8, $0x1010101010101010
+DATA splat10x64<>+56(SB)/8, $0x1010101010101010
+GLOBL splat10x64<>(SB), RODATA|NOPTR, $64
+
+DATA splatE0x64<>+0(SB)/8, $0xe0e0e0e0e0e0e0e0
+DATA splatE0x64<>+8(SB)/8, $0xe0e0e0e0e0e0e0e0
+DATA splatE0x64<>+16(SB)/8, $0xe0e0e0e0e0e0e0e0
+DATA splatE0x64<>+24(SB)/8, $0xe0e0e0e0e0e0e0e0
+DATA splatE0x64<>+32(SB)/8, $0xe0e0e0e0e0e0e0e0
+DATA splatE0x64<>+40(SB)/8, $0xe0e0e0e0e0e0e0e0
+DATA splatE0x64<>+48(SB)/8, $0xe0e0e0e0e0e0e0e0
+DATA splatE0x64<>+56(SB)/8, $0xe0e0e0e0e0e0e0e0
+GLOBL splatE0x64<>(SB), RODATA|NOPTR, $64
+
+DATA splat0Fx64<>+0(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA splat0Fx64<>+8(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA splat0Fx64<>+16(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA splat0Fx64<>+24(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA splat0Fx64<>+32(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA splat0Fx64<>+40(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA splat0Fx64<>+48(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA splat0Fx64<>+56(SB)/8, $0x0f0f0f0f0f0f0f0f
+GLOBL splat0Fx64<>(SB), RODATA|NOPTR, $64
+
+DATA splat3Fx64<>+0(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA splat3Fx64<>+8(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA splat3Fx64<>+16(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA splat3Fx64<>+24(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA splat3Fx64<>+32(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA splat3Fx64<>+40(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA splat3Fx64<>+48(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA splat3Fx64<>+56(SB)/8, $0x3f3f3f3f3f3f3f3f
+GLOBL splat3Fx64<>(SB), RODATA|NOPTR, $64
+
+DATA splatF8x64<>+0(SB)/8, $0xf8f8f8f8f8f8f8f8
+DATA splatF8x64<>+8(SB)/8, $0xf8f8f8f8f8f8f8f8
+DATA splatF8x64<>+16(SB)/8, $0xf8f8f8f8f8f8f8f8
+DATA splatF8x64<>+24(SB)/8, $0xf8f8f8f8f8f8f8f8
+DATA splatF8x64<>+32(SB)/8, $0xf8f8f8f8f8f8f8f8
+DATA splatF8x64<>+40(SB)/8, $0xf8f8f8f8f8f8f8f8
+DATA splatF8x64<>+48(SB)/8, $0xf8f8f8f8f8f8f8f8
+DATA splatF8x64<>+56(SB)/8, $0xf8f8f8f8f8f8f8f8
+GLOBL splatF8x64<>(SB), RODATA|NOPTR, $64
+
+DATA splatD8x64<>+0(SB)/8, $0xd8d8d8d8d8d8d8d8
+DATA splatD8x64<>+8(SB)/8, $0xd8d8d8d8d8d8d8d8
+DATA splatD8x64<>+16(SB)/8, $0xd8d8d8d8d8d8d8d8
+DATA splatD8x64<>+24(SB)/8, $0xd8d8d8d8d8d8d8d8
+DATA splatD8x64<>+32(SB)/8, $0xd8d8d8d8d8d8d8d8
+DATA splatD8x64<>+40(SB)/8, $0xd8d8d8d8d8d8d8d8
+DATA splatD8x64<>+48(SB)/8, $0xd8d8d8d8d8d8d8d8
+DATA splatD8x64<>+56(SB)/8, $0xd8d8d8d8d8d8d8d8
+GLOBL splatD8x64<>(SB), RODATA|NOPTR, $64
+
+DATA splat1Ex64<>+0(SB)/8, $0x1e1e1e1e1e1e1e1e
+DATA splat1Ex64<>+8(SB)/8, $0x1e1e1e1e1e1e1e1e
+DATA splat1Ex64<>+16(SB)/8, $0x1e1e1e1e1e1e1e1e
+DATA splat1Ex64<>+24(SB)/8, $0x1e1e1e1e1e1e1e1e
+DATA splat1Ex64<>+32(SB)/8, $0x1e1e1e1e1e1e1e1e
+DATA splat1Ex64<>+40(SB)/8, $0x1e1e1e1e1e1e1e1e
+DATA splat1Ex64<>+48(SB)/8, $0x1e1e1e1e1e1e1e1e
+DATA splat1Ex64<>+56(SB)/8, $0x1e1e1e1e1e1e1e1e
+GLOBL splat1Ex64<>(SB), RODATA|NOPTR, $64
+
+DATA splatC2x64<>+0(SB)/8, $0xc2c2c2c2c2c2c2c2
+DATA splatC2x64<>+8(SB)/8, $0xc2c2c2c2c2c2c2c2
+DATA splatC2x64<>+16(SB)/8, $0xc2c2c2c2c2c2c2c2
+DATA splatC2x64<>+24(SB)/8, $0xc2c2c2c2c2c2c2c2
+DATA splatC2x64<>+32(SB)/8, $0xc2c2c2c2c2c2c2c2
+DATA splatC2x64<>+40(SB)/8, $0xc2c2c2c2c2c2c2c2
+DATA splatC2x64<>+48(SB)/8, $0xc2c2c2c2c2c2c2c2
+DATA splatC2x64<>+56(SB)/8, $0xc2c2c2c2c2c2c2c2
+GLOBL splatC2x64<>(SB), RODATA|NOPTR, $64
+
+DATA splatC0x64<>+0(SB)/8, $0xc0c0c0c0c0c0c0c0
+DATA splatC0x64<>+8(SB)/8, $0xc0c0c0c0c0c0c0c0
+DATA splatC0x64<>+16(SB)/8, $0xc0c0c0c0c0c0c0c0
+DATA splatC0x64<>+24(SB)/8, $0xc0c0c0c0c0c0c0c0
+DATA splatC0x64<>+32(SB)/8, $0xc0c0c0c0c0c0c0c0
+DATA splatC0x64<>+40(SB)/8, $0xc0c0c0c0c0c0c0c0
+DATA splatC0x64<>+48(SB)/8, $0xc0c0c0c0c0c0c0c0
+DATA splatC0x64<>+56(SB)/8, $0xc0c0c0c0c0c0c0c0
+GLOBL splatC0x64<>(SB), RODATA|NOPTR, $64
+
+DATA splat56x64<>+0(SB)/8, $0x5656565656565656
+DATA splat56x64<>+8(SB)/8, $0x5656565656565656
+DATA splat56x64<>+16(SB)/8, $0x5656565656565656
+DATA splat56x64<>+24(SB)/8, $0x5656565656565656
+DATA splat56x64<>+32(SB)/8, $0x5656565656565656
+DATA splat56x64<>+40(SB)/8, $0x5656565656565656
+DATA splat56x64<>+48(SB)/8, $0x5656565656565656
+DATA splat56x64<>+56(SB)/8, $0x5656565656565656
+GLOBL splat56x64<>(SB), RODATA|NOPTR, $64
+
+DATA splat4Ex64<>+0(SB)/8, $0x4e4e4e4e4e4e4e4e
+DATA splat4Ex64<>+8(SB)/8, $0x4e4e4e4e4e4e4e4e
+DATA splat4Ex64<>+16(SB)/8, $0x4e4e4e4e4e4e4e4e
+DATA splat4Ex64<>+24(SB)/8, $0x4e4e4e4e4e4e4e4e
+DATA splat4Ex64<>+32(SB)/8, $0x4e4e4e4e4e4e4e4e
+DATA splat4Ex64<>+40(SB)/8, $0x4e4e4e4e4e4e4e4e
+DATA splat4Ex64<>+48(SB)/8, $0x4e4e4e4e4e4e4e4e
+DATA splat4Ex64<>+56(SB)/8, $0x4e4e4e4e4e4e4e4e
+GLOBL splat4Ex64<>(SB), RODATA|NOPTR, $64
+
 DATA splat02x64<>+0(SB)/8, $0x0202020202020202
 DATA splat02x64<>+8(SB)/8, $0x0202020202020202
 DATA splat02x64<>+16(SB)/8, $0x0202020202020202
@@ -1413,3 +811,33 @@ DATA splat02x64<>+40(SB)/8, $0x0202020202020202
 DATA splat02x64<>+48(SB)/8, $0x0202020202020202
 DATA splat02x64<>+56(SB)/8, $0x0202020202020202
 GLOBL splat02x64<>(SB), RODATA|NOPTR, $64
+
+DATA splat2Bx64<>+0(SB)/8, $0x2b2b2b2b2b2b2b2b
+DATA splat2Bx64<>+8(SB)/8, $0x2b2b2b2b2b2b2b2b
+DATA splat2Bx64<>+16(SB)/8, $0x2b2b2b2b2b2b2b2b
+DATA splat2Bx64<>+24(SB)/8, $0x2b2b2b2b2b2b2b2b
+DATA splat2Bx64<>+32(SB)/8, $0x2b2b2b2b2b2b2b2b
+DATA splat2Bx64<>+40(SB)/8, $0x2b2b2b2b2b2b2b2b
+DATA splat2Bx64<>+48(SB)/8, $0x2b2b2b2b2b2b2b2b
+DATA splat2Bx64<>+56(SB)/8, $0x2b2b2b2b2b2b2b2b
+GLOBL splat2Bx64<>(SB), RODATA|NOPTR, $64
+
+DATA splatACx64<>+0(SB)/8, $0xacacacacacacacac
+DATA splatACx64<>+8(SB)/8, $0xacacacacacacacac
+DATA splatACx64<>+16(SB)/8, $0xacacacacacacacac
+DATA splatACx64<>+24(SB)/8, $0xacacacacacacacac
+DATA splatACx64<>+32(SB)/8, $0xacacacacacacacac
+DATA splatACx64<>+40(SB)/8, $0xacacacacacacacac
+DATA splatACx64<>+48(SB)/8, $0xacacacacacacacac
+DATA splatACx64<>+56(SB)/8, $0xacacacacacacacac
+GLOBL splatACx64<>(SB), RODATA|NOPTR, $64
+
+DATA splat80x64<>+0(SB)/8, $0x8080808080808080
+DATA splat80x64<>+8(SB)/8, $0x8080808080808080
+DATA splat80x64<>+16(SB)/8, $0x8080808080808080
+DATA splat80x64<>+24(SB)/8, $0x8080808080808080
+DATA splat80x64<>+32(SB)/8, $0x8080808080808080
+DATA splat80x64<>+40(SB)/8, $0x8080808080808080
+DATA splat80x64<>+48(SB)/8, $0x8080808080808080
+DATA splat80x64<>+56(SB)/8, $0x8080808080808080
+GLOBL splat80x64<>(SB), RODATA|NOPTR, $64

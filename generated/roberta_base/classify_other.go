@@ -6,6 +6,4 @@ package roberta_base
 
 import "github.com/tokgen/tokgen/runtime/tokimpl"
 
-var classifyKernels = tokimpl.ClassifyKernels{}
-
-var classify2Kernels = tokimpl.ClassifyKernels{}
+var toAtoms = tokimpl.ClassifyKernels{}

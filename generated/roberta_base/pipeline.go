@@ -10,131 +10,14 @@ import (
 //go:embed tables.bin
 var blob string
 
-// model wires the steps to their tables. It is static data: nothing runs at start-up.
-var model = tokimpl.Model{
-	NormalizedAdded: tokimpl.AddedTokens{
-		Trie:    tokimpl.Table{Blob: &blob, Off: 864128, Len: 2168},
-		Entries: tokimpl.Table{Blob: &blob, Off: 866304, Len: 20},
-		Starts:  tokimpl.Table{Blob: &blob, Off: 866368, Len: 64},
-		First:   "<",
-	},
-	PreTokenizers: []tokimpl.PreTokenizer{
-		&tokimpl.BitSplitter{
-			Classifier: &tokimpl.Classifier{
-				Table:   tokimpl.Table{Blob: &blob, Off: 43200, Len: 42752},
-				Kernels: &classify2Kernels,
-			},
-			Kernel: splitGPT2,
-			General: []tokimpl.PreTokenizer{
-				&tokimpl.KeepMatches{
-					Matcher: &tokimpl.RegexMatcher{
-						Classifier: &tokimpl.Classifier{
-							Table:   tokimpl.Table{Blob: &blob, Off: 64, Len: 42752},
-							Kernels: &classifyKernels,
-						},
-						Unrolled: findMatches,
-						Width:    11,
-						Starts:   tokimpl.Table{Blob: &blob, Off: 42816, Len: 22},
-						Retries:  tokimpl.Table{Blob: &blob, Off: 42816, Len: 22},
-						Edges:    tokimpl.Table{Blob: &blob, Off: 42880, Len: 264},
-					},
-					Tiles: true,
-				},
-			},
-		},
-	},
-	Junctions: &tokimpl.Junctions{
-		Chars: tokimpl.Table{Blob: &blob, Off: 847744, Len: 8192},
-		Shift: 48,
-		Bytes: tokimpl.Table{Blob: &blob, Off: 855936, Len: 8192},
-		Lead:  224,
-	},
-	Algorithm: &tokimpl.BPE{
-		Alphabet: tokimpl.Alphabet{
-			Bytewise: true,
-			Letters: [4]tokimpl.CharTable{
-				{
-					Index:   tokimpl.Table{Blob: &blob, Off: 85952, Len: 8},
-					Blocks:  tokimpl.Table{Blob: &blob, Off: 86016, Len: 1024},
-					Default: 2097151,
-				},
-				{},
-				{},
-				{},
-			},
-			Unknown: 2097151,
-			Wholes: tokimpl.CharTable{
-				Index:   tokimpl.Table{Blob: &blob, Off: 826176, Len: 2048},
-				Blocks:  tokimpl.Table{Blob: &blob, Off: 828224, Len: 16128},
-				Default: 2097151,
-			},
-			Threats: tokimpl.Table{Blob: &blob, Off: 844352, Len: 3392},
-		},
-		Pairs: tokimpl.PairTable{
-			Hash: tokimpl.PerfectHash{
-				Buckets: tokimpl.Table{Blob: &blob, Off: 287040, Len: 65536},
-				Shift:   50,
-				Slots:   51008,
-			},
-			Entries: tokimpl.Table{Blob: &blob, Off: 352576, Len: 408064},
-			Bits:    16,
-			Stride:  8,
-			Results: tokimpl.Table{Blob: &blob, Off: 87040, Len: 200000},
-		},
-		Grid: tokimpl.Table{Blob: &blob, Off: 760640, Len: 65536},
-	},
-	Post: tokimpl.Processor{
-		Before: []uint32{0},
-		After:  []uint32{2},
-		Single: []tokimpl.Slot{
-			{Around: 1},
-			{Sequence: 1},
-			{ID: 2, Around: 1},
-		},
-		Pair: []tokimpl.Slot{
-			{Around: 1},
-			{Sequence: 1},
-			{ID: 2, Around: 1},
-			{ID: 2, Around: 2},
-			{Sequence: 2},
-			{ID: 2, Around: 2},
-		},
-		Trimmers: []tokimpl.Trimmer{
-			{},
-		},
-		Stored: tokimpl.StoredLayout{PadID: 1},
-	},
-	Decoder: tokimpl.Decoder{
-		Tokens: tokimpl.Strings{
-			Offsets: tokimpl.Table{Blob: &blob, Off: 866432, Len: 201064},
-			Bytes:   tokimpl.Table{Blob: &blob, Off: 1067520, Len: 320892},
-		},
-		Special: tokimpl.IDSet{
-			Bits: tokimpl.Table{Blob: &blob, Off: 2317696, Len: 6284},
-		},
-		PlainFrom: 4,
-		PlainTo:   50264,
-		Lossy:     true,
-	},
-	Vocabulary: tokimpl.Vocabulary{
-		Spelling: tokimpl.Spelling{Bytes: true},
-		Text: tokimpl.Strings{
-			Offsets: tokimpl.Table{Blob: &blob, Off: 866432, Len: 201064},
-			Bytes:   tokimpl.Table{Blob: &blob, Off: 1067520, Len: 320892},
-		},
-		Words: tokimpl.WordTable{
-			Hash: tokimpl.PerfectHash{
-				Buckets: tokimpl.Table{Blob: &blob, Off: 1388416, Len: 65536},
-				Shift:   50,
-				Slots:   51278,
-			},
-			Entries: tokimpl.Table{Blob: &blob, Off: 1453952, Len: 820448},
-			Longest: 128,
-		},
-	},
-	Boundaries: tokimpl.CharTable{
-		Index:  tokimpl.Table{Blob: &blob, Off: 2274432, Len: 2048},
-		Blocks: tokimpl.Table{Blob: &blob, Off: 2276480, Len: 41216},
-	},
-	Lossless: true,
+// The blob and every other file carry this stamp.
+const stamp4DF33A7B834CEA19 = 0x4DF33A7B834CEA19
+
+// pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
+var pipeline = tokimpl.Pipeline{
+	Blob:        &blob,
+	Stamp:       stamp4DF33A7B834CEA19,
+	Steps:       []tokimpl.Step{tokimpl.UsePatterns, tokimpl.UseBPE, tokimpl.UseGPT2Splitter},
+	Automata:    []tokimpl.Automaton{appendMatches},
+	Classifiers: []*tokimpl.ClassifyKernels{&toAtoms},
 }

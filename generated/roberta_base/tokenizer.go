@@ -10,8 +10,11 @@ import (
 	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
+// If this is undefined, the folder holds files of two generations: generate it again.
+const _ = stamp4DF33A7B834CEA19
+
 // Tokenizer has zero options: special-token spellings are text, and no template is applied.
-var Tokenizer = &tok.Tokenizer{Impl: &model}
+var Tokenizer = &tok.Tokenizer{Impl: &pipeline}
 
 // Encode returns the ids of text.
 func Encode(text string) []tok.ID {
@@ -31,18 +34,19 @@ func Decode(ids []tok.ID) (string, error) {
 // VocabSize is one more than the largest id.
 const VocabSize = 50265
 
-// The special tokens.
+// The control tokens.
 const (
-	TokenS    = 0     // "<s>"
-	TokenPad  = 1     // "<pad>"
-	TokenSEnd = 2     // "</s>"
-	TokenUnk  = 3     // "<unk>"
-	TokenMask = 50264 // "<mask>"
+	TokenS      = 0     // "<s>"
+	TokenSStart = 0     // "<s>"
+	TokenPad    = 1     // "<pad>"
+	TokenSEnd   = 2     // "</s>"
+	TokenUnk    = 3     // "<unk>"
+	TokenMask   = 50264 // "<mask>"
 )
 
 const (
 	// If this overflows, the package is too old for the runtime: generate it again.
-	_ = tokimpl.EnforceVersion(1 - tokimpl.MinVersion)
+	_ = tokimpl.EnforceVersion(2 - tokimpl.MinVersion)
 	// If this overflows, the runtime is too old for the package: update github.com/tokgen/tokgen.
-	_ = tokimpl.EnforceVersion(tokimpl.MaxVersion - 1)
+	_ = tokimpl.EnforceVersion(tokimpl.MaxVersion - 2)
 )

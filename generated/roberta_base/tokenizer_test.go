@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "9d959db404cfe57c82e4b1f8c144669dc52a04dcb1e3911f6e0985d0050709b0"
+	const want = "ca96a454bec98009d27127117ac59a1f83b39a7f0cd362af786187dc63cebf63"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}
@@ -26,17 +26,12 @@ func TestTables(t *testing.T) {
 // TestKernels compares each SIMD kernel that this CPU can run with the portable path.
 func TestKernels(t *testing.T) {
 	requireIntact(t)
-	if err := tokimpl.CheckClassifiers(&tokimpl.Classifier{
-		Table:   tokimpl.Table{Blob: &blob, Off: 64, Len: 42752},
-		Kernels: &classifyKernels,
-	}, &tokimpl.Classifier{
-		Table:   tokimpl.Table{Blob: &blob, Off: 43200, Len: 42752},
-		Kernels: &classify2Kernels,
-	}); err != nil {
-		t.Error(err)
+	ran, err := tokimpl.CheckKernels(&pipeline)
+	if err != nil {
+		t.Fatal(err)
 	}
-	if err := tokimpl.CheckSplitters(model.PreTokenizers); err != nil {
-		t.Error(err)
+	if !ran {
+		t.Skip("this CPU or this build runs no kernel")
 	}
 }
 

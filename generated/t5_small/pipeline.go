@@ -10,96 +10,12 @@ import (
 //go:embed tables.bin
 var blob string
 
-// model wires the steps to their tables. It is static data: nothing runs at start-up.
-var model = tokimpl.Model{
-	Added: tokimpl.AddedTokens{
-		Trie:    tokimpl.Table{Blob: &blob, Off: 1147264, Len: 3840},
-		Entries: tokimpl.Table{Blob: &blob, Off: 1151104, Len: 412},
-		Starts:  tokimpl.Table{Blob: &blob, Off: 1151552, Len: 64},
-		First:   "<",
-	},
-	Normalizers: []tokimpl.Normalizer{
-		&tokimpl.Precompiled{
-			Map: tokimpl.CharMap{
-				Sieve: tokimpl.Sieve{
-					Table: tokimpl.Table{Blob: &blob, Off: 64, Len: 272},
-				},
-				Chars: tokimpl.CharTrie{
-					Index:  tokimpl.Table{Blob: &blob, Off: 384, Len: 28688},
-					Blocks: tokimpl.Table{Blob: &blob, Off: 29120, Len: 70656},
-				},
-				Pool:   tokimpl.Table{Blob: &blob, Off: 99776, Len: 5326},
-				Narrow: tokimpl.Table{Blob: &blob, Off: 105152, Len: 8704},
-			},
-			Graphemes: tokimpl.CharTrie{
-				Index:  tokimpl.Table{Blob: &blob, Off: 113856, Len: 28800},
-				Blocks: tokimpl.Table{Blob: &blob, Off: 142656, Len: 59904},
-			},
-			Rules: tokimpl.Table{Blob: &blob, Off: 202560, Len: 8100},
-		},
-	},
-	PreTokenizers: []tokimpl.PreTokenizer{
-		&tokimpl.MarkedWords{
-			Metaspace: tokimpl.Metaspace{From: "\u2581", Marker: " ", Always: true, Cut: true},
-		},
-	},
-	Junctions: &tokimpl.Junctions{
-		Chars:    tokimpl.Table{Blob: &blob, Off: 1130880, Len: 8192},
-		Shift:    48,
-		Bytes:    tokimpl.Table{Blob: &blob, Off: 1139072, Len: 8192},
-		Lead:     255,
-		ASCII:    true,
-		MaxPiece: 4096,
-	},
-	Algorithm: &tokimpl.Unigram{
-		Trie:         tokimpl.Table{Blob: &blob, Off: 210688, Len: 663352},
-		Scores:       tokimpl.Table{Blob: &blob, Off: 874048, Len: 256808},
-		Unknown:      2,
-		UnknownScore: 0xc0379711d0000000,
-	},
-	Post: tokimpl.Processor{
-		After: []uint32{1},
-		Single: []tokimpl.Slot{
-			{Sequence: 1},
-			{ID: 1},
-		},
-		Pair: []tokimpl.Slot{
-			{Sequence: 1},
-			{ID: 1},
-			{Sequence: 2, OverflowTypeID: 1},
-			{ID: 1},
-		},
-	},
-	Decoder: tokimpl.Decoder{
-		Tokens: tokimpl.Strings{
-			Offsets: tokimpl.Table{Blob: &blob, Off: 1151616, Len: 128404},
-			Bytes:   tokimpl.Table{Blob: &blob, Off: 1280064, Len: 222611},
-		},
-		First: &tokimpl.EndTexts{},
-		Special: tokimpl.IDSet{
-			Bits: tokimpl.Table{Blob: &blob, Off: 2085376, Len: 4013},
-		},
-		PlainFrom: 3,
-		PlainTo:   32000,
-	},
-	Vocabulary: tokimpl.Vocabulary{
-		Spelling: tokimpl.Spelling{Marker: "\u2581"},
-		Text: tokimpl.Strings{
-			Offsets: tokimpl.Table{Blob: &blob, Off: 1151616, Len: 128404},
-			Bytes:   tokimpl.Table{Blob: &blob, Off: 1280064, Len: 222611},
-		},
-		Words: tokimpl.WordTable{
-			Hash: tokimpl.PerfectHash{
-				Buckets: tokimpl.Table{Blob: &blob, Off: 1502720, Len: 32768},
-				Shift:   51,
-				Slots:   32750,
-			},
-			Entries: tokimpl.Table{Blob: &blob, Off: 1535488, Len: 524000},
-			Longest: 18,
-		},
-	},
-	Boundaries: tokimpl.CharTable{
-		Index:  tokimpl.Table{Blob: &blob, Off: 2059520, Len: 2048},
-		Blocks: tokimpl.Table{Blob: &blob, Off: 2061568, Len: 23808},
-	},
+// The blob and every other file carry this stamp.
+const stampC2DE6F2AF1B8420C = 0xC2DE6F2AF1B8420C
+
+// pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
+var pipeline = tokimpl.Pipeline{
+	Blob:  &blob,
+	Stamp: stampC2DE6F2AF1B8420C,
+	Steps: []tokimpl.Step{tokimpl.UseCharMaps, tokimpl.UseCuts, tokimpl.UseUnigram},
 }

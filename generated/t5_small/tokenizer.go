@@ -3,7 +3,7 @@
 // Package t5_small is a Unigram tokenizer of 32100 ids. Package [github.com/tokgen/tokgen/runtime/tok] documents its methods.
 //
 // The vocabulary itself spells 103 of its special tokens, so plain text can yield them
-// even without ParseSpecial, as it does in Hugging Face tokenizers.
+// even without ParseSpecial, as it does in Hugging Face tokenizers. Untrusted prevents that.
 //
 // Source SHA-256: d2acde0d8d71dd30a711834b07781b9c89feaac33fd332f60507699282740066
 package t5_small
@@ -13,8 +13,11 @@ import (
 	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
+// If this is undefined, the folder holds files of two generations: generate it again.
+const _ = stampC2DE6F2AF1B8420C
+
 // Tokenizer has zero options: special-token spellings are text, and no template is applied.
-var Tokenizer = &tok.Tokenizer{Impl: &model}
+var Tokenizer = &tok.Tokenizer{Impl: &pipeline}
 
 // Encode returns the ids of text.
 func Encode(text string) []tok.ID {
@@ -34,16 +37,117 @@ func Decode(ids []tok.ID) (string, error) {
 // VocabSize is one more than the largest id.
 const VocabSize = 32100
 
-// The special tokens.
+// The control tokens.
 const (
-	TokenPad = 0 // "<pad>"
-	TokenS   = 1 // "</s>"
-	TokenUnk = 2 // "<unk>"
+	TokenPad       = 0     // "<pad>"
+	TokenS         = 1     // "</s>"
+	TokenSEnd      = 1     // "</s>"
+	TokenUnk       = 2     // "<unk>"
+	TokenExtraId99 = 32000 // "<extra_id_99>"
+	TokenExtraId98 = 32001 // "<extra_id_98>"
+	TokenExtraId97 = 32002 // "<extra_id_97>"
+	TokenExtraId96 = 32003 // "<extra_id_96>"
+	TokenExtraId95 = 32004 // "<extra_id_95>"
+	TokenExtraId94 = 32005 // "<extra_id_94>"
+	TokenExtraId93 = 32006 // "<extra_id_93>"
+	TokenExtraId92 = 32007 // "<extra_id_92>"
+	TokenExtraId91 = 32008 // "<extra_id_91>"
+	TokenExtraId90 = 32009 // "<extra_id_90>"
+	TokenExtraId89 = 32010 // "<extra_id_89>"
+	TokenExtraId88 = 32011 // "<extra_id_88>"
+	TokenExtraId87 = 32012 // "<extra_id_87>"
+	TokenExtraId86 = 32013 // "<extra_id_86>"
+	TokenExtraId85 = 32014 // "<extra_id_85>"
+	TokenExtraId84 = 32015 // "<extra_id_84>"
+	TokenExtraId83 = 32016 // "<extra_id_83>"
+	TokenExtraId82 = 32017 // "<extra_id_82>"
+	TokenExtraId81 = 32018 // "<extra_id_81>"
+	TokenExtraId80 = 32019 // "<extra_id_80>"
+	TokenExtraId79 = 32020 // "<extra_id_79>"
+	TokenExtraId78 = 32021 // "<extra_id_78>"
+	TokenExtraId77 = 32022 // "<extra_id_77>"
+	TokenExtraId76 = 32023 // "<extra_id_76>"
+	TokenExtraId75 = 32024 // "<extra_id_75>"
+	TokenExtraId74 = 32025 // "<extra_id_74>"
+	TokenExtraId73 = 32026 // "<extra_id_73>"
+	TokenExtraId72 = 32027 // "<extra_id_72>"
+	TokenExtraId71 = 32028 // "<extra_id_71>"
+	TokenExtraId70 = 32029 // "<extra_id_70>"
+	TokenExtraId69 = 32030 // "<extra_id_69>"
+	TokenExtraId68 = 32031 // "<extra_id_68>"
+	TokenExtraId67 = 32032 // "<extra_id_67>"
+	TokenExtraId66 = 32033 // "<extra_id_66>"
+	TokenExtraId65 = 32034 // "<extra_id_65>"
+	TokenExtraId64 = 32035 // "<extra_id_64>"
+	TokenExtraId63 = 32036 // "<extra_id_63>"
+	TokenExtraId62 = 32037 // "<extra_id_62>"
+	TokenExtraId61 = 32038 // "<extra_id_61>"
+	TokenExtraId60 = 32039 // "<extra_id_60>"
+	TokenExtraId59 = 32040 // "<extra_id_59>"
+	TokenExtraId58 = 32041 // "<extra_id_58>"
+	TokenExtraId57 = 32042 // "<extra_id_57>"
+	TokenExtraId56 = 32043 // "<extra_id_56>"
+	TokenExtraId55 = 32044 // "<extra_id_55>"
+	TokenExtraId54 = 32045 // "<extra_id_54>"
+	TokenExtraId53 = 32046 // "<extra_id_53>"
+	TokenExtraId52 = 32047 // "<extra_id_52>"
+	TokenExtraId51 = 32048 // "<extra_id_51>"
+	TokenExtraId50 = 32049 // "<extra_id_50>"
+	TokenExtraId49 = 32050 // "<extra_id_49>"
+	TokenExtraId48 = 32051 // "<extra_id_48>"
+	TokenExtraId47 = 32052 // "<extra_id_47>"
+	TokenExtraId46 = 32053 // "<extra_id_46>"
+	TokenExtraId45 = 32054 // "<extra_id_45>"
+	TokenExtraId44 = 32055 // "<extra_id_44>"
+	TokenExtraId43 = 32056 // "<extra_id_43>"
+	TokenExtraId42 = 32057 // "<extra_id_42>"
+	TokenExtraId41 = 32058 // "<extra_id_41>"
+	TokenExtraId40 = 32059 // "<extra_id_40>"
+	TokenExtraId39 = 32060 // "<extra_id_39>"
+	TokenExtraId38 = 32061 // "<extra_id_38>"
+	TokenExtraId37 = 32062 // "<extra_id_37>"
+	TokenExtraId36 = 32063 // "<extra_id_36>"
+	TokenExtraId35 = 32064 // "<extra_id_35>"
+	TokenExtraId34 = 32065 // "<extra_id_34>"
+	TokenExtraId33 = 32066 // "<extra_id_33>"
+	TokenExtraId32 = 32067 // "<extra_id_32>"
+	TokenExtraId31 = 32068 // "<extra_id_31>"
+	TokenExtraId30 = 32069 // "<extra_id_30>"
+	TokenExtraId29 = 32070 // "<extra_id_29>"
+	TokenExtraId28 = 32071 // "<extra_id_28>"
+	TokenExtraId27 = 32072 // "<extra_id_27>"
+	TokenExtraId26 = 32073 // "<extra_id_26>"
+	TokenExtraId25 = 32074 // "<extra_id_25>"
+	TokenExtraId24 = 32075 // "<extra_id_24>"
+	TokenExtraId23 = 32076 // "<extra_id_23>"
+	TokenExtraId22 = 32077 // "<extra_id_22>"
+	TokenExtraId21 = 32078 // "<extra_id_21>"
+	TokenExtraId20 = 32079 // "<extra_id_20>"
+	TokenExtraId19 = 32080 // "<extra_id_19>"
+	TokenExtraId18 = 32081 // "<extra_id_18>"
+	TokenExtraId17 = 32082 // "<extra_id_17>"
+	TokenExtraId16 = 32083 // "<extra_id_16>"
+	TokenExtraId15 = 32084 // "<extra_id_15>"
+	TokenExtraId14 = 32085 // "<extra_id_14>"
+	TokenExtraId13 = 32086 // "<extra_id_13>"
+	TokenExtraId12 = 32087 // "<extra_id_12>"
+	TokenExtraId11 = 32088 // "<extra_id_11>"
+	TokenExtraId10 = 32089 // "<extra_id_10>"
+	TokenExtraId9  = 32090 // "<extra_id_9>"
+	TokenExtraId8  = 32091 // "<extra_id_8>"
+	TokenExtraId7  = 32092 // "<extra_id_7>"
+	TokenExtraId6  = 32093 // "<extra_id_6>"
+	TokenExtraId5  = 32094 // "<extra_id_5>"
+	TokenExtraId4  = 32095 // "<extra_id_4>"
+	TokenExtraId3  = 32096 // "<extra_id_3>"
+	TokenExtraId2  = 32097 // "<extra_id_2>"
+	TokenExtraId1  = 32098 // "<extra_id_1>"
+	TokenExtraId0  = 32099 // "<extra_id_0>"
 )
 
 const (
 	// If this overflows, the package is too old for the runtime: generate it again.
-	_ = tokimpl.EnforceVersion(1 - tokimpl.MinVersion)
+	_ = tokimpl.EnforceVersion(2 - tokimpl.MinVersion)
 	// If this overflows, the runtime is too old for the package: update github.com/tokgen/tokgen.
-	_ = tokimpl.EnforceVersion(tokimpl.MaxVersion - 1)
+	_ = tokimpl.EnforceVersion(tokimpl.MaxVersion - 2)
 )

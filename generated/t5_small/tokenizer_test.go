@@ -5,7 +5,6 @@ package t5_small
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 	"slices"
 	"testing"
 )
@@ -13,7 +12,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "d9d62afd868021a509d14d3663012be1d23982a5f04bc9cc4720df248a423f66"
+	const want = "3a574661bffc2f53a1f8f46e507a94180a50f6000de4545d5f5a6fcec79646d7"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}
@@ -21,17 +20,6 @@ func requireIntact(t *testing.T) {
 
 func TestTables(t *testing.T) {
 	requireIntact(t)
-}
-
-// TestKernels compares each SIMD kernel that this CPU can run with the portable path.
-func TestKernels(t *testing.T) {
-	requireIntact(t)
-	if err := tokimpl.CheckClassifiers(); err != nil {
-		t.Error(err)
-	}
-	if err := tokimpl.CheckSplitters(model.PreTokenizers); err != nil {
-		t.Error(err)
-	}
 }
 
 // TestFingerprint compares ids with those that tokgen saw while it generated the package.

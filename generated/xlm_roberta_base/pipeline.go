@@ -10,101 +10,12 @@ import (
 //go:embed tables.bin
 var blob string
 
-// model wires the steps to their tables. It is static data: nothing runs at start-up.
-var model = tokimpl.Model{
-	Added: tokimpl.AddedTokens{
-		Trie:    tokimpl.Table{Blob: &blob, Off: 8614656, Len: 2168},
-		Entries: tokimpl.Table{Blob: &blob, Off: 8616832, Len: 20},
-		Starts:  tokimpl.Table{Blob: &blob, Off: 8616896, Len: 64},
-		First:   "<",
-	},
-	Normalizers: []tokimpl.Normalizer{
-		&tokimpl.Precompiled{
-			Map: tokimpl.CharMap{
-				Sieve: tokimpl.Sieve{
-					Table: tokimpl.Table{Blob: &blob, Off: 64, Len: 272},
-				},
-				Chars: tokimpl.CharTrie{
-					Index:  tokimpl.Table{Blob: &blob, Off: 384, Len: 28688},
-					Blocks: tokimpl.Table{Blob: &blob, Off: 29120, Len: 70656},
-				},
-				Pool:   tokimpl.Table{Blob: &blob, Off: 99776, Len: 5326},
-				Narrow: tokimpl.Table{Blob: &blob, Off: 105152, Len: 8704},
-			},
-			Graphemes: tokimpl.CharTrie{
-				Index:  tokimpl.Table{Blob: &blob, Off: 113856, Len: 28800},
-				Blocks: tokimpl.Table{Blob: &blob, Off: 142656, Len: 59904},
-			},
-			Rules: tokimpl.Table{Blob: &blob, Off: 202560, Len: 8100},
-		},
-	},
-	PreTokenizers: []tokimpl.PreTokenizer{
-		&tokimpl.MarkedWords{
-			Metaspace: tokimpl.Metaspace{From: "\u2581", Marker: " ", Always: true, Cut: true},
-		},
-	},
-	Junctions: &tokimpl.Junctions{
-		Chars:    tokimpl.Table{Blob: &blob, Off: 8475392, Len: 131072},
-		Shift:    44,
-		Bytes:    tokimpl.Table{Blob: &blob, Off: 8606464, Len: 8192},
-		Lead:     255,
-		ASCII:    true,
-		MaxPiece: 4096,
-	},
-	Algorithm: &tokimpl.Unigram{
-		Trie:         tokimpl.Table{Blob: &blob, Off: 210688, Len: 6264640},
-		Scores:       tokimpl.Table{Blob: &blob, Off: 6475328, Len: 2000024},
-		Unknown:      3,
-		UnknownScore: 0xc03e5d6060000000,
-	},
-	Post: tokimpl.Processor{
-		Before: []uint32{0},
-		After:  []uint32{2},
-		Single: []tokimpl.Slot{
-			{},
-			{Sequence: 1},
-			{ID: 2},
-		},
-		Pair: []tokimpl.Slot{
-			{},
-			{Sequence: 1},
-			{ID: 2},
-			{ID: 2},
-			{Sequence: 2, OverflowTypeID: 1},
-			{ID: 2},
-		},
-		Stored: tokimpl.StoredLayout{PadID: 1},
-	},
-	Decoder: tokimpl.Decoder{
-		Tokens: tokimpl.Strings{
-			Offsets: tokimpl.Table{Blob: &blob, Off: 8616960, Len: 1000012},
-			Bytes:   tokimpl.Table{Blob: &blob, Off: 9617024, Len: 2272087},
-		},
-		First: &tokimpl.EndTexts{},
-		Special: tokimpl.IDSet{
-			Bits: tokimpl.Table{Blob: &blob, Off: 16257344, Len: 31251},
-		},
-		PlainFrom: 4,
-		PlainTo:   250001,
-	},
-	Vocabulary: tokimpl.Vocabulary{
-		Spelling: tokimpl.Spelling{Marker: "\u2581"},
-		Text: tokimpl.Strings{
-			Offsets: tokimpl.Table{Blob: &blob, Off: 8616960, Len: 1000012},
-			Bytes:   tokimpl.Table{Blob: &blob, Off: 9617024, Len: 2272087},
-		},
-		Words: tokimpl.WordTable{
-			Hash: tokimpl.PerfectHash{
-				Buckets: tokimpl.Table{Blob: &blob, Off: 11889152, Len: 262144},
-				Shift:   48,
-				Slots:   255010,
-			},
-			Entries: tokimpl.Table{Blob: &blob, Off: 12151296, Len: 4080160},
-			Longest: 48,
-		},
-	},
-	Boundaries: tokimpl.CharTable{
-		Index:  tokimpl.Table{Blob: &blob, Off: 16231488, Len: 2048},
-		Blocks: tokimpl.Table{Blob: &blob, Off: 16233536, Len: 23808},
-	},
+// The blob and every other file carry this stamp.
+const stampA57E7C76DFABDE6A = 0xA57E7C76DFABDE6A
+
+// pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
+var pipeline = tokimpl.Pipeline{
+	Blob:  &blob,
+	Stamp: stampA57E7C76DFABDE6A,
+	Steps: []tokimpl.Step{tokimpl.UseCharMaps, tokimpl.UseCuts, tokimpl.UseUnigram},
 }

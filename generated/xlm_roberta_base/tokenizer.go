@@ -3,7 +3,7 @@
 // Package xlm_roberta_base is a Unigram tokenizer of 250002 ids. Package [github.com/tokgen/tokgen/runtime/tok] documents its methods.
 //
 // The vocabulary itself spells 5 of its special tokens, so plain text can yield them
-// even without ParseSpecial, as it does in Hugging Face tokenizers.
+// even without ParseSpecial, as it does in Hugging Face tokenizers. Untrusted prevents that.
 //
 // Source SHA-256: a898ea75433890f6610f4e470b8ebeb0c21dce5c8dd61f892eb09eb5919d2e2c
 package xlm_roberta_base
@@ -13,8 +13,11 @@ import (
 	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
+// If this is undefined, the folder holds files of two generations: generate it again.
+const _ = stampA57E7C76DFABDE6A
+
 // Tokenizer has zero options: special-token spellings are text, and no template is applied.
-var Tokenizer = &tok.Tokenizer{Impl: &model}
+var Tokenizer = &tok.Tokenizer{Impl: &pipeline}
 
 // Encode returns the ids of text.
 func Encode(text string) []tok.ID {
@@ -34,18 +37,19 @@ func Decode(ids []tok.ID) (string, error) {
 // VocabSize is one more than the largest id.
 const VocabSize = 250002
 
-// The special tokens.
+// The control tokens.
 const (
-	TokenS    = 0      // "<s>"
-	TokenPad  = 1      // "<pad>"
-	TokenSEnd = 2      // "</s>"
-	TokenUnk  = 3      // "<unk>"
-	TokenMask = 250001 // "<mask>"
+	TokenS      = 0      // "<s>"
+	TokenSStart = 0      // "<s>"
+	TokenPad    = 1      // "<pad>"
+	TokenSEnd   = 2      // "</s>"
+	TokenUnk    = 3      // "<unk>"
+	TokenMask   = 250001 // "<mask>"
 )
 
 const (
 	// If this overflows, the package is too old for the runtime: generate it again.
-	_ = tokimpl.EnforceVersion(1 - tokimpl.MinVersion)
+	_ = tokimpl.EnforceVersion(2 - tokimpl.MinVersion)
 	// If this overflows, the runtime is too old for the package: update github.com/tokgen/tokgen.
-	_ = tokimpl.EnforceVersion(tokimpl.MaxVersion - 1)
+	_ = tokimpl.EnforceVersion(tokimpl.MaxVersion - 2)
 )

@@ -5,7 +5,6 @@ package xlm_roberta_base
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 	"slices"
 	"testing"
 )
@@ -13,7 +12,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "6c77e37a289c6686d6b2db91d6088fe5174ff598b8ca10ec051927f8e5af69fa"
+	const want = "7b60faee8758efdb64f1aa2a7e9a70ea9b4a30fc49c647808ae4378f7ea311db"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}
@@ -21,17 +20,6 @@ func requireIntact(t *testing.T) {
 
 func TestTables(t *testing.T) {
 	requireIntact(t)
-}
-
-// TestKernels compares each SIMD kernel that this CPU can run with the portable path.
-func TestKernels(t *testing.T) {
-	requireIntact(t)
-	if err := tokimpl.CheckClassifiers(); err != nil {
-		t.Error(err)
-	}
-	if err := tokimpl.CheckSplitters(model.PreTokenizers); err != nil {
-		t.Error(err)
-	}
 }
 
 // TestFingerprint compares ids with those that tokgen saw while it generated the package.

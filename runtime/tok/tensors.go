@@ -130,14 +130,16 @@ func (b *tensorBatch) prepare() error {
 	switch {
 	case !b.pair:
 		b.template, b.fixed, b.copies = p.Single, p.Added(), p.Copies()
+		b.room = p.Unreserved[0]
 	case first != second:
 		return errors.New("tok: pairs need as many second texts as first, not " + strconv.Itoa(second) + " for " + strconv.Itoa(first))
 	case p.NoPair != "":
 		return errors.New("tok: this tokenizer takes no pairs: " + p.NoPair)
 	default:
 		b.template, b.fixed, b.copies = p.Pair, len(p.Pair)-2, 1
+		b.room = p.Unreserved[1]
 	}
-	if b.room = b.Layout.MaxLength - b.fixed; b.room < 0 || b.Layout.MaxLength == 0 {
+	if b.room += b.Layout.MaxLength - b.fixed; b.room < 0 || b.Layout.MaxLength == 0 {
 		b.room = math.MaxInt
 	}
 	b.bounds = divide(b.bounds[:0], first, b.size)

@@ -59,12 +59,13 @@ func readVocabulary(s settings) vocab.Vocabulary {
 }
 
 func readPost(s settings) post.Processor {
-	l := s.part("Stored")
+	l, unreserved := s.part("Stored"), [2]int{}
+	copy(unreserved[:], list(s.part("Unreserved"), func(s settings) int { return int(s.Number()) }))
 	return post.Processor{
 		Before: list(s.part("Before"), number), After: list(s.part("After"), number),
 		Single: list(s.part("Single"), readSlot), Pair: list(s.part("Pair"), readSlot), NoPair: s.Text("NoPair"),
-		Irregular: s.Bool("Irregular"),
-		Trimmers:  list(s.part("Trimmers"), func(s settings) post.Trimmer { return post.Trimmer{PrefixSpace: s.Bool("PrefixSpace")} }),
+		Irregular: s.Bool("Irregular"), Unreserved: unreserved,
+		Trimmers: list(s.part("Trimmers"), func(s settings) post.Trimmer { return post.Trimmer{PrefixSpace: s.Bool("PrefixSpace")} }),
 		Stored: post.StoredLayout{
 			MaxLength: l.Int("MaxLength"), Stride: l.Int("Stride"), TruncateLeft: l.Bool("TruncateLeft"),
 			OnlyFirst: l.Bool("OnlyFirst"), OnlySecond: l.Bool("OnlySecond"),

@@ -35,6 +35,9 @@ type Processor struct {
 	// Irregular is set if Single omits or repeats the text. As in the reference, it does so even
 	// where its tokens are not added.
 	Irregular bool
+	// Unreserved is how many of the tokens of Single, and of Pair, truncation leaves no room for. The
+	// reference counts each processor's once, though one that follows a template adds them to every item.
+	Unreserved [2]int
 	// NoPair says why the processors cannot take a pair of texts, if they cannot.
 	NoPair   string
 	Trimmers []Trimmer

@@ -38,6 +38,15 @@ func Build(u *unit.Unit, t *spec.Tokenizer) (post.Processor, error) {
 		u.Note("template", "pairs of texts are refused: "+p.NoPair)
 	} else {
 		p.Pair = pair.slots()
+		p.Unreserved[1] = len(p.Pair) - 2
+	}
+	p.Unreserved[0] = p.Added()
+	for _, step := range t.PostProcessors {
+		for i, items := range [][]spec.TemplateItem{step.Single, step.Pair} {
+			for _, item := range items {
+				p.Unreserved[i] -= len(item.IDs)
+			}
+		}
 	}
 	return p, nil
 }
