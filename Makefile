@@ -82,7 +82,7 @@ compatibility: $(APIDIFF) $(RELEASED)/tokgen ## Check the API and the generated 
 
 cross: $(WAZERO) ## Test on emulated CPUs and WASI, and build for other systems (needs qemu-user-static)
 	GOARCH=arm64 go test -short -exec qemu-aarch64-static ./internal/engine/... ./conformance/frozen
-	GOARCH=arm64 go test -exec qemu-aarch64-static ./internal/plan/family -run 'Sampled|Short|Bounds|SelfTest'
+	GOARCH=arm64 go test -exec qemu-aarch64-static ./internal/plan ./internal/plan/family -run 'Sampled|Short|Bounds|SelfTest|AnyTable'
 	TOKGEN_GOARCH=arm64 TOKGEN_EXEC=qemu-aarch64-static go test -run EmittedKernels ./gen/internal/emit
 	$(CONFORM_SHARED) -models 'cl100k|llama-2' -targets arm64,s390x
 	PATH='$(dir $(WAZERO))':"$$PATH" $(CONFORM_SHARED) -models gpt2 -targets wasip1

@@ -25,13 +25,13 @@ const (
 // amd64File is an assembly file under construction. It has its own avo context, so files
 // can be built concurrently, and it never calls the Go toolchain.
 type amd64File struct {
-	*build.Context
+	avoContext
 	constants   map[string]operand.Mem
 	namesFields bool // it uses field
 }
 
 func newAMD64File() *amd64File {
-	return &amd64File{Context: build.NewContext(), constants: map[string]operand.Mem{}}
+	return &amd64File{avoContext: build.NewContext(), constants: map[string]operand.Mem{}}
 }
 
 // function starts a leaf function. signature is like "func(p *byte, n int) int".

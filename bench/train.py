@@ -111,7 +111,10 @@ def report(args: argparse.Namespace) -> None:
         like = folder / f"{model}.json"
         like.write_bytes(gzip.decompress((args.shared / f"models/{model}.json.gz").read_bytes()))
         ours = [args.tokgen, "train", "-o", folder / "trained.json", "-vocab", str(VOCAB), "-like", like]
-        commands = {"tokgen": [*ours, folder / "whole.jsonl"], "tokgen, a tenth of the text": [*ours, folder / "tenth.jsonl"]}
+        commands = {
+            "tokgen": [*ours, folder / "whole.jsonl"],
+            "tokgen, a tenth of the text": [*ours, folder / "tenth.jsonl"],
+        }
         for name in (name for name in names if not args.peers or name in args.peers.split(",")):
             python = args.reference_python if name == "tokenizers" else sys.executable
             commands[name] = [python, __file__, "peer", name, kind, folder / "whole.jsonl", like]

@@ -189,7 +189,11 @@ def splits(out: Path, inputs: Sequence[str], size: int) -> None:
     in_bytes = Reference(compact(empty)).tokenizer.pre_tokenizer.pre_tokenize_str
     vocabularies = {
         "bytes": (training.BYTE_ALPHABET[1:], [piece for text in inputs for piece, _ in in_bytes(text)], "Ġspaces"),
-        "marks": (training.BYTE_TOKENS, [text.replace(" ", "▁").replace("\0", "?") for text in inputs if text], "spaces"),
+        "marks": (
+            training.BYTE_TOKENS,
+            [text.replace(" ", "▁").replace("\0", "?") for text in inputs if text],
+            "spaces",
+        ),
     }
     (out / "splits").mkdir()
     groups: dict[str, Json] = {}
@@ -213,7 +217,11 @@ def splits(out: Path, inputs: Sequence[str], size: int) -> None:
 
 
 def real_sources(out: Path, shared: Path) -> None:
-    for packed in [*shared.glob("formats/*.gguf.gz"), *shared.glob("formats/*.model.gz"), *shared.glob("models/*.tiktoken.gz")]:
+    for packed in [
+        *shared.glob("formats/*.gguf.gz"),
+        *shared.glob("formats/*.model.gz"),
+        *shared.glob("models/*.tiktoken.gz"),
+    ]:
         (out / packed.stem).write_bytes(read(packed))
     data = Path(mistral_common.__file__).parent / "data"
     for name in ("tekken_240718.json", "tekken_240911.json"):
@@ -222,7 +230,14 @@ def real_sources(out: Path, shared: Path) -> None:
     t5 = Path(snapshot_download("google-t5/t5-small", allow_patterns="spiece.model")) / "spiece.model"
     shutil.copy(t5, out / "t5.model")
     pieces_gguf(out / "t5-small.gguf", "t5", sentencepiece_model_pb2.ModelProto.FromString(t5.read_bytes()))
-    kept = ["vocab.*", "merges.txt", "config.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"]
+    kept = [
+        "vocab.*",
+        "merges.txt",
+        "config.json",
+        "tokenizer_config.json",
+        "special_tokens_map.json",
+        "added_tokens.json",
+    ]
     for repo in (
         "dslim/bert-base-NER",
         "distilbert/distilbert-base-uncased",
@@ -251,7 +266,9 @@ def check_converted(tokgen: Path, source: Path, answers: Sequence[Json]) -> bool
     file.unlink()
     wrong = sum(ids != case["ids"] for ids, case in zip(got, answers, strict=True))
     warned = "tokenizer.json cannot" in log.stderr
-    print(f"{source.name}: converted, {wrong} of {len(answers)} texts differ{', as warned' if warned else ''}", flush=True)
+    print(
+        f"{source.name}: converted, {wrong} of {len(answers)} texts differ{', as warned' if warned else ''}", flush=True
+    )
     return warned or wrong == 0
 
 

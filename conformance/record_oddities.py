@@ -8,6 +8,7 @@ from random import Random
 from differential import answered
 from reference import components, pipelines, texts
 from reference.answers import Json, Reference, compact, write_cases
+from reference.training import TEXT
 
 OUTPUT = Path(__file__).parent.parent / "load/testdata/oddities.jsonl.gz"
 TEMPLATES = ("A <s> A:1 <s>", "<s>", "A A A", "<s> A <s> <s> A")
@@ -23,7 +24,12 @@ def odd(seed: int) -> Json:
             vocab[rng.choice(tokens)] = vocab[rng.choice(tokens)]
     else:
         file["post_processor"] = components.template(TEMPLATES[seed // 2 % len(TEMPLATES)], "A B", {"<s>": 1})
-    inputs = ["", texts.TEXT[:700], " ".join(sorted(dict(vocab), key=len)[-20:]), *(texts.short(rng, ["<s>"]) for _ in range(8))]
+    inputs = [
+        "",
+        TEXT[:700],
+        " ".join(sorted(dict(vocab), key=len)[-20:]),
+        *(texts.short(rng, ["<s>"]) for _ in range(8)),
+    ]
     # The reference decodes such an id differently from one load to the next.
     cases = [case | {"decoded": "", "decoded_skip": ""} for case in answered(Reference(compact(file)), inputs)]
     return {"seed": seed, "file": file, "cases": cases}

@@ -53,7 +53,8 @@ class Run:
     def train(self, name: str, like: str, texts: Sequence[str], *flags: Any) -> Json:
         path, base = self.output / f"{name}.json", self.output / "like.tmp"
         base.write_text(compact(self.like(like)), encoding="utf-8")
-        command = [self.tokgen, "train", "-o", path, *map(str, flags), *(["-like", base] if like else []), "-"]
+        arguments = [self.tokgen, "train", "-o", path, *flags, *(["-like", base] if like else []), "-"]
+        command = [str(argument) for argument in arguments]
         subprocess.run(command, input="".join(compact({"text": t}) + "\n" for t in texts).encode(), check=True)
         source = path.read_text(encoding="utf-8")
         reference = Reference(source)
@@ -66,7 +67,10 @@ class Run:
         self.good &= good
 
     def merges(self, name: str, like: str, texts: Sequence[str], size: int) -> None:
-        got, want = self.train(name, like, texts, "-vocab", size)["model"], trainers.train(self.like(like), texts, size)["model"]
+        got, want = (
+            self.train(name, like, texts, "-vocab", size)["model"],
+            trainers.train(self.like(like), texts, size)["model"],
+        )
         same = all(got[part] == want[part] for part in ("vocab", "merges"))
         self.report(name, same, f"{len(got['merges'])} merges, {'as' if same else 'unlike'} the reference's")
 

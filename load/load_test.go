@@ -3,12 +3,14 @@ package load_test
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -157,6 +159,31 @@ func TestGGUFComesFromTheHubInRanges(t *testing.T) {
 	compare(t, m.Tokenizer, cases)
 	assert.NotNil(t, m.Chat)
 	assert.Equal(t, []string{"/org/repo/resolve/main/q4/m.gguf bytes=0-1048575"}, ranges)
+}
+
+func TestAFolderFromAPlainMirrorLoadsOffline(t *testing.T) {
+	cases, err := answers.ReadLines[answers.Case](filepath.Join(*formats, "bert-cased.jsonl.gz"))
+	require.NoError(t, err)
+	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		data, err := os.ReadFile(filepath.Join(*formats, "bert-cased", path.Base(r.URL.Path)))
+		if err != nil {
+			w.WriteHeader(http.StatusNotFound) // with none of the Hub's headers
+			return
+		}
+		w.Header().Set("X-Repo-Commit", strings.Repeat("a", 40))
+		w.Header().Set("ETag", fmt.Sprintf(`"%x"`, sha256.Sum256(data)))
+		_, _ = w.Write(data)
+	}))
+	defer hub.Close()
+	t.Setenv("HF_ENDPOINT", hub.URL)
+	t.Setenv("HF_HUB_CACHE", t.TempDir())
+	t.Setenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")
+	for _, offline := range []string{"0", "1"} {
+		t.Setenv("HF_HUB_OFFLINE", offline)
+		m, err := load.Open(t.Context(), "hf://org/repo", uncached)
+		require.NoError(t, err)
+		compare(t, m.Tokenizer, cases)
+	}
 }
 
 func TestLoadLinksNoGenerator(t *testing.T) {

@@ -34,7 +34,7 @@ func TestEachWrongAnswerIsReported(t *testing.T) {
 		{func(c *answers.Case) { c.FullSpans[1][1]++ }, []string{"EncodeSpans spans"}},
 		{func(c *answers.Case) { c.Decoded += "\uFFFD" }, []string{"Decode", "Decoder"}},
 		{func(c *answers.Case) { c.DecodedSkip += "!" }, []string{"Decode with SkipSpecial", "Decoder with SkipSpecial"}},
-		{func(c *answers.Case) { c.FullIDs = c.FullIDs[1:] }, []string{"Decode", "Decoder", "EncodeSpans ids", "full Count", "full Encode"}},
+		{func(c *answers.Case) { c.FullIDs = c.FullIDs[1:] }, []string{"Decode", "Decoder", "EncodeSpans ids", "full Count", "full Encode", "trusted parts"}},
 	}
 	for _, spoiler := range spoilers {
 		cases, err := answers.Testdata().Cases(name)

@@ -8,8 +8,7 @@ from tokenizers import Tokenizer, trainers
 from tokenizers.pre_tokenizers import ByteLevel
 
 from .answers import Json, compact
-from .components import step, tokenizer
-from .components import O200K
+from .components import O200K, step, tokenizer
 from .training import BYTE_TOKENS
 
 # What tokgen trains without -like.
@@ -35,7 +34,9 @@ def train(like: Json, texts: Iterable[str], size: int, special: Sequence[str] = 
         options["unk_token"] = model["vocab"][model["unk_id"]][0]
     else:
         options["min_frequency"] = min_frequency
-        options |= {name: model[name] for name in ("continuing_subword_prefix", "end_of_word_suffix") if model.get(name)}
+        options |= {
+            name: model[name] for name in ("continuing_subword_prefix", "end_of_word_suffix") if model.get(name)
+        }
     made = Tokenizer.from_str(compact({**like, "added_tokens": [], "post_processor": None}))
     trainer = {"BPE": trainers.BpeTrainer, "WordPiece": trainers.WordPieceTrainer, "Unigram": trainers.UnigramTrainer}
     made.train_from_iterator(texts, trainer[kind](**options))

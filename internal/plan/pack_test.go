@@ -9,11 +9,14 @@ import (
 
 	"github.com/tokgen/tokgen/conformance/answers"
 	"github.com/tokgen/tokgen/internal/engine"
+	"github.com/tokgen/tokgen/internal/engine/scan"
 	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/plan"
 	"github.com/tokgen/tokgen/internal/plan/decoder"
 	"github.com/tokgen/tokgen/internal/plan/unit"
 	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/tables"
 )
 
 // A field that the runtime does not read would be missing from the second blob.
@@ -21,6 +24,12 @@ func requireReadWhole(t *testing.T, m *engine.Model) *engine.Model {
 	packed := plan.Pack(&unit.Unit{}, m)
 	read := packed.Pipeline().Engine()
 	read.Blob = ""
+	tables.Pack(read, func(pointer any) int {
+		if c, ok := pointer.(*scan.Classifier); ok {
+			c.Kernels = nil // code, which no blob holds
+		}
+		return 0
+	})
 	require.True(t, bytes.Equal(packed.Data, plan.Pack(&unit.Unit{}, read).Data), "the runtime left something out")
 	return read
 }
@@ -36,6 +45,22 @@ func TestTheRuntimeReadsTheWholeBlob(t *testing.T) {
 		require.NoError(t, err)
 		requireReadWhole(t, p.Model)
 		assert.LessOrEqual(t, len(p.Classifiers), map[bool]int{false: 1, true: 2}[name == "clip"], "atom tables of %s", name)
+	}
+}
+
+func TestTheKernelsForAnyTableEqualThePortablePath(t *testing.T) {
+	for _, name := range []string{"o200k", "deepseek", "bert"} {
+		source, err := answers.Testdata().Tokenizer(name)
+		require.NoError(t, err)
+		parsed, err := spec.Parse(source)
+		require.NoError(t, err)
+		p, err := plan.Compile(parsed, false)
+		require.NoError(t, err)
+		ran, err := tokimpl.CheckKernels(p.Pipeline())
+		require.NoError(t, err, name)
+		if !ran {
+			t.Skip("no kernel runs here")
+		}
 	}
 }
 

@@ -47,12 +47,18 @@ func readRef(ctx context.Context, client *hub.Client, ref hub.Ref) (s spec.Sourc
 		return s, err
 	}
 	commit, found := "", false
+	var passedOver []string
 	return readFolder(client.Log, func(name string) (data []byte, err error) {
 		if found {
 			return client.FetchAt(ctx, ref.Join(name), commit)
 		}
 		if data, commit, err = client.Fetch(ctx, ref.Join(name)); err == nil {
 			found, client.Progress = true, nil
+			for _, name := range passedOver {
+				client.NoteUnserved(ref.Join(name), commit)
+			}
+		} else if errors.Is(err, hub.ErrNotFound) {
+			passedOver = append(passedOver, name)
 		}
 		return data, err
 	}, candidates...)

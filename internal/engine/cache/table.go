@@ -73,10 +73,7 @@ type table struct {
 }
 
 // noTable stands in for the table of a cache that has none.
-var (
-	noLines [1 + reach]line
-	noTable = table{lines: noLines[:], shift: 32, idBytes: 3}
-)
+var noTable = table{lines: []line{reach: {}}, shift: 32, idBytes: 3}
 
 var tables atomic.Uint64
 

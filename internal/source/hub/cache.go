@@ -18,6 +18,7 @@ import (
 //	refs/REVISION          holds a commit
 //	snapshots/COMMIT/PATH  links to a blob
 //	.no_exist/COMMIT/PATH  says that there is no such file
+//	.unserved/COMMIT/PATH  says that a mirror had none, which only tokgen reads, and only offline
 //	blobs/ETAG
 type cache string
 
@@ -80,14 +81,16 @@ func matches(data []byte, etag string) bool {
 	return hex.EncodeToString(h.Sum(nil)) == etag
 }
 
-func (c cache) lacks(commit, path string) bool {
-	_, err := os.Stat(c.path(".no_exist", commit, path))
+const noExist, unserved = ".no_exist", ".unserved"
+
+func (c cache) has(note, commit, path string) bool {
+	_, err := os.Stat(c.path(note, commit, path))
 	return err == nil && commitHash.MatchString(commit)
 }
 
-func (c cache) noteLack(commit, path string) {
+func (c cache) note(note, commit, path string) {
 	if c != "" && commitHash.MatchString(commit) {
-		_ = atomicfile.Write(c.path(".no_exist", commit, path), nil) // it only saves a request
+		_ = atomicfile.Write(c.path(note, commit, path), nil) // no result depends on it
 	}
 }
 

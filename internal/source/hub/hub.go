@@ -37,7 +37,7 @@ func (c *Client) Fetch(ctx context.Context, ref Ref) (data []byte, commit string
 	switch {
 	case ok && (c.Offline || commit == ref.Revision):
 		return cached, commit, nil
-	case c.Offline || commit == ref.Revision && store.lacks(commit, ref.Path):
+	case c.Offline || commit == ref.Revision && store.has(noExist, commit, ref.Path):
 		return nil, commit, c.notCached(store, commit, ref)
 	case ok:
 		current, err := c.describe(ctx, ref)
@@ -57,7 +57,7 @@ func (c *Client) Fetch(ctx context.Context, ref Ref) (data []byte, commit string
 	}
 	f, err := c.download(ctx, ref, nil)
 	if errors.Is(err, ErrNoFile) {
-		store.noteLack(f.commit, ref.Path)
+		store.note(noExist, f.commit, ref.Path)
 	}
 	if err != nil {
 		return nil, f.commit, err
@@ -73,10 +73,16 @@ func (c *Client) keep(store cache, ref Ref, f file) ([]byte, string, error) {
 }
 
 func (c *Client) notCached(store cache, commit string, ref Ref) error {
-	if store.lacks(commit, ref.Path) {
+	if store.has(noExist, commit, ref.Path) || store.has(unserved, commit, ref.Path) {
 		return fmt.Errorf("%w %s at %q", ErrNoFile, ref.Path, ref.Revision)
 	}
 	return fmt.Errorf("%w and the cache (%s) does not hold a sound copy of %s; unset HF_HUB_OFFLINE for one run, or give a local file", ErrOffline, c.CacheDir, ref.Path)
+}
+
+// NoteUnserved records that Fetch gave ErrNotFound at a commit that the caller learnt from another
+// file, so that an offline run passes over the same files.
+func (c *Client) NoteUnserved(ref Ref, commit string) {
+	newCache(c.CacheDir, ref.Repo).note(unserved, commit, ref.Path)
 }
 
 // FetchAt is Fetch for a caller who has just learnt the revision's commit, if any, so that the
@@ -85,10 +91,13 @@ func (c *Client) FetchAt(ctx context.Context, ref Ref, commit string) ([]byte, e
 	store := newCache(c.CacheDir, ref.Repo)
 	if data, ok := store.read(commit, ref.Path, c.MaxSize); ok {
 		return data, nil
-	} else if store.lacks(commit, ref.Path) {
+	} else if store.has(noExist, commit, ref.Path) {
 		return nil, c.notCached(store, commit, ref)
 	}
 	data, _, err := c.Fetch(ctx, ref)
+	if errors.Is(err, ErrNotFound) {
+		c.NoteUnserved(ref, commit)
+	}
 	return data, err
 }
 
