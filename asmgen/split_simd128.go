@@ -28,10 +28,8 @@ func wasmStatement(in masks.Instruction) string {
 	switch selection, value := in.Bits(); {
 	case in.Op == masks.Match:
 		// Written out, because the compiler does not inline a function of this size.
-		lanes := "b0.Masked(w0.And(selection).Equal(value))"
-		for i := 1; i < 4; i++ {
-			lanes += fmt.Sprintf(".Or(b%d.Masked(w%[1]d.And(selection).Equal(value)))", i)
-		}
+		lane := func(i int) string { return fmt.Sprintf("b%d.Masked(w%[1]d.And(selection).Equal(value))", i) }
+		lanes := fmt.Sprintf("%s.Or(%s).Or(%s).Or(%s)", lane(0), lane(1), lane(2), lane(3))
 		return fmt.Sprintf("selection, value = archsimd.BroadcastUint8x16(%#02x), archsimd.BroadcastUint8x16(%#02x)\n", selection, value) +
 			fmt.Sprintf("halves = %s.ReshapeToUint64s()\nm%d = halves.GetElem(0) | halves.GetElem(1)", lanes, in.Dst)
 	case in.Op == masks.JumpIfNone && in.B != masks.None:

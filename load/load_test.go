@@ -13,6 +13,7 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -142,7 +143,7 @@ func TestGGUFComesFromTheHubInRanges(t *testing.T) {
 	require.NoError(t, err)
 	cases, err := answers.ReadLines[answers.Case](filepath.Join(*formats, "llama.gguf.jsonl.gz"))
 	require.NoError(t, err)
-	file := append(head, make([]byte, 16<<20)...)
+	file := slices.Concat(head, make([]byte, 16<<20))
 	var ranges []string
 	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ranges = append(ranges, r.URL.Path+" "+r.Header.Get("Range"))

@@ -28,7 +28,10 @@ import (
 
 func each(texts ...string) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
-		for i := 0; i < len(texts) && yield(texts[i], nil); i++ {
+		for _, text := range texts {
+			if !yield(text, nil) {
+				return
+			}
 		}
 	}
 }

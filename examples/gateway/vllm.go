@@ -19,7 +19,8 @@ func (g gateway) tokenize(w http.ResponseWriter, r *http.Request) {
 	if !readJSON(w, r, &request, &conversation) {
 		return
 	}
-	ids, err := []tok.ID{}, error(nil)
+	var err error
+	ids := []tok.ID{}
 	if request.Prompt != nil {
 		ids = g.tokenizer.With(tok.Options{ParseSpecial: true, AddSpecial: request.AddSpecial}).AppendEncode(ids, *request.Prompt)
 	} else if len(conversation.Messages) == 0 {

@@ -199,5 +199,5 @@ func (m *Model) Vouches(ids []uint32, text string, doubted []int) bool {
 			count--
 		}
 	}
-	return honest && count == 0 && !(controls.has(unknown) && slices.Contains(ids, unknown))
+	return honest && count == 0 && (!controls.has(unknown) || !slices.Contains(ids, unknown))
 }

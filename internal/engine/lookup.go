@@ -85,7 +85,8 @@ func (w *worker) splice() {
 			ids = w.appendInContext(ids, m)
 		}
 	}
-	w.ids = append(ids, hits[done:]...)
+	ids = append(ids, hits[done:]...)
+	w.ids = ids
 }
 
 // collect makes a query of each unknown word, and returns the added tokens that it did not

@@ -86,7 +86,8 @@ func (w *worker) queueInert(block string) bool {
 		return false
 	}
 	w.queue.own()
-	bounds := append(w.preTokenizers.Starts[:0], 0)
+	bounds := w.preTokenizers.Starts[:0]
+	bounds = append(bounds, 0)
 	for _, match := range w.raw {
 		if uint32(match.Start) > bounds[len(bounds)-1] {
 			bounds = append(bounds, uint32(match.Start))

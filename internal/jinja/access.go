@@ -274,14 +274,14 @@ func (m *machine) length(v Value) int {
 }
 
 func (m *machine) callMethod(v Value, name string, a args) Value {
-	switch kind := v.Kind(); {
-	case kind == String:
+	switch v.Kind() {
+	case String:
 		method := stringMethod(name)
 		if method == nil {
 			fail("the method " + name + " of a str is not supported")
 		}
 		return method(m, v, a)
-	case kind == Namespace:
+	case Namespace:
 		return m.helperMethod(v.o, name)
 	}
 	switch name {

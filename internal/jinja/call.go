@@ -60,8 +60,8 @@ func (a args) int(i int, name string, fallback int) int {
 // small returns an integer, held to a range in which sums of lengths cannot overflow.
 func (v Value) small() int { return int(min(max(v.n, -1<<30), 1<<30)) }
 
-// from returns the arguments from place i on.
-func (a args) from(i int) args { return args{a.list[min(i, len(a.list)):], a.named} }
+// rest returns the arguments after the first.
+func (a args) rest() args { return args{a.list[min(1, len(a.list)):], a.named} }
 
 func (m *machine) evalCall(n *Node) Value {
 	v, base := m.eval(&n.Kids[0]), len(m.stack)

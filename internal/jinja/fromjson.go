@@ -91,7 +91,8 @@ func (p *jsonParser) container(opener byte, depth int) Value {
 	if p.fault != "" {
 		return Value{}
 	}
-	items, v := slices.Clone(p.stack[base:]), Value{}
+	var v Value
+	items := slices.Clone(p.stack[base:])
 	if p.stack = p.stack[:base]; opener == '{' {
 		v = NewDict(items)
 	} else {

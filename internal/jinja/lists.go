@@ -48,9 +48,9 @@ func listFilter(name string) function {
 	case "reject":
 		return func(m *machine, v Value, a args) Value { return m.pick(v, Null(), a, false) }
 	case "selectattr":
-		return func(m *machine, v Value, a args) Value { return m.pick(v, a.get(0, ""), a.from(1), true) }
+		return func(m *machine, v Value, a args) Value { return m.pick(v, a.get(0, ""), a.rest(), true) }
 	case "rejectattr":
-		return func(m *machine, v Value, a args) Value { return m.pick(v, a.get(0, ""), a.from(1), false) }
+		return func(m *machine, v Value, a args) Value { return m.pick(v, a.get(0, ""), a.rest(), false) }
 	case "batch":
 		return batch
 	}
@@ -225,7 +225,7 @@ func mapItems(m *machine, v Value, a args) Value {
 	items := slices.Clone(m.given(v))
 	for i, item := range items {
 		if len(a.list) > 0 {
-			items[i] = m.named(filterNamed, a)(m, item, a.from(1))
+			items[i] = m.named(filterNamed, a)(m, item, a.rest())
 		} else if items[i] = m.follow(item, a.get(-1, "attribute")); items[i].o == nil && a.get(-1, "default").Kind() != None {
 			items[i] = a.get(-1, "default")
 		}
@@ -241,7 +241,7 @@ func (m *machine) pick(v, path Value, a args, want bool) Value {
 	}
 	var kept []Value
 	for _, item := range m.given(v) {
-		if test(m, m.follow(item, path), a.from(1)).Truth() == want {
+		if test(m, m.follow(item, path), a.rest()).Truth() == want {
 			kept = append(kept, item)
 		}
 	}

@@ -147,7 +147,8 @@ func (m *machine) split(v Value, a args, backward bool) Value {
 		}
 	}
 	for left := a.int(1, "maxsplit", -1); ; left-- {
-		i, size := -1, len(sep)
+		var i int
+		size := len(sep)
 		switch {
 		case bySpace:
 			if v = m.strip(v, args{}, !backward, backward); v.s == "" {

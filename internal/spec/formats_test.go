@@ -60,7 +60,7 @@ func TestWrittenFilesReadAsTheirSource(t *testing.T) {
 			}), "")
 		}
 		got := mustParse(t, written)
-		assert.True(t, spell(want) == spell(got), name)
+		assert.Equal(t, spell(want), spell(got), name)
 		assert.Equal(t, []any{want.Truncation, want.Padding}, []any{got.Truncation, got.Padding}, name)
 	}
 }

@@ -68,7 +68,7 @@ func (r *ggufReader) take(n uint64) []byte {
 			r.data = slices.Grow(r.data, want)
 			size, err = io.ReadFull(r.more, r.data[len(r.data):][:want])
 		}
-		if r.data, r.err = r.data[:len(r.data)+size], err; err == io.EOF || err == io.ErrUnexpectedEOF { //nolint:errorlint // a wrapped one is the network's
+		if r.data, r.err = r.data[:len(r.data)+size], err; err == io.EOF || err == io.ErrUnexpectedEOF { // a wrapped one is the network's
 			r.err = fmt.Errorf("the GGUF file is cut off after %d bytes, within its metadata; download it again", len(r.data))
 		}
 	}

@@ -177,7 +177,7 @@ func (m *modelProto) tokenizer() (t *Tokenizer, err error) {
 			return nil, fmt.Errorf("token %d: a BPE model with unused tokens is not supported; reset its vocabulary", id)
 		case kind == userPiece:
 			m.keep, token.Score = append(m.keep, token.Text), float64(float32(0.1*float64(len(token.Text)-1)))
-			if isBPE && !(m.marks && strings.Contains(token.Text, " ")) {
+			if isBPE && (!m.marks || !strings.Contains(token.Text, " ")) {
 				a := m.added(id)
 				a.Normalized, a.Verbatim = true, true
 				t.Added = append(t.Added, a)

@@ -59,7 +59,7 @@ func TestRequestsKeepTheirOrderAndNumbers(t *testing.T) {
 	r := request(t, body)
 	again, err := json.Marshal(r)
 	require.NoError(t, err)
-	assert.Equal(t, body, string(again))
+	assert.Equal(t, body, string(again)) //nolint:testifylint // the order of keys and the spelling of numbers matter
 	for template, want := range map[string]string{
 		`{{ messages[0] }}{{ messages[2] }}{{ tools }}{{ documents }}`:    `{'name': 'a', 'content': 'b', 'x': 1.0, 'role': 'user'}{'role': 'tool'}[]None`,
 		`{{ messages[1].tool_calls[0].function.arguments.items()|list }}`: `[('z', 1), ('a', 12345678901234567890)]`,
@@ -113,16 +113,16 @@ func TestAGrowingChatHasTheSameIDsThroughTheCache(t *testing.T) {
 
 func TestUnsupportedConstructsAreNamedWithTheirLine(t *testing.T) {
 	for template, want := range map[string]string{
-		"a\n{% include 'x' %}":                      `line 2: the tag "include" is not supported`,
-		"\n\n{% if a %}{{ a|urlize }}{% endif %}":   `line 3: the filter "urlize" is not supported`,
-		"{{ a.encode() }}":                          `line 1: the method "encode" is not supported`,
-		"{{ a|nosuch }}":                            `line 1: there is no filter named "nosuch"`,
-		"{% for a in b recursive %}{% endfor %}":    "line 1: a recursive loop",
-		"{% if a %}\n":                              "want endif, found the end of the template",
-		"{{ 'a }}":                                  "line 1: the string has no end",
-		"{% break %}":                               "must stand directly in a loop",
-		"{{ " + strings.Repeat("(", 9999) + strings.Repeat(")", 9999) + " }}":   "limit of 200 levels",
-		"{{ a" + strings.Repeat(".a", 9999) + " }}": "limit of 200 levels",
+		"a\n{% include 'x' %}":                    `line 2: the tag "include" is not supported`,
+		"\n\n{% if a %}{{ a|urlize }}{% endif %}": `line 3: the filter "urlize" is not supported`,
+		"{{ a.encode() }}":                        `line 1: the method "encode" is not supported`,
+		"{{ a|nosuch }}":                          `line 1: there is no filter named "nosuch"`,
+		"{% for a in b recursive %}{% endfor %}":  "line 1: a recursive loop",
+		"{% if a %}\n":                            "want endif, found the end of the template",
+		"{{ 'a }}":                                "line 1: the string has no end",
+		"{% break %}":                             "must stand directly in a loop",
+		"{{ " + strings.Repeat("(", 9999) + strings.Repeat(")", 9999) + " }}": "limit of 200 levels",
+		"{{ a" + strings.Repeat(".a", 9999) + " }}":                           "limit of 200 levels",
 	} {
 		_, err := compile([]byte(tiny), template)
 		assert.ErrorContains(t, err, want)

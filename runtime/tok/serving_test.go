@@ -167,6 +167,6 @@ func TestPassagesEndAtTheStrongestBreak(t *testing.T) {
 	passages, err = gpt2.Tokenizer.Passages(string(code), 128, 16)
 	require.NoError(t, err)
 	for _, p := range passages[1:] {
-		assert.True(t, code[p.End-1] == '\n' && !(unicode.IsLetter(rune(code[p.Start-1])) && unicode.IsLetter(rune(code[p.Start]))), "%q", code[p.Start:p.End])
+		assert.True(t, code[p.End-1] == '\n' && (!unicode.IsLetter(rune(code[p.Start-1])) || !unicode.IsLetter(rune(code[p.Start]))), "%q", code[p.Start:p.End])
 	}
 }

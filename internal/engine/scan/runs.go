@@ -14,6 +14,7 @@ const (
 	MaxRuns = 2
 	// RunSettings is how many Settings a run has.
 	RunSettings = 5
+	// AllSettings is how many Settings a kernel reads.
 	AllSettings = 1 + MaxRuns*RunSettings
 )
 

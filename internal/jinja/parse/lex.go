@@ -185,7 +185,7 @@ func (l *lexer) quoted() {
 			text, s = utf8.AppendRune(text, rune(n)), s[1+len(octal):]
 		case err == nil:
 			text, s = utf8.AppendRune(text, r), rest
-		case strings.Contains("xuUN", s[1:2]):
+		case strings.ContainsAny(s[1:2], "xuUN"):
 			failf(l.line, "the escape %.6q is not supported", s)
 		default:
 			text, s = append(text, '\\'), s[1:]

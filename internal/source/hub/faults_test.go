@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -95,6 +96,6 @@ func TestStreamFetchesOnlyWhatIsRead(t *testing.T) {
 		assert.Len(t, h.then(server), 2)
 		rest, err := io.ReadAll(stream)
 		require.NoError(t, err)
-		assert.True(t, bytes.Equal(whole, append(start, rest...)))
+		assert.True(t, bytes.Equal(whole, slices.Concat(start, rest)))
 	}
 }

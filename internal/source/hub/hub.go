@@ -110,7 +110,7 @@ func (c *Client) Stream(ctx context.Context, ref Ref) (io.ReadCloser, error) {
 		if c.Offline || commit == ref.Revision {
 			return local, nil
 		} else if current, err := c.describe(ctx, ref); err != nil || current.commit == commit {
-			return local, nil
+			return local, nil //nolint:nilerr // as in Fetch, the copy serves when the Hub does not answer
 		}
 		local.Close()
 	}

@@ -21,10 +21,10 @@ type finder struct {
 	*words.Layout
 	places  []uint32
 	least   int64
-	seeds   []seed   // each before those that it is a prefix of
-	ends    []uint32 // by letter
+	seeds   []seed      // each before those that it is a prefix of
+	ends    []uint32    // by letter
 	scratch [][2]uint32 // places and their next letters
-	letters []uint32 // a stack
+	letters []uint32    // a stack
 }
 
 // visit takes places that agree in size letters. A substring that always has the same letter
