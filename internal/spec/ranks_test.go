@@ -66,3 +66,55 @@ func TestAnotherEncodingsFileIsRefused(t *testing.T) {
 		assert.Equal(t, want, warnings)
 	}
 }
+
+func TestRankFileSpellings(t *testing.T) {
+	file := rankFile("ab", "abc") + "= 258\n"
+	want, err := ParseRanks([]byte(file), Encoding{Pattern: "."})
+	require.NoError(t, err)
+	assert.Equal(t, []Merge{{'a', 'b', 256}, {256, 'c', 257}}, want.Model.Merges)
+	for _, lineEnd := range []string{"\r\n\r\n", "\r"} {
+		got, err := ParseRanks([]byte("\uFEFF"+strings.NewReplacer("\n", lineEnd, " ", "\t").Replace(file)), Encoding{Pattern: "."})
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+	}
+}
+
+func TestClassicPatternNeedsItsProof(t *testing.T) {
+	for token, classic := range map[string]bool{" \n": true, "\n ": false, "\n\n\n": false} {
+		parsed, err := ParseRanks([]byte(rankFile(token)), Encoding{Pattern: cl100kPattern})
+		require.NoError(t, err)
+		assert.Equal(t, classic, !strings.Contains(parsed.PreTokenizers[0].Pattern.Text, `\z`), "%q", token)
+	}
+}
+
+func TestTranslate(t *testing.T) {
+	for from, to := range map[string]string{
+		`\p{N}{1,3}+|\s++$`: `(?>\p{N}{1,3})|\s++\z`,
+		`^a{2}?(?m)^b$`:     `\Aa{2}^b$`,
+		`a(?i)b|k(?-i:c)`:   `a[bB]|[k\x{212A}K](?:c)`,
+		`(?s:.).\pL\xE9`:    `(?:(?m:.)).\p{L}\x{E9}`,
+		`[]a-c[:digit:]-]`:  `[\]a-c[0-9]\-]`,
+		`(?P<n>a)(?!b)`:     `(?:a)(?!b)`,
+	} {
+		got, err := translate(from)
+		assert.NoError(t, err)
+		assert.Equal(t, to, got)
+	}
+	for _, pattern := range []string{`a)`, `a[b`, `a\`, `a\G`, `a\1`, `a(?x)`, `a**`, `|*`, `a(?#)`, `[\x{D800}]`, `[z-a]`} {
+		_, err := translate(pattern)
+		assert.ErrorContains(t, err, "at offset 1", pattern)
+	}
+}
+
+func FuzzParseRanks(f *testing.F) {
+	for _, e := range encodings {
+		f.Add("YWE= 256\nYWFh 300\n", e.pattern)
+	}
+	f.Add("= 999", `(?i:[a-c\w])[[:^alpha:]&&[^\x{41}]](?P<n>.)`)
+	bytes := rankFile()
+	f.Fuzz(func(t *testing.T, lines, pattern string) {
+		if parsed, err := ParseRanks([]byte(bytes+lines), Encoding{Pattern: pattern}); err == nil {
+			requireSound(t, parsed)
+		}
+	})
+}
