@@ -67,7 +67,8 @@ func (r *Reader) findAll(ids, unknown []uint32) (_, _ []uint32) {
 		case v == nil:
 			unknown = append(unknown, uint32(i))
 		case isSpilled:
-			m.From, m.To, spilled = binary.LittleEndian.Uint32(v[:]), binary.LittleEndian.Uint32(v[4:]), append(spilled, uint32(i))
+			m.From, m.To = uint32(len(t.spill))-binary.LittleEndian.Uint32(v[:]), binary.LittleEndian.Uint32(v[4:])
+			spilled = append(spilled, uint32(i))
 		default:
 			ids, m.From = slices.Grow(ids, hitRoom), uint32(len(ids))
 			ids = ids[:len(ids)+v.unpack((*[hitRoom]uint32)(ids[len(ids):cap(ids)]), t.idBytes)]
@@ -107,7 +108,8 @@ func bytesAfter(ids []uint32, n int) []byte {
 // Few is how many ids AppendFew moves at once.
 const Few = 16
 
-// AppendFew is append for a src that is usually short. It may write past the result's end.
+// AppendFew is append for a src that is usually short. It may read past src's end, and write
+// past the result's.
 func AppendFew(dst, src []uint32) []uint32 {
 	if len(src) > Few || cap(src) < Few || cap(dst)-len(dst) < Few {
 		return append(dst, src...)

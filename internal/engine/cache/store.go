@@ -70,17 +70,18 @@ func (t *table) store(text string, misses []Miss, words, ids []uint32) []uint32 
 
 func pack(id uint32, bits, at uint) uint64 { return uint64(id) & (1<<bits - 1) << at }
 
-// storeSpilled appends a word's ids and then its bytes to the spill area.
+// storeSpilled writes a record, a word's ids and then its bytes, to the spill area. That fills
+// from its end, so a reader that runs past a record meets only those that are finished.
 func (t *table) storeSpilled(k key, word string, ids []uint32) {
 	size := len(ids) + (len(word)+3)/4
 	if len(word) > maxSpilled || size > maxRecord {
 		return
 	}
 	k.hi |= tagSpilled
-	record := t.spill[t.used:][:len(ids)]
+	record := t.spill[len(t.spill)-t.used-size:][:len(ids)]
 	copy(record, ids)
 	copy(bytesAfter(record, len(word)), word)
-	if t.put(k, t.home(k), uint64(t.used)|uint64(len(ids))<<32, 0) {
+	if t.put(k, t.home(k), uint64(t.used+size)|uint64(len(ids))<<32, 0) {
 		t.used += size
 	}
 }

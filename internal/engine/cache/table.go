@@ -45,7 +45,7 @@ func (k key) hash() uint32 {
 }
 
 // A value is ids of idBytes each and their count in the last byte. For a word in the spill
-// area it is the offset and the number of its ids, as two uint32; its bytes follow them.
+// area it is two uint32: its record's distance from the area's end, and the number of its ids.
 type value [16]byte
 
 // A line has two entries, which fill in order. The hi of a key is written last and read first.
@@ -144,7 +144,7 @@ func (t *table) isFull() bool {
 
 // copyFrom adds the entries of a smaller table. An entry at home there finds its home here.
 func (t *table) copyFrom(old *table) {
-	t.used = copy(t.spill, old.spill[:old.used])
+	t.used = copy(t.spill[len(t.spill)-old.used:], old.spill[len(old.spill)-old.used:])
 	le := binary.LittleEndian
 	for i := range old.lines {
 		l := &old.lines[i]
