@@ -47,7 +47,10 @@ const (
 )
 
 // Steady warms a process with the first WarmBytes of its texts, and times the rest.
-const WarmBytes, TimedBytes = 50e6, 20e6
+const (
+	WarmBytes  = 50e6
+	TimedBytes = 20e6
+)
 
 const decodeDocuments = 100
 

@@ -32,8 +32,8 @@ func TestDownstream(t *testing.T) {
 
 	t.Run("as in the README", func(t *testing.T) {
 		sh := newModule(t, []string{"GOWORK=off"})
-		sh.run("go", "mod", "edit", "-replace", module+"="+checkout.dir)
-		sh.run("go", "get", "-tool", module+"/cmd/tokgen")
+		sh.run("go", "mod", "edit", "-replace", module+"="+checkout.dir, "-tool", module+"/cmd/tokgen")
+		sh.run("go", "mod", "tidy")
 		generateAndUse(sh, "gpt2", "go", "tool", "tokgen")
 	})
 
@@ -44,7 +44,7 @@ func TestDownstream(t *testing.T) {
 		dist.run("tar", "-xf", archive)
 
 		sh := newModule(t, env)
-		sh.run("go", "get", module+"/runtime/tokcmd@main")
+		sh.run("go", "get", module+"/runtime/tokcmd/full@main")
 		generateAndUse(sh, "t5", filepath.Join(dist.dir, "tokgen"))
 	})
 
@@ -106,7 +106,7 @@ func (s shell) read(name string) string {
 	return string(data)
 }
 
-// generateAndUse does what the README tells a newcomer to do. It never runs "go mod tidy".
+// generateAndUse does what the README tells a newcomer to do. It needs no further "go mod tidy".
 func generateAndUse(sh shell, model string, tokgen ...string) {
 	t := sh.t
 	source, err := answers.Testdata().Tokenizer(model)
