@@ -122,10 +122,13 @@ func run[T any](p page, action chromedp.Action[T]) T {
 	return result
 }
 
-// open returns once the tokenizer has loaded or failed to.
+// open returns once the tokenizer has loaded or failed to. chromedp.Poll would sometimes ask
+// the page before.
 func (p page) open(url string) {
 	run(p, chromedp.Navigate(url))
-	run(p, chromedp.Poll[bool](`document.getElementById("status").textContent !== "Loading…"`))
+	for p.status() == "Loading…" {
+		time.Sleep(10 * time.Millisecond)
+	}
 }
 
 func (p page) press(keys string) { run(p, chromedp.SendKeys("#text", keys)) }
@@ -147,7 +150,9 @@ func (p page) choose(model string) {
 	}`))
 }
 
-func (p page) status() string { return run(p, chromedp.TextContent("#status")) }
+func (p page) status() string {
+	return run(p, chromedp.Evaluate[string](`document.getElementById("status").textContent`))
+}
 
 // pieces lists the coloured pieces as text=ids.
 func (p page) pieces() []string {

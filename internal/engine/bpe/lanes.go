@@ -71,7 +71,7 @@ func (w *wave) next(p *pairs, word, n int) *lane {
 	return l
 }
 
-// load adds a word's symbols to the wave.
+// load adds a word's symbols to the wave. The kernels need from two to laneSymbols of them.
 func (w *wave) load(p *pairs, word int, symbols []uint32) {
 	copy(w.next(p, word, len(symbols)).ids[1:], symbols)
 	w.n++
