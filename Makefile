@@ -8,6 +8,7 @@ ARGS   ?=
 
 BUILD         := $(CURDIR)/build
 GOLANGCI_LINT ?= $(BUILD)/bin/golangci-lint
+LINT_VERSION  := 2.12.2
 WAZERO        := $(BUILD)/bin/wazero
 APIDIFF       := $(BUILD)/bin/apidiff
 SIMD_GO       := go1.27.2
@@ -50,8 +51,8 @@ test: ## Run the tests that need only Go
 	go test ./...
 
 test-race: ## Run the runtime's tests under the race detector
-	go test -race -short ./runtime/... ./internal/engine/... ./internal/verbs
-	go test -race -run 'Cores|Faults' ./train
+	CGO_ENABLED=1 go test -race -short ./runtime/... ./internal/engine/... ./internal/verbs
+	CGO_ENABLED=1 go test -race -run 'Cores|Faults' ./train
 
 test-purego: ## Run the runtime's tests without assembly
 	go test -tags purego ./runtime/... ./internal/engine/... ./generated/... ./conformance/frozen/...
@@ -175,7 +176,11 @@ clean: ## Remove what the other targets made
 	rm -rf build dist bench/_work
 
 $(BUILD)/bin/golangci-lint:
-	GOBIN='$(@D)' go install -ldflags=-w github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+	GOBIN='$(@D)' go install -ldflags=-w github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINT_VERSION)
+
+# The same version ready built, which spares CI two minutes.
+%/conda-lint/bin/golangci-lint:
+	micromamba create --yes --quiet --prefix '$*/conda-lint' --channel conda-forge golangci-lint=$(LINT_VERSION)
 
 $(TOKGEN):
 	go build -o '$@' ./cmd/tokgen

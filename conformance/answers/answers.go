@@ -3,8 +3,8 @@
 package answers
 
 import (
+	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 )
 
@@ -45,10 +45,17 @@ func Folder(dir string) Suite {
 	return Suite{Models: dir, Answers: dir, Corpus: dir}
 }
 
+// packageDir is the folder of the package under test, read before any test leaves it.
+var packageDir, _ = os.Getwd()
+
 // Testdata returns the small tokenizers that are checked in, one for each family.
 func Testdata() Suite {
-	_, file, _, _ := runtime.Caller(0)
-	return Folder(filepath.Join(filepath.Dir(file), "..", "testdata"))
+	for dir := packageDir; ; dir = filepath.Dir(dir) {
+		testdata := filepath.Join(dir, "conformance", "testdata")
+		if _, err := os.Stat(testdata); err == nil || dir == filepath.Dir(dir) {
+			return Folder(testdata)
+		}
+	}
 }
 
 // Shared returns the suites of the conformance data folder: real models, and random pipelines.

@@ -83,7 +83,7 @@ func publish(checkout shell) []string {
 		"GOPROXY=" + fileURL(downloads) + "," + checkout.run("go", "env", "GOPROXY"),
 		"GOSUMDB=off",
 		"GOMODCACHE=" + t.TempDir(),
-		"GOFLAGS=-modcacherw -trimpath",
+		"GOFLAGS=-modcacherw -trimpath " + checkout.run("go", "env", "GOFLAGS"),
 		"GOWORK=off",
 	}
 }
