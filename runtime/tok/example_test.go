@@ -134,9 +134,8 @@ func ExampleTokenizer_Chunks() {
 // A server makes one cache and shares it among its handlers.
 func ExampleTokenizer_NewPrefixCache() {
 	cache := gpt2.Tokenizer.NewPrefixCache(64 << 20)
-	chat := "User: Hi there\nBot:"
-	for _, turn := range []string{"", " Hello!\nUser: Bye\nBot:"} {
-		chat += turn
+	const first = "User: Hi there\nBot:"
+	for _, chat := range []string{first, first + " Hello!\nUser: Bye\nBot:"} {
 		ids, reused := cache.AppendEncode(nil, chat)
 		fmt.Println(len(ids), "ids,", reused, "reused")
 	}

@@ -132,9 +132,9 @@ func (t *trainer) expect(sums []int64, word []uint32, weight int64) {
 	var before, after [MaxWord + 1]float64
 	pieces := t.pieces
 	after[len(word)] = 1
-	for i := len(word) - 1; i >= 0; i-- {
+	for i, id := range slices.Backward(word) {
 		var sum float64
-		for id := word[i]; id != none; id = pieces[id].parent {
+		for ; id != none; id = pieces[id].parent {
 			sum += pieces[id].p * after[i+int(pieces[id].size)]
 		}
 		after[i] = sum
