@@ -50,8 +50,10 @@ demo: ## Generate a package from the shipped file, and show a sentence's tokens 
 test: ## Run the tests that need only Go
 	go test ./...
 
+# These take a minute under the race detector, and use one goroutine.
+SEQUENTIAL = TestTheLanguageIsPythons|TestNoStringOfARequestBecomesAControlToken|TestATemplateCannotRunAway
 test-race: ## Run the runtime's tests under the race detector
-	CGO_ENABLED=1 go test -race -short ./runtime/... ./internal/engine/... ./internal/verbs
+	CGO_ENABLED=1 go test -race -skip '$(SEQUENTIAL)' ./runtime/... ./internal/engine/... ./internal/verbs
 	CGO_ENABLED=1 go test -race -run 'Cores|Faults' ./train
 
 test-purego: ## Run the runtime's tests without assembly
@@ -66,7 +68,7 @@ test-examples: generate-examples ## Test the examples and the benchmark tool, wh
 lint: $(GOLANGCI_LINT) $(REFERENCE_ENV) generate-examples ## Lint Go and Python
 	for module in $(MODULES); do (cd $$module && $(GOLANGCI_LINT) run --build-tags $(BEAM_TAGS) ./...) || exit 1; done
 	cd examples/wasm && GOOS=js GOARCH=wasm $(GOLANGCI_LINT) run ./tokenize
-	GOOS=darwin GOARCH=arm64 $(GOLANGCI_LINT) run ./runtime/... ./internal/engine/...
+	GOOS=darwin GOARCH=arm64 $(GOLANGCI_LINT) run --tests=false ./internal/engine/...
 	$(GOLANGCI_LINT) run --build-tags downstream ./conformance/downstream
 	$(REFERENCE_PYTHON) -m ruff check $(SCRIPTS)
 	$(REFERENCE_PYTHON) -m ruff format --check $(SCRIPTS)
@@ -82,7 +84,7 @@ compatibility: $(APIDIFF) $(RELEASED)/tokgen ## Check the API and the generated 
 	$(CONFORM_SHARED) $(CHOSEN) -targets released -released '$(RELEASED)/tokgen'
 
 cross: $(WAZERO) ## Test on emulated CPUs and WASI, and build for other systems (needs qemu-user-static)
-	GOARCH=arm64 go test -short -exec qemu-aarch64-static ./internal/engine/... ./conformance/frozen
+	GOARCH=arm64 go test -exec qemu-aarch64-static ./internal/engine/... ./conformance/frozen
 	GOARCH=arm64 go test -exec qemu-aarch64-static ./internal/plan ./internal/plan/family -run 'Sampled|Short|Bounds|SelfTest|AnyTable'
 	TOKGEN_GOARCH=arm64 TOKGEN_EXEC=qemu-aarch64-static go test -run EmittedKernels ./gen/internal/emit
 	$(CONFORM_SHARED) -models 'cl100k|llama-2' -targets arm64,s390x

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -108,6 +109,25 @@ func TestAGrowingChatHasTheSameIDsThroughTheCache(t *testing.T) {
 		got, err := cached.AppendEncode([]uint32{7}, r)
 		require.NoError(t, err)
 		require.Equal(t, want, got)
+	}
+}
+
+func TestOneTemplateServesManyGoroutines(t *testing.T) {
+	all, cached := request(t, read(t, "testdata", "long.json")).Messages, smollm2.Chat.WithPrefixCache(1<<20)
+	got := make([][]uint32, len(all))
+	var group sync.WaitGroup
+	for n := range all {
+		group.Go(func() {
+			var err error
+			got[n], err = cached.AppendEncode(nil, &chat.Request{Messages: all[:n+1]})
+			assert.NoError(t, err)
+		})
+	}
+	group.Wait()
+	for n := range all {
+		want, err := smollm2.Chat.AppendEncode(nil, &chat.Request{Messages: all[:n+1]})
+		require.NoError(t, err)
+		require.Equal(t, want, got[n])
 	}
 }
 
