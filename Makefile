@@ -68,7 +68,7 @@ test-examples: generate-examples ## Test the examples and the benchmark tool, wh
 lint: $(GOLANGCI_LINT) $(REFERENCE_ENV) generate-examples ## Lint Go and Python
 	for module in $(MODULES); do (cd $$module && $(GOLANGCI_LINT) run --build-tags $(BEAM_TAGS) ./...) || exit 1; done
 	cd examples/wasm && GOOS=js GOARCH=wasm $(GOLANGCI_LINT) run ./tokenize
-	GOOS=darwin GOARCH=arm64 $(GOLANGCI_LINT) run --tests=false ./internal/engine/...
+	GOOS=darwin GOARCH=arm64 $(GOLANGCI_LINT) run ./internal/engine/...
 	$(GOLANGCI_LINT) run --build-tags downstream ./conformance/downstream
 	$(REFERENCE_PYTHON) -m ruff check $(SCRIPTS)
 	$(REFERENCE_PYTHON) -m ruff format --check $(SCRIPTS)

@@ -155,13 +155,17 @@ func TestPrefixCacheStaysWithinMaxBytes(t *testing.T) {
 	const maxBytes = 512 << 10
 	s := loadSubject(t, "gpt2")
 	for _, size := range []int{50, 30_000} {
-		cache := s.NewPrefixCache(maxBytes)
-		for seed := range uint64(3) {
-			newChats(s, seed, maxBytes/(4*size+200), size).hitRate(cache, 3)
+		measure := func() int {
+			cache := s.NewPrefixCache(maxBytes)
+			for seed := range uint64(3) {
+				newChats(s, seed, maxBytes/(4*size+200), size).hitRate(cache, 3)
+			}
+			with := liveHeap()
+			runtime.KeepAlive(cache)
+			return with - liveHeap()
 		}
-		with := liveHeap()
-		runtime.KeepAlive(cache)
-		held := with - liveHeap()
+		// The clean-up of an earlier test's tokenizer may free memory during a measurement.
+		held := min(measure(), measure(), measure())
 		assert.LessOrEqual(t, held, maxBytes)
 		assert.Greater(t, held, maxBytes/2)
 	}
