@@ -51,7 +51,7 @@ func readFolder(log io.Writer, get getter, candidates ...string) (s spec.Source,
 	if err != nil {
 		return s, err
 	}
-	s.Data, s.Beside = data, map[string][]byte{}
+	s.Data, s.Name, s.Beside = data, main, map[string][]byte{}
 	names := spec.SettingsFiles()
 	switch main {
 	case spec.VocabFile:

@@ -52,7 +52,7 @@ type classConfig struct {
 func classify(m Model, vocab vocabulary, beside map[string][]byte) (*Tokenizer, error) {
 	c := &classConfig{flags: map[string]bool{}, named: map[string]AddedToken{}}
 	if err := c.read(beside); err != nil {
-		return nil, err
+		return nil, besideError{err}
 	}
 	name, field := strings.TrimSuffix(strings.TrimSuffix(c.name, "Fast"), "Tokenizer"), func(k class) string { return k.names }
 	if name == "" {

@@ -34,7 +34,7 @@ func folder(tb testing.TB, name string) Source {
 	s := Source{Beside: map[string][]byte{}}
 	for _, e := range entries {
 		if s.Beside[e.Name()] = formatFile(tb, name+"/"+e.Name()); strings.HasPrefix(e.Name(), "vocab.") {
-			s.Data = s.Beside[e.Name()]
+			s.Data, s.Name = s.Beside[e.Name()], e.Name()
 		}
 	}
 	return s
@@ -151,15 +151,19 @@ func TestVocabularyFilesAsUsersSaveThem(t *testing.T) {
 		}
 	}
 	for want, damage := range map[string][2]string{
-		"merges.txt: this is a Git LFS pointer":       {MergesFile, "version https://git-lfs.github.com/spec/v1\n"},
-		"merges.txt: line 2: want two tokens":         {MergesFile, "#version: 0.2\nĠ"},
-		"tokenizer_config.json: line 1, column 2":     {ConfigFile, "{"},
-		`"HerbertTokenizer" is not supported without`: {ConfigFile, `{"tokenizer_class": "HerbertTokenizer"}`},
+		"vocab.json: the file is empty":                                            {VocabFile, ""},
+		`vocab.json: ["a"]: want an id`:                                            {VocabFile, `{"a": null}`},
+		"merges.txt: this is a Git LFS pointer":                                    {MergesFile, "version https://git-lfs.github.com/spec/v1\n"},
+		"merges.txt: line 2: want two tokens":                                      {MergesFile, "#version: 0.2\nĠ"},
+		"tokenizer_config.json: line 1, column 2":                                  {ConfigFile, "{"},
+		`vocab.json: the tokenizer of "HerbertTokenizer" is not supported without`: {ConfigFile, `{"tokenizer_class": "HerbertTokenizer"}`},
 	} {
 		s := folder(t, "bart")
 		s.Beside[damage[0]] = []byte(damage[1])
+		s.Data = s.Beside[VocabFile]
 		_, err := s.Parse()
-		assert.ErrorContains(t, err, want)
+		require.Error(t, err)
+		assert.True(t, strings.HasPrefix(err.Error(), want), err)
 	}
 }
 

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 )
 
 // A Source is a tokenizer as it was published, and what the user adds to that.
 type Source struct {
 	Data     []byte
+	Name     string            // of Data's file, if it was chosen from a folder
 	Beside   map[string][]byte // other files of its folder, by name
 	Encoding *Encoding         // for a rank file
 
@@ -17,10 +19,16 @@ type Source struct {
 	NoChat         bool
 }
 
+// A besideError is about other files of the folder than the one in Data.
+type besideError struct{ error }
+
 // Parse reads a source in any format, with its settings.
 func (s Source) Parse() (*Tokenizer, error) {
 	t, err := s.read()
 	if err != nil {
+		if s.Name != "" && !errors.As(err, new(besideError)) {
+			err = fmt.Errorf("%s: %w", s.Name, err)
+		}
 		return nil, err
 	}
 	t.Warnings, t.Settings.NoChat = append(t.Warnings, t.ReadSettings(s.Beside)...), s.NoChat
@@ -62,7 +70,7 @@ func (s Source) read() (*Tokenizer, error) {
 		t = readTokenizer(o)
 	case o.get("config").raw.Kind() == '{' && o.get("vocab").raw.Kind() == '[':
 		t = readTekken(o)
-	case s.Beside[MergesFile] != nil && isVocabulary(o):
+	case s.Beside[MergesFile] != nil:
 		return readVocabAndMerges(root, s.Beside)
 	default:
 		return nil, cmp.Or(root.err, errors.New(notTokenizer(o)))

@@ -70,7 +70,7 @@ func readVocabAndMerges(root node, beside map[string][]byte) (*Tokenizer, error)
 	}
 	var err error
 	if m.Merges, err = readMergeLines(beside[MergesFile], vocab); err != nil {
-		return nil, fmt.Errorf("%s: %w", MergesFile, err)
+		return nil, besideError{fmt.Errorf("%s: %w", MergesFile, err)}
 	}
 	if _, ok := vocab["Ġ"]; !ok {
 		return nil, errors.New("the vocabulary is not byte-level, which is the only kind supported without a tokenizer.json")
