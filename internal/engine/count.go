@@ -56,6 +56,25 @@ func (w *worker) exceeds(p *stage.Pieces) bool {
 	return false
 }
 
+// exceedsUnaligned is exceeds for a huge first word, whose alignment would take 50 times its size.
+// Unaligned, the word lacks only its markers, provided that no step follows one that adds them.
+func (w *worker) exceedsUnaligned(word string) bool {
+	if len(word) <= keptBytes || w.most >= len(word) {
+		return false
+	}
+	for _, step := range w.m.PreTokenizers[:len(w.m.PreTokenizers)-1] {
+		if s, ok := step.(interface{ MarksFirst() bool }); ok && s.MarksFirst() {
+			return false
+		}
+	}
+	found := false
+	w.sink = func(p *stage.Pieces) { found = found || w.exceeds(p) }
+	w.walk(word, place{offset: 1, source: w.passed})
+	w.queue.clear() // of added tokens
+	w.sink, w.ids = nil, w.ids[:0]
+	return found
+}
+
 func (m *Model) byteShares() *[256]float64 {
 	if shares := m.shares.Load(); shares != nil {
 		return shares

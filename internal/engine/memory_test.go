@@ -1,7 +1,6 @@
 package engine_test
 
 import (
-	"bytes"
 	"math/rand/v2"
 	"runtime"
 	"strconv"
@@ -22,8 +21,7 @@ func load(t *testing.T, name string) *tok.Tokenizer {
 	t.Helper()
 	source, err := answers.Testdata().Tokenizer(name)
 	require.NoError(t, err)
-	// With "first", a text's first word is aligned byte by byte, however long it is.
-	return gentest.Load(t, bytes.ReplaceAll(source, []byte(`"first"`), []byte(`"always"`)))
+	return gentest.Load(t, source)
 }
 
 func randomWords(n int) string {
@@ -59,4 +57,20 @@ func TestAnUnreachableTokenizerGivesItsCacheBack(t *testing.T) {
 		runtime.GC()
 		return cache.Held() == 0
 	}, time.Minute, time.Millisecond)
+}
+
+func TestAHugeWordIsRefusedOnlyIfItDoesNotFit(t *testing.T) {
+	letters := strings.Repeat("these", 60_000)
+	for _, name := range []string{"gpt2", "llama2", "mistral", "bert", "t5"} {
+		s := load(t, name).With(tok.Options{ParseSpecial: true})
+		for _, word := range []string{letters, "</s>\ufb01" + letters + "</s>"} {
+			count := s.Count(word)
+			for _, limit := range []int{0, count / 10, count / 2, count - 1, count} {
+				n, fits := s.CountUpTo(word, limit)
+				require.Equal(t, limit == count, fits, "%s, limit %d", name, limit)
+				require.LessOrEqual(t, n, count)
+				require.GreaterOrEqual(t, n, min(limit+1, count))
+			}
+		}
+	}
 }

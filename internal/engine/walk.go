@@ -27,6 +27,9 @@ func (w *worker) queueSome(text string, continued bool) int {
 	if w.m.AlignFirst && !continued {
 		// Nothing after the first boundary aligns to offset zero, so only a word pays for this.
 		done = w.stretchEnd(text, w.m.NextBoundary(text[:min(len(text), maxBlock+1)], 1))
+		if w.exceedsUnaligned(text[:done]) {
+			return done
+		}
 		if w.walk(text[:done], place{aligned: true, source: w.passed}); done == len(text) {
 			return done
 		}

@@ -26,6 +26,9 @@ func (m *Metaspace) Split(p *stage.Pieces, buf *stage.Buffer, first bool) {
 	}
 }
 
+// MarksFirst reports whether the step treats the start of the original text apart.
+func (m *Metaspace) MarksFirst() bool { return m.First }
+
 func (m *Metaspace) indexFrom(s string) int {
 	if m.From == "" {
 		return -1
