@@ -50,8 +50,8 @@ demo: ## Generate a package from the shipped file, and show a sentence's tokens 
 test: ## Run the tests that need only Go
 	go test ./...
 
-# These take a minute under the race detector, and use one goroutine.
-SEQUENTIAL = TestTheLanguageIsPythons|TestNoStringOfARequestBecomesAControlToken|TestATemplateCannotRunAway
+# These take two minutes under the race detector, and use one goroutine.
+SEQUENTIAL = LanguageIsPythons|NoStringOfARequest|TemplateCannotRunAway|AHugeWordIsRefused|WarmCallsDoNotAllocate|TensorsExplain|ChunksEncodeEachByte
 test-race: ## Run the runtime's tests under the race detector
 	CGO_ENABLED=1 go test -race -skip '$(SEQUENTIAL)' ./runtime/... ./internal/engine/... ./internal/verbs
 	CGO_ENABLED=1 go test -race -run 'Cores|Faults' ./train
@@ -66,10 +66,9 @@ test-examples: generate-examples ## Test the examples and the benchmark tool, wh
 	for module in $(filter-out .,$(MODULES)); do go test -C $$module -count=1 -vet=off -tags $(BEAM_TAGS) ./... || exit 1; done
 
 lint: $(GOLANGCI_LINT) $(REFERENCE_ENV) generate-examples ## Lint Go and Python
-	for module in $(MODULES); do (cd $$module && $(GOLANGCI_LINT) run --build-tags $(BEAM_TAGS) ./...) || exit 1; done
+	for module in $(MODULES); do (cd $$module && $(GOLANGCI_LINT) run --build-tags $(BEAM_TAGS),downstream ./...) || exit 1; done
 	cd examples/wasm && GOOS=js GOARCH=wasm $(GOLANGCI_LINT) run ./tokenize
 	GOOS=darwin GOARCH=arm64 $(GOLANGCI_LINT) run ./internal/engine/...
-	$(GOLANGCI_LINT) run --build-tags downstream ./conformance/downstream
 	$(REFERENCE_PYTHON) -m ruff check $(SCRIPTS)
 	$(REFERENCE_PYTHON) -m ruff format --check $(SCRIPTS)
 	$(REFERENCE_PYTHON) -m mypy $(SCRIPTS)
