@@ -161,18 +161,26 @@ func (w *worker) emitWord(text stage.Text, offset, start int, word *vocab.Query)
 		if span.End <= len(word.Text) {
 			span = original(text, offset, start+span.Start, start+span.End)
 		} else {
-			span = stage.Span{Start: w.stray(span.Start), End: w.stray(span.End)}
+			span = w.stray(span)
 		}
 		e.Spans = append(e.Spans, span)
 	}
 }
 
-// stray places an offset that runs past its word, as the fallback bytes of a prefix or suffix
-// make it do. The reference takes it for an offset into the whole text.
-func (w *worker) stray(at int) int {
-	if at >= len(w.source) {
-		return len(w.source)
+// stray places a span that runs past its word, as the fallback bytes of a prefix or suffix
+// make it do. The reference takes it for a span of the whole text, and gives it two
+// characters if it runs past that too.
+func (w *worker) stray(span stage.Span) stage.Span {
+	char := func(at int) (start, end int) {
+		if at >= len(w.source) {
+			return len(w.source), len(w.source)
+		}
+		return charAround(w.source, at)
 	}
-	at, _ = charAround(w.source, at)
-	return at
+	start, next := char(span.Start)
+	end, _ := char(span.End)
+	if span.End > len(w.source) {
+		_, end = char(next)
+	}
+	return stage.Span{Start: start, End: end}
 }
