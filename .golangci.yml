@@ -67,11 +67,6 @@ linters:
   exclusions:
     generated: strict
     presets: [std-error-handling]
-    rules:
-      # Groups of frozen types, which mirror the engine's.
-      - path: format1
-        linters: [revive]
-        text: comment on exported type
 
 formatters:
   enable: [gofmt, goimports]

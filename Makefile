@@ -10,12 +10,9 @@ BUILD         := $(CURDIR)/build
 GOLANGCI_LINT ?= $(BUILD)/bin/golangci-lint
 LINT_VERSION  := 2.12.2
 WAZERO        := $(BUILD)/bin/wazero
-APIDIFF       := $(BUILD)/bin/apidiff
 SIMD_GO       := go1.27.2
 TOKGEN        := $(BUILD)/bin/tokgen
 LLAMA_CPP     ?= $(BUILD)/llama.cpp
-RELEASE       := d921ad0
-RELEASED      := $(BUILD)/$(RELEASE)
 
 # An interpreter that is given on the command line is used as it is.
 REFERENCE_PYTHON ?= $(BUILD)/reference/bin/python
@@ -37,7 +34,7 @@ CHOSEN = $(if $(MODELS),-models '$(subst $(comma),|,$(MODELS))') $(if $(TARGETS)
 
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
-.PHONY: help demo test test-race test-purego test-downstream test-examples lint conformance compatibility cross differential \
+.PHONY: help demo test test-race test-purego test-downstream test-examples lint conformance cross differential \
 	formats training fuzz $(TOKGEN) bench-train bench-load \
 	record generate generate-examples check-generated dist bench bench-docs bench-peers bench-quick bench-chat bench-limits clean
 
@@ -53,11 +50,12 @@ test: ## Run the tests that need only Go
 # These take two minutes under the race detector, and use one goroutine.
 SEQUENTIAL = LanguageIsPythons|NoStringOfARequest|TemplateCannotRunAway|AHugeWordIsRefused|WarmCallsDoNotAllocate|TensorsExplain|ChunksEncodeEachByte
 test-race: ## Run the runtime's tests under the race detector
-	CGO_ENABLED=1 go test -race -skip '$(SEQUENTIAL)' ./runtime/... ./internal/engine/... ./internal/verbs
+	CGO_ENABLED=1 go test -race -skip '$(SEQUENTIAL)' ./runtime/... ./internal/engine/... ./internal/cli/verbs
 	CGO_ENABLED=1 go test -race -run 'Cores|Faults' ./train
 
 test-purego: ## Run the runtime's tests without assembly
-	go test -tags purego ./runtime/... ./internal/engine/... ./generated/... ./conformance/frozen/...
+	go test -tags purego ./runtime/... ./internal/engine/... ./generated/...
+	$(CONFORM) -targets purego
 
 test-downstream: ## Install and use tokgen from an empty module, as the README says
 	go test -tags downstream ./conformance/downstream
@@ -78,18 +76,14 @@ conformance: ## Compare with the answers in SHARED on every CPU tier (MODELS, TA
 	go test -count=1 ./runtime/chat -shared '$(abspath $(SHARED))'
 	go test -count=1 ./load -run Shared -shared '$(abspath $(SHARED))'
 
-compatibility: $(APIDIFF) $(RELEASED)/tokgen ## Check the API and the generated packages of the last release (MODELS)
-	conformance/apidiff.sh '$(APIDIFF)' '$(RELEASED)'
-	$(CONFORM_SHARED) $(CHOSEN) -targets released -released '$(RELEASED)/tokgen'
-
 cross: $(WAZERO) ## Test on emulated CPUs and WASI, and build for other systems (needs qemu-user-static)
-	GOARCH=arm64 go test -exec qemu-aarch64-static ./internal/engine/... ./conformance/frozen
-	GOARCH=arm64 go test -exec qemu-aarch64-static ./internal/plan ./internal/plan/family -run 'Sampled|Short|Bounds|SelfTest|AnyTable'
+	GOARCH=arm64 go test -exec qemu-aarch64-static ./internal/engine/... ./generated
+	GOARCH=arm64 go test -exec qemu-aarch64-static ./internal/compiler/plan ./internal/compiler/plan/family -run 'Sampled|Short|Bounds|SelfTest|AnyTable'
 	TOKGEN_GOARCH=arm64 TOKGEN_EXEC=qemu-aarch64-static go test -run EmittedKernels ./gen/internal/emit
 	$(CONFORM_SHARED) -models 'cl100k|llama-2' -targets arm64,s390x
 	PATH='$(dir $(WAZERO))':"$$PATH" $(CONFORM_SHARED) -models gpt2 -targets wasip1
 	GOTOOLCHAIN=$(SIMD_GO) GOEXPERIMENT=simd GOOS=wasip1 GOARCH=wasm \
-		go test -vet=off -exec '$(WAZERO) run' ./internal/plan/family -run 'Sampled/(o200k|BERT)' -kernel-texts 1000
+		go test -vet=off -exec '$(WAZERO) run' ./internal/compiler/plan/family -run 'Sampled/(o200k|BERT)' -kernel-texts 1000
 	$(CONFORM) -targets arm64,s390x,arm,riscv64,windows,darwin
 
 SEED      ?= 0
@@ -188,13 +182,6 @@ $(TOKGEN):
 
 $(BUILD)/llama.cpp:
 	micromamba create --yes --quiet --prefix '$@' --channel conda-forge 'llama.cpp=9222=cpu*'
-
-$(APIDIFF):
-	GOBIN='$(@D)' go install golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
-
-$(RELEASED)/tokgen:
-	mkdir -p '$(@D)' && git archive $(RELEASE) | tar -x -C '$(@D)'
-	go build -C '$(@D)' -buildvcs=false -o tokgen ./cmd/tokgen
 
 $(WAZERO):
 	GOBIN='$(@D)' go install github.com/tetratelabs/wazero/cmd/wazero@v1.12.0

@@ -7,8 +7,8 @@ import (
 	goformat "go/format"
 	"text/template"
 
+	"github.com/tokgen/tokgen/internal/compiler/plan/family"
 	"github.com/tokgen/tokgen/internal/format"
-	"github.com/tokgen/tokgen/internal/plan/family"
 )
 
 var (

@@ -7,8 +7,8 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	"github.com/tokgen/tokgen/asmgen/masks"
-	"github.com/tokgen/tokgen/internal/plan/family"
+	"github.com/tokgen/tokgen/internal/compiler/masks"
+	"github.com/tokgen/tokgen/internal/compiler/plan/family"
 )
 
 const splitSignature = "(atoms []byte, from, to int, starts, ends []uint32) (stop, nStarts, nEnds int)"

@@ -7,7 +7,7 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	"github.com/tokgen/tokgen/asmgen/masks"
+	"github.com/tokgen/tokgen/internal/compiler/masks"
 )
 
 func (s *avx2Splitter) jump(in masks.Instruction, ifZero bool, prefix string) {

@@ -4,7 +4,7 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
-	"github.com/tokgen/tokgen/asmgen/masks"
+	"github.com/tokgen/tokgen/internal/compiler/masks"
 )
 
 // splitPlaces holds the bytes 1 to 64 in an AVX-512 split kernel.

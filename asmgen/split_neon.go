@@ -6,8 +6,8 @@ import (
 	"math/bits"
 	"strings"
 
-	"github.com/tokgen/tokgen/asmgen/masks"
-	"github.com/tokgen/tokgen/internal/plan/family"
+	"github.com/tokgen/tokgen/internal/compiler/masks"
+	"github.com/tokgen/tokgen/internal/compiler/plan/family"
 )
 
 //go:embed split_neon.tmpl

@@ -3,7 +3,7 @@ package asmgen
 import (
 	"fmt"
 
-	"github.com/tokgen/tokgen/asmgen/masks"
+	"github.com/tokgen/tokgen/internal/compiler/masks"
 )
 
 // wasmForms take an instruction's Dst, A, B and Arg.

@@ -18,12 +18,11 @@ import (
 )
 
 var (
-	sharedFlag   = flag.String("shared", "", "check the models and pipelines of this conformance data `folder`, not testdata")
-	folderFlag   = flag.String("folder", "", "check the NAME.json and NAME.jsonl.gz files of this `folder`, not testdata")
-	modelsFlag   = flag.String("models", ".*", "check only tokenizers whose whole name matches this `regexp`")
-	targetsFlag  = flag.String("targets", hostTargets, "comma-separated `names` from target_test.go, or "+inProcess)
-	releasedFlag = flag.String("released", "", "the `program` tokgen of a release, for the target of that name")
-	toolsFlag    = flag.Bool("tools", true, "also run go vet and the self-tests of the native and small targets")
+	sharedFlag  = flag.String("shared", "", "check the models and pipelines of this conformance data `folder`, not testdata")
+	folderFlag  = flag.String("folder", "", "check the NAME.json and NAME.jsonl.gz files of this `folder`, not testdata")
+	modelsFlag  = flag.String("models", ".*", "check only tokenizers whose whole name matches this `regexp`")
+	targetsFlag = flag.String("targets", hostTargets, "comma-separated `names` from target_test.go, or "+inProcess)
+	toolsFlag   = flag.Bool("tools", true, "also run go vet and the self-tests of the native and small targets")
 )
 
 // A model is a tokenizer that has answers.
@@ -56,8 +55,6 @@ func TestGeneratedPackagesEqualTheReference(t *testing.T) {
 			t.Fatalf("-targets: no target is called %q", name)
 		case targets[i].small:
 			groups["small"] = targets[i : i+1]
-		case targets[i].released:
-			groups["released"] = targets[i : i+1]
 		default:
 			groups["fast"] = append(groups["fast"], targets[i])
 		}
@@ -99,7 +96,7 @@ func checkModule(t *testing.T, m *module, chosen []target) {
 			}
 		})
 	}
-	if *toolsFlag && slices.ContainsFunc(chosen, func(tg target) bool { return tg.name == "native" || tg.small || tg.released }) {
+	if *toolsFlag && slices.ContainsFunc(chosen, func(tg target) bool { return tg.name == "native" || tg.small }) {
 		t.Run("vet", func(t *testing.T) { m.run(t, nil, "go", "vet", "./...") })
 		t.Run("self-tests", func(t *testing.T) { m.run(t, nil, "go", "test", "-vet=off", "./...") })
 	}

@@ -51,11 +51,6 @@ func newModule(t *testing.T, models []model, tg target) *module {
 }
 
 func (m *module) generate(t *testing.T, model model, tg target) {
-	if tg.released {
-		m.write(t, model.pkg()+".json", string(model.source(t)))
-		m.run(t, nil, *releasedFlag, "generate", "-o", model.pkg(), model.pkg()+".json")
-		return
-	}
 	options := gen.Options{Package: model.pkg()}
 	if tg.small {
 		options.Profile = gen.Small

@@ -1,4 +1,4 @@
-"""Rebuilds internal/corpus/testdata: the same documents, as pyarrow and zstd write them."""
+"""Rebuilds internal/host/corpus/testdata: the same documents, as pyarrow and zstd write them."""
 
 import json
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-OUTPUT = Path(__file__).parent.parent / "internal/corpus/testdata"
+OUTPUT = Path(__file__).parent.parent / "internal/host/corpus/testdata"
 TEXTS = ["één", "", "two\r\n🙂", "één"] * 5
 
 

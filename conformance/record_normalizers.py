@@ -11,7 +11,7 @@ from pathlib import Path
 from reference import charsmap
 from reference.answers import Json, Reference
 
-OUT = Path(__file__).resolve().parent.parent / "internal/plan/normalizer/testdata/answers.jsonl.gz"
+OUT = Path(__file__).resolve().parent.parent / "internal/compiler/plan/normalizer/testdata/answers.jsonl.gz"
 
 ALPHABETS = [
     "aeAEnsZ09 .,<=`'-",

@@ -3,7 +3,7 @@
 With no arguments it rewrites the checked-in answers. For a larger run:
 
     record_regex.py --patterns 50000 --seed 2 --out /tmp/matches.jsonl.gz
-    go test ./internal/plan/matcher -run Reference -answers /tmp/matches.jsonl.gz
+    go test ./internal/compiler/plan/matcher -run Reference -answers /tmp/matches.jsonl.gz
 """
 
 import argparse
@@ -17,8 +17,8 @@ from reference.answers import write_cases
 
 ROOT = Path(__file__).parent.parent
 PROPERTIES = ROOT / "tables" / "ucd" / "properties.txt"
-CLASSES = ROOT / "internal" / "regex" / "testdata" / "classes.tsv"
-MATCHER = ROOT / "internal" / "plan" / "matcher" / "testdata"
+CLASSES = ROOT / "internal" / "compiler" / "regex" / "testdata" / "classes.tsv"
+MATCHER = ROOT / "internal" / "compiler" / "plan" / "matcher" / "testdata"
 
 POSIX = "alnum alpha ascii blank cntrl digit graph lower print punct space upper word xdigit"
 SHORTHANDS = r"\w \W [\w] [\W] \p{Word} \P{Word} \s \S \d \D \h \H . (?m:.) \N \O \p{^L} \P{^L} [^\p{L}&&\p{Han}]"

@@ -15,7 +15,7 @@ from reference import components as c
 from reference import texts
 from reference.answers import Json, Reference, write_cases
 
-PLAN = Path(__file__).parent.parent / "internal" / "plan"
+PLAN = Path(__file__).parent.parent / "internal" / "compiler" / "plan"
 BEHAVIORS = ("Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous")
 SCHEMES = ("always", "first", "never")
 PATTERNS = (

@@ -14,7 +14,6 @@ import (
 type target struct {
 	name     string
 	small    bool     // generate with the small profile
-	released bool     // generate with -released
 	platform string   // GOOS/GOARCH, if not the host's
 	tags     string   // build tags
 	godebug  string   // switches CPU features off
@@ -34,7 +33,6 @@ var targets = []target{
 	{name: "scalar", godebug: "cpu.avx512f=off,cpu.avx2=off", missing: !cpu.X86.HasAVX2},
 	{name: "purego", tags: "purego"},
 	{name: "small", small: true},
-	{name: "released", released: true},
 	{name: "arm64", platform: "linux/arm64", emulator: []string{"qemu-aarch64-static"}},
 	{name: "s390x", platform: "linux/s390x", emulator: []string{"qemu-s390x-static"}},
 	{name: "arm", platform: "linux/arm", emulator: []string{"qemu-arm-static"}},

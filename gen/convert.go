@@ -1,6 +1,6 @@
 package gen
 
-import "github.com/tokgen/tokgen/internal/console"
+import "github.com/tokgen/tokgen/internal/cli/console"
 
 // Convert returns a source as a tokenizer.json. It refuses what [Generate] refuses, and warns
 // through o.Log where that format cannot give the source's ids.
@@ -10,6 +10,6 @@ func Convert(source Source, o Options) ([]byte, error) {
 		return nil, err
 	}
 	data, warnings, err := p.Spec.JSON()
-	console.Warn(o.Log, warnings)
+	terminal.Warn(o.Log, warnings)
 	return data, err
 }

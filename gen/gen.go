@@ -13,9 +13,9 @@ import (
 	"strings"
 
 	"github.com/tokgen/tokgen/gen/internal/emit"
-	"github.com/tokgen/tokgen/internal/console"
-	"github.com/tokgen/tokgen/internal/plan"
-	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/internal/compiler/plan"
+	"github.com/tokgen/tokgen/internal/compiler/spec"
+	"github.com/tokgen/tokgen/internal/host/terminal"
 )
 
 // Profile says what a package is tuned for. Every profile gives the same ids.
@@ -80,7 +80,7 @@ func compile(source Source, o Options) (*plan.Plan, error) {
 	}
 	p, err := plan.CompileSource(s, o.Profile == Small)
 	if err == nil {
-		console.Warn(o.Log, p.Unit.Warnings)
+		terminal.Warn(o.Log, p.Unit.Warnings)
 	}
 	return p, err
 }

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/format"
-	"github.com/tokgen/tokgen/internal/spec"
 )
 
 // Report describes a tokenizer and what tokgen makes of it.

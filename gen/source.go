@@ -4,8 +4,8 @@ import (
 	"context"
 	"io"
 
-	"github.com/tokgen/tokgen/internal/source"
-	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/internal/compiler/source"
+	"github.com/tokgen/tokgen/internal/compiler/spec"
 )
 
 // Source is a tokenizer as it was published.

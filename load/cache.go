@@ -16,10 +16,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tokgen/tokgen/internal/atomicfile"
+	"github.com/tokgen/tokgen/internal/compiler/spec"
+	"github.com/tokgen/tokgen/internal/engine/spread"
 	"github.com/tokgen/tokgen/internal/format"
-	"github.com/tokgen/tokgen/internal/spec"
-	"github.com/tokgen/tokgen/internal/spread"
+	"github.com/tokgen/tokgen/internal/host/atomicfile"
 )
 
 const (

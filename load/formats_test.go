@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/conformance/answers"
-	"github.com/tokgen/tokgen/internal/source"
-	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/internal/compiler/source"
+	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/load"
 	"github.com/tokgen/tokgen/runtime/tok"
 )

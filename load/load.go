@@ -12,10 +12,10 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/tokgen/tokgen/internal/console"
-	"github.com/tokgen/tokgen/internal/plan"
-	"github.com/tokgen/tokgen/internal/source"
-	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/internal/compiler/plan"
+	"github.com/tokgen/tokgen/internal/compiler/source"
+	"github.com/tokgen/tokgen/internal/compiler/spec"
+	"github.com/tokgen/tokgen/internal/host/terminal"
 	"github.com/tokgen/tokgen/runtime/chat"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
@@ -73,7 +73,7 @@ func (s *settings) load(src spec.Source) (*Model, error) {
 		e = entry{p.Data, p.Unit.Warnings}
 		slot.write(e)
 	}
-	console.Warn(s.log, e.warnings)
+	terminal.Warn(s.log, e.warnings)
 	m := &Model{Tokenizer: &tok.Tokenizer{Impl: plan.Interpret(e.blob)}}
 	if len(m.Tokenizer.Impl.Engine().Chat) > 0 {
 		m.Chat = &chat.Template{Tokenizer: m.Tokenizer}

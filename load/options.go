@@ -5,8 +5,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tokgen/tokgen/internal/source"
-	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/internal/compiler/source"
+	"github.com/tokgen/tokgen/internal/compiler/spec"
 )
 
 // An Option changes how a source is loaded.

@@ -6,9 +6,9 @@ import (
 	"io"
 	"slices"
 
-	"github.com/tokgen/tokgen/internal/console"
-	"github.com/tokgen/tokgen/internal/source"
-	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/internal/compiler/source"
+	"github.com/tokgen/tokgen/internal/compiler/spec"
+	"github.com/tokgen/tokgen/internal/host/terminal"
 )
 
 // maxToken is the longest token that a source may have, in bytes.
@@ -43,13 +43,13 @@ func (j *job) readLike() error {
 	if j.Tokenizer, err = src.Parse(); err != nil {
 		return err
 	}
-	console.Warn(log, j.Warnings)
+	terminal.Warn(log, j.Warnings)
 	data, warnings, err := j.JSON()
 	if err != nil || len(warnings) == 0 {
 		return err
 	}
 	if j.Extend > 0 {
-		console.Warn(log, warnings)
+		terminal.Warn(log, warnings)
 	}
 	j.Tokenizer, err = spec.Parse(data)
 	return err

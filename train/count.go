@@ -10,12 +10,12 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/tokgen/tokgen/internal/corpus"
+	"github.com/tokgen/tokgen/internal/compiler/plan"
+	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/engine"
 	"github.com/tokgen/tokgen/internal/engine/stage"
 	"github.com/tokgen/tokgen/internal/format"
-	"github.com/tokgen/tokgen/internal/plan"
-	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/internal/host/corpus"
 	"github.com/tokgen/tokgen/train/internal/words"
 )
 

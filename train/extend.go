@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/tokgen/tokgen/internal/compiler/plan"
+	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/engine"
 	"github.com/tokgen/tokgen/internal/engine/stage"
-	"github.com/tokgen/tokgen/internal/plan"
-	"github.com/tokgen/tokgen/internal/spec"
 	"github.com/tokgen/tokgen/train/internal/words"
 )
 

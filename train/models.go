@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/train/internal/bpe"
 	"github.com/tokgen/tokgen/train/internal/unigram"
 	"github.com/tokgen/tokgen/train/internal/words"

@@ -15,11 +15,11 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/tokgen/tokgen/internal/console"
-	"github.com/tokgen/tokgen/internal/corpus"
-	"github.com/tokgen/tokgen/internal/corpus/codecs"
+	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/engine/vocab"
-	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/internal/host/corpus"
+	"github.com/tokgen/tokgen/internal/host/corpus/codecs"
+	"github.com/tokgen/tokgen/internal/host/terminal"
 	"github.com/tokgen/tokgen/train/internal/words"
 )
 
@@ -111,7 +111,7 @@ type job struct {
 	Options
 	*spec.Tokenizer                 // the base, which becomes the result
 	ctx             context.Context //nolint:containedctx // a job is one call
-	bar             console.Bar
+	bar             terminal.Bar
 	counts          *words.Counts
 	spelling        vocab.Spelling // of the counted words
 }
@@ -120,7 +120,7 @@ func run(ctx context.Context, o Options, read func(*counting) error) ([]byte, er
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
-	j := &job{Options: o, ctx: ctx, bar: console.Bar{Out: o.Log, Terminal: console.IsTerminal(o.Log)}}
+	j := &job{Options: o, ctx: ctx, bar: terminal.Bar{Out: o.Log, Terminal: terminal.Is(o.Log)}}
 	defer j.bar.Erase()
 	if err := j.setBase(); err != nil {
 		return nil, err
@@ -146,7 +146,7 @@ func run(ctx context.Context, o Options, read func(*counting) error) ([]byte, er
 
 func (j *job) warnf(format string, args ...any) {
 	j.bar.Erase()
-	console.Warn(j.Log, []string{fmt.Sprintf(format, args...)})
+	terminal.Warn(j.Log, []string{fmt.Sprintf(format, args...)})
 }
 
 // progress shows that done of total is done, and returns an error if the job is to end.

@@ -20,7 +20,7 @@ import (
 
 	"github.com/tokgen/tokgen/conformance/answers"
 	"github.com/tokgen/tokgen/gen/gentest"
-	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/load"
 	"github.com/tokgen/tokgen/runtime/tok"
 	"github.com/tokgen/tokgen/train"

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tokgen/tokgen/internal/console"
-	"github.com/tokgen/tokgen/internal/corpus"
+	"github.com/tokgen/tokgen/internal/host/corpus"
+	"github.com/tokgen/tokgen/internal/host/terminal"
 	"github.com/tokgen/tokgen/runtime/chat"
 )
 
@@ -94,8 +94,8 @@ func (v *chatVerb) print(c *chat.Template, r *chat.Request, out io.Writer) error
 	if err != nil {
 		return err
 	}
-	if console.IsTerminal(out) {
-		text = strings.TrimSuffix(console.Printable(text, "\n\t"), "\n") + "\n"
+	if terminal.Is(out) {
+		text = strings.TrimSuffix(terminal.Printable(text, "\n\t"), "\n") + "\n"
 	}
 	_, err = io.WriteString(out, text)
 	return err

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tokgen/tokgen/internal/compare"
-	"github.com/tokgen/tokgen/internal/corpus"
+	"github.com/tokgen/tokgen/internal/cli/compare"
+	"github.com/tokgen/tokgen/internal/host/corpus"
 	"github.com/tokgen/tokgen/load"
 )
 

@@ -13,7 +13,7 @@ import (
 	"slices"
 
 	"github.com/tokgen/tokgen/gen"
-	"github.com/tokgen/tokgen/internal/console"
+	"github.com/tokgen/tokgen/internal/cli/console"
 )
 
 const generateSynopsis = "tokgen generate -o DIR [-pkg NAME] [-check] [-profile fast|small] [-cmd DIR] [-sha256 HEX] [-chat-template FILE] SOURCE"

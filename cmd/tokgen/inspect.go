@@ -11,7 +11,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/tokgen/tokgen/gen"
-	"github.com/tokgen/tokgen/internal/console"
+	"github.com/tokgen/tokgen/internal/host/terminal"
 )
 
 const inspectSynopsis = "tokgen inspect [-json] SOURCE"
@@ -62,7 +62,7 @@ func printJSON(out io.Writer, v any) error {
 		return err
 	}
 	for _, r := range raw.String() {
-		if r > '~' && console.Obeyed(r) {
+		if r > '~' && terminal.Obeyed(r) {
 			fmt.Fprintf(&escaped, `\u%04x`, r)
 		} else {
 			escaped.WriteRune(r)
@@ -75,7 +75,7 @@ func printJSON(out io.Writer, v any) error {
 func printReport(out io.Writer, r *gen.Report) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	row := func(name, format string, args ...any) {
-		fmt.Fprintf(w, "  %s\t%s\n", console.Printable(name, ""), console.Printable(strings.TrimSpace(fmt.Sprintf(format, args...)), ""))
+		fmt.Fprintf(w, "  %s\t%s\n", terminal.Printable(name, ""), terminal.Printable(strings.TrimSpace(fmt.Sprintf(format, args...)), ""))
 	}
 	fmt.Fprintln(w, "Source")
 	row("sha256", "%s", r.SHA256)

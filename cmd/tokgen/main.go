@@ -12,10 +12,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tokgen/tokgen/internal/console"
-	"github.com/tokgen/tokgen/internal/corpus"
-	"github.com/tokgen/tokgen/internal/corpus/codecs"
-	"github.com/tokgen/tokgen/internal/verbs"
+	"github.com/tokgen/tokgen/internal/cli/console"
+	"github.com/tokgen/tokgen/internal/cli/verbs"
+	"github.com/tokgen/tokgen/internal/host/corpus"
+	"github.com/tokgen/tokgen/internal/host/corpus/codecs"
+	"github.com/tokgen/tokgen/internal/host/terminal"
 )
 
 // The exit statuses.
@@ -119,5 +120,5 @@ func newVerb(name string) verb {
 
 // say prints one line of a message.
 func say(w io.Writer, format string, args ...any) {
-	fmt.Fprintln(w, "tokgen:", console.Printable(fmt.Sprintf(format, args...), ""))
+	fmt.Fprintln(w, "tokgen:", terminal.Printable(fmt.Sprintf(format, args...), ""))
 }

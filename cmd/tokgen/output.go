@@ -7,8 +7,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/tokgen/tokgen/internal/atomicfile"
-	"github.com/tokgen/tokgen/internal/console"
+	"github.com/tokgen/tokgen/internal/cli/console"
+	"github.com/tokgen/tokgen/internal/host/atomicfile"
 )
 
 // checkOutput finds what would keep a file from being written, before the work is done.

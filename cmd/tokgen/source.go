@@ -13,7 +13,7 @@ import (
 	"strconv"
 
 	"github.com/tokgen/tokgen/gen"
-	"github.com/tokgen/tokgen/internal/source"
+	"github.com/tokgen/tokgen/internal/compiler/source"
 	"github.com/tokgen/tokgen/load"
 	"github.com/tokgen/tokgen/runtime/tok"
 )

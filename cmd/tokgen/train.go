@@ -4,7 +4,7 @@ import (
 	"context"
 	"flag"
 
-	"github.com/tokgen/tokgen/internal/corpus"
+	"github.com/tokgen/tokgen/internal/host/corpus"
 	"github.com/tokgen/tokgen/train"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tokgen/tokgen/internal/compare"
+	"github.com/tokgen/tokgen/internal/cli/compare"
 )
 
 func TestTrainAndCompare(t *testing.T) {

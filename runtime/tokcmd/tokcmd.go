@@ -3,7 +3,7 @@
 package tokcmd
 
 import (
-	"github.com/tokgen/tokgen/internal/verbs"
+	"github.com/tokgen/tokgen/internal/cli/verbs"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 

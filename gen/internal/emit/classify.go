@@ -6,7 +6,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/tokgen/tokgen/asmgen"
-	"github.com/tokgen/tokgen/internal/plan/unit"
+	"github.com/tokgen/tokgen/internal/compiler/plan/unit"
 )
 
 // classifiers writes the classify kernels for each architecture, and returns their lists.

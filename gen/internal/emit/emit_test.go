@@ -14,17 +14,17 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/internal/compiler/plan"
+	"github.com/tokgen/tokgen/internal/compiler/plan/family"
+	"github.com/tokgen/tokgen/internal/compiler/plan/matcher"
+	"github.com/tokgen/tokgen/internal/compiler/plan/pretokenizer"
+	"github.com/tokgen/tokgen/internal/compiler/plan/unit"
+	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/engine"
 	"github.com/tokgen/tokgen/internal/engine/match"
 	"github.com/tokgen/tokgen/internal/engine/pretok"
 	"github.com/tokgen/tokgen/internal/engine/scan"
 	"github.com/tokgen/tokgen/internal/engine/stage"
-	"github.com/tokgen/tokgen/internal/plan"
-	"github.com/tokgen/tokgen/internal/plan/family"
-	"github.com/tokgen/tokgen/internal/plan/matcher"
-	"github.com/tokgen/tokgen/internal/plan/pretokenizer"
-	"github.com/tokgen/tokgen/internal/plan/unit"
-	"github.com/tokgen/tokgen/internal/spec"
 	"github.com/tokgen/tokgen/tables"
 	"github.com/tokgen/tokgen/tables/ucd"
 )
@@ -91,7 +91,7 @@ func TestEmittedAutomata(t *testing.T) {
 		Pattern string
 		Cases   []struct{ Text string }
 	}
-	recorded, err := answers.ReadLines[answer]("../../../internal/plan/matcher/testdata/matches.jsonl.gz")
+	recorded, err := answers.ReadLines[answer]("../../../internal/compiler/plan/matcher/testdata/matches.jsonl.gz")
 	require.NoError(t, err)
 	u, rng := &unit.Unit{}, rand.New(rand.NewPCG(3, 4))
 	var steps []stage.PreTokenizer

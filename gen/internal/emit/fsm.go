@@ -6,8 +6,8 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/tokgen/tokgen/internal/plan/matcher"
-	"github.com/tokgen/tokgen/internal/plan/unit"
+	"github.com/tokgen/tokgen/internal/compiler/plan/matcher"
+	"github.com/tokgen/tokgen/internal/compiler/plan/unit"
 )
 
 // rereadLimit is how many times over a machine may read a text before it gives up.

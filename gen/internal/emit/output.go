@@ -7,7 +7,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
-	"github.com/tokgen/tokgen/internal/plan"
+	"github.com/tokgen/tokgen/internal/compiler/plan"
 )
 
 // Header is the first line of every generated text file, after the comment marker.

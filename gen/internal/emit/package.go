@@ -6,8 +6,8 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/tokgen/tokgen/internal/compiler/plan"
 	"github.com/tokgen/tokgen/internal/format"
-	"github.com/tokgen/tokgen/internal/plan"
 )
 
 // Options name the package and its source.

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/conformance/answers"
-	"github.com/tokgen/tokgen/internal/plan"
-	"github.com/tokgen/tokgen/internal/spec"
+	"github.com/tokgen/tokgen/internal/compiler/plan"
+	"github.com/tokgen/tokgen/internal/compiler/spec"
 )
 
 func generate(t *testing.T, name string) map[string][]byte {

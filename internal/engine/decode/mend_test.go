@@ -12,7 +12,7 @@ import (
 	"github.com/tokgen/tokgen/internal/engine/guard"
 )
 
-// Whole decoders are compared with the reference in internal/plan/decoder.
+// Whole decoders are compared with the reference in internal/compiler/plan/decoder.
 
 // edgeBytes has the first and last byte of each range that UTF-8 tells apart.
 const edgeBytes = "\x00\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0\xc1\xc2\xdf\xe0\xe1\xec\xed\xee\xef\xf0\xf1\xf3\xf4\xf5\xff"

@@ -13,7 +13,7 @@ import (
 	"github.com/tokgen/tokgen/internal/format/normfmt"
 )
 
-// The steps are compared with the reference in internal/plan/pretokenizer, which can
+// The steps are compared with the reference in internal/compiler/plan/pretokenizer, which can
 // build them. The tests here check the fast paths against slow ones.
 
 func randomText(rng *rand.Rand, size int, parts ...string) string {

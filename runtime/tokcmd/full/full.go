@@ -2,8 +2,8 @@
 package full
 
 import (
-	"github.com/tokgen/tokgen/internal/corpus/codecs"
-	"github.com/tokgen/tokgen/internal/verbs"
+	"github.com/tokgen/tokgen/internal/cli/verbs"
+	"github.com/tokgen/tokgen/internal/host/corpus/codecs"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 

@@ -9,7 +9,7 @@ package bpe
 import (
 	"container/heap"
 
-	"github.com/tokgen/tokgen/internal/pairs"
+	"github.com/tokgen/tokgen/internal/compiler/pairs"
 	"github.com/tokgen/tokgen/train/internal/words"
 )
 

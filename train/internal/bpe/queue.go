@@ -1,6 +1,6 @@
 package bpe
 
-import "github.com/tokgen/tokgen/internal/pairs"
+import "github.com/tokgen/tokgen/internal/compiler/pairs"
 
 // A queue is a heap of pairs by the counts that they had, which may have fallen since.
 type queue []queued

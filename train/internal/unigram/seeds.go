@@ -3,7 +3,7 @@ package unigram
 import (
 	"slices"
 
-	"github.com/tokgen/tokgen/internal/spread"
+	"github.com/tokgen/tokgen/internal/engine/spread"
 	"github.com/tokgen/tokgen/train/internal/words"
 )
 

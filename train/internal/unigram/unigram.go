@@ -12,7 +12,7 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/tokgen/tokgen/internal/spread"
+	"github.com/tokgen/tokgen/internal/engine/spread"
 	"github.com/tokgen/tokgen/train/internal/words"
 )
 

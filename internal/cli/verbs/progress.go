@@ -1,0 +1,40 @@
+package verbs
+
+import (
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/tokgen/tokgen/internal/host/corpus"
+	"github.com/tokgen/tokgen/internal/host/terminal"
+)
+
+// progress reports on a dataset.
+type progress struct {
+	terminal.Bar
+	read  *atomic.Int64 // bytes of the files as stored
+	began time.Time
+}
+
+func (p *progress) start(files []string, read *atomic.Int64) (err error) {
+	p.Terminal, p.began, p.read = terminal.Is(p.Out), time.Now(), read
+	p.Total, err = corpus.Size(files)
+	return err
+}
+
+func (p *progress) update(documents, tokens int64) {
+	p.Update(p.read.Load(), func() string {
+		read := float64(p.read.Load()) / 1e6
+		return fmt.Sprintf("%.0f MB, %d documents, %d tokens, %.0f MB/s", read, documents, tokens, read/time.Since(p.began).Seconds())
+	})
+}
+
+func (p *progress) summarize(ids, offsets *npyFile) {
+	if p.Out == nil {
+		return
+	}
+	p.Erase()
+	fmt.Fprintf(p.Out, "%s: %d tokens as uint%d\n%s: %d documents\nRead %.1f MB in %.1f s.\n",
+		printable(ids.path), ids.length(), 8*ids.width, printable(offsets.path), offsets.length()-1,
+		float64(p.read.Load())/1e6, time.Since(p.began).Seconds())
+}

@@ -1,0 +1,80 @@
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tokgen/tokgen/internal/compiler/plan/unit"
+	"github.com/tokgen/tokgen/internal/compiler/spec"
+	"github.com/tokgen/tokgen/internal/engine"
+	"github.com/tokgen/tokgen/internal/engine/added"
+	"github.com/tokgen/tokgen/internal/format"
+	"github.com/tokgen/tokgen/internal/jinja"
+	"github.com/tokgen/tokgen/internal/jinja/parse"
+)
+
+// packChat stores the chat templates for package chat: a block of the configured tokens, each a
+// keyword with its text, then the default template and any for tools. It also returns the texts
+// that they spell out.
+func packChat(u *unit.Unit, t *spec.Tokenizer) (format.Table, []string, error) {
+	s, root := &t.Settings, jinja.Node{Op: jinja.Block, Kids: []jinja.Node{{Op: jinja.Block}}}
+	for _, name := range slices.Sorted(maps.Keys(s.Tokens)) {
+		root.Kids[0].Kids = append(root.Kids[0].Kids, jinja.Node{Op: jinja.Keyword, Text: name, Kids: []jinja.Node{{Op: jinja.StringConst, Text: s.Tokens[name]}}})
+	}
+	var literals []string
+	failed := false
+	for _, template := range s.Templates {
+		tree, err := parse.Template(template.Text)
+		switch {
+		case err != nil && s.TemplateIsGiven:
+			return nil, nil, fmt.Errorf("%s: %w", template.Origin, err)
+		case err != nil:
+			if !s.NoChat {
+				u.Warnings = append(u.Warnings, fmt.Sprintf("%s: %v; Chat is left out", template.Origin, err))
+			}
+			literals, failed = append(literals, template.Text), true
+		default:
+			literals, root.Kids = append(literals, parse.Literals(&tree)...), append(root.Kids, tree)
+		}
+	}
+	if failed || len(s.Templates) == 0 || s.NoChat {
+		return nil, literals, nil
+	}
+	data := root.Encode()
+	u.Note("chat", fmt.Sprintf("the template of %s is stored in %d bytes", s.Templates[0].Origin, len(data)))
+	return format.NewTable(data), literals, nil
+}
+
+// controlTest returns the definition of a control token for a source whose chat templates spell
+// out these texts.
+func controlTest(t *spec.Tokenizer, literals []string) func(spec.AddedToken) bool {
+	outside := map[string]bool{}
+	for _, a := range t.Added {
+		outside[a.Content] = true
+	}
+	for _, token := range t.Model.Vocab {
+		delete(outside, token.Text)
+	}
+	spelled := strings.Join(literals, "\x00")
+	return func(a spec.AddedToken) bool {
+		switch {
+		case a.Special || outside[a.Content] && added.LooksLikeControl(a.Content):
+			return true
+		case t.Settings.Controls != nil:
+			return slices.Contains(t.Settings.Controls, a.Content)
+		}
+		return strings.Contains(spelled, a.Content) && strings.TrimFunc(a.Content, jinja.IsSpace) != ""
+	}
+}
+
+// roles finds the configured tokens.
+func roles(t *spec.Tokenizer, m *engine.Model) (ids [format.Roles]uint32) {
+	for role, name := range spec.RoleNames() {
+		if id, ok := m.ID(t.Settings.Tokens[name]); ok && t.Settings.Tokens[name] != "" {
+			ids[role] = id + 1
+		}
+	}
+	return ids
+}

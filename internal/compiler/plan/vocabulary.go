@@ -1,0 +1,109 @@
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/tokgen/tokgen/internal/compiler/plan/decoder"
+	"github.com/tokgen/tokgen/internal/compiler/plan/model"
+	"github.com/tokgen/tokgen/internal/compiler/plan/unit"
+	"github.com/tokgen/tokgen/internal/compiler/spec"
+	"github.com/tokgen/tokgen/internal/engine"
+	"github.com/tokgen/tokgen/internal/engine/spread"
+	"github.com/tokgen/tokgen/internal/engine/vocab"
+	"github.com/tokgen/tokgen/runtime/tok"
+	"github.com/tokgen/tokgen/tables"
+)
+
+// addVocabulary stores every token's text, and the tables that lead back to its id.
+func addVocabulary(t *spec.Tokenizer, added []addedToken, spelling vocab.Spelling, m *model.Model) vocab.Vocabulary {
+	words := spread.Start(func() vocab.WordTable { return tables.WordTable(m.Words, m.Longest) })
+	size := 0
+	if n := len(t.Model.Vocab); n > 0 {
+		size = int(t.Model.Vocab[n-1].ID) + 1
+	}
+	if n := len(added); n > 0 {
+		size = max(size, int(added[n-1].ID)+1)
+	}
+	names, text, others := make([]*string, size), make([]string, size), map[string]uint32{}
+	asIs := make([]bool, size)
+	name := func(id uint32, name *string) {
+		stored, ok := spelling.Store(*name)
+		names[id], text[id], asIs[id] = name, stored, !ok || *name == ""
+	}
+	for i := range t.Model.Vocab {
+		token := &t.Model.Vocab[i]
+		isAlias := names[token.ID] != nil
+		if !isAlias {
+			name(token.ID, &token.Text)
+		}
+		if isAlias || asIs[token.ID] || token.Hidden {
+			others[token.Text] = token.ID
+		}
+	}
+	var renamed []string
+	var renamedIDs, verbatim []uint32
+	for _, a := range added {
+		own := names[a.ID]
+		if own == nil || *own != a.Content {
+			others[a.Content] = a.ID
+		}
+		if own == nil {
+			name(a.ID, &a.name)
+		} else if *own != a.name {
+			renamed, renamedIDs = append(renamed, a.name), append(renamedIDs, a.ID)
+		}
+	}
+	for id, set := range asIs {
+		if set {
+			verbatim = append(verbatim, uint32(id))
+		}
+	}
+	v := vocab.Vocabulary{
+		Spelling: spelling, Text: tables.Strings(text), Verbatim: tables.Numbers(verbatim),
+		Words: words(), Aliased: t.Model.Aliased(),
+	}
+	if len(renamed) > 0 {
+		v.Renamed, v.RenamedIDs = tables.Strings(renamed), tables.Numbers(renamedIDs)
+	}
+	if len(others) > 0 {
+		sorted, ids := slices.Sorted(maps.Keys(others)), make([]uint32, len(others))
+		for i, name := range sorted {
+			ids[i] = others[name]
+		}
+		v.Others, v.OtherIDs = tables.Strings(sorted), tables.Numbers(ids)
+	}
+	return v
+}
+
+// decoderTokens lists the ids as decoding sees them. The reference skips a token by its
+// text, so a special one whose normalized text differs is not skipped.
+func decoderTokens(t *spec.Tokenizer, v *vocab.Vocabulary) []decoder.Token {
+	special := map[string]bool{}
+	for _, a := range t.Added {
+		special[a.Content] = special[a.Content] || a.Special
+	}
+	tokens := make([]decoder.Token, v.Text.Len())
+	for id := range tokens {
+		text, known := v.Token(uint32(id))
+		tokens[id] = decoder.Token{Text: text, Known: known, Special: known && special[text]}
+	}
+	return tokens
+}
+
+// spelledSpecials counts the special tokens that their own spelling yields as plain text.
+func spelledSpecials(u *unit.Unit, t *spec.Tokenizer, m *engine.Model) int {
+	tokenizer, n := &tok.Tokenizer{Impl: m}, 0
+	for _, a := range t.Added {
+		// Outside Unigram, the unknown token comes from its spelling only as any unknown text does.
+		unknown := t.Model.HasUnk && a.ID == t.Model.UnkID && t.Model.Type != "Unigram"
+		if a.Special && !unknown && slices.Contains(tokenizer.Encode(a.Content), a.ID) {
+			n++
+		}
+	}
+	if n > 0 {
+		u.Note("special tokens", fmt.Sprintf("the vocabulary spells %d of its special tokens, so plain text yields them even without ParseSpecial", n))
+	}
+	return n
+}
