@@ -1,5 +1,5 @@
 # `make test` and `make demo` need only Go. Other targets install their tools under build/.
-# docs/testing.md describes every target and variable.
+# docs/internals/testing.md describes every target and variable.
 
 SHARED ?= ../shared
 PYTHON ?= python3

@@ -6,7 +6,7 @@
 //	bench limits  generation, binary size, cold start, memory and hostile input
 //	bench docs    measures nothing, and draws the manual's summary and chart from docs/peers.tsv
 //
-// docs/testing.md gives the method.
+// docs/internals/testing.md gives the method.
 package main
 
 import (

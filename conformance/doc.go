@@ -1,3 +1,3 @@
 // Package conformance tests generated packages against answers recorded from Hugging Face
-// tokenizers. It has only tests; docs/testing.md describes them and the scripts that record.
+// tokenizers. It has only tests; docs/internals/testing.md describes them and the scripts that record.
 package conformance

@@ -11,7 +11,7 @@ import (
 	"github.com/tokgen/tokgen/tables/ucd"
 )
 
-// The limits, which docs/regex.md states.
+// The limits, which docs/internals/regex.md states.
 const (
 	MaxStates = 4096 // of either automaton, before it is minimised
 	MaxAtoms  = 127  // and as many symbols
