@@ -112,7 +112,19 @@ fuzz: ## Run each fuzz target for FUZZTIME
 record: $(RECORD_ENV) $(LLAMA_CPP) ## Record the tests' answers again from the references (needs micromamba)
 	for script in conformance/record_*.py; do LLAMA_CPP='$(LLAMA_CPP)' $(RECORD_PYTHON) $$script || exit 1; done
 
-generate: ## Regenerate the checked-in packages and assembly
+# Where SHARED has OpenAI's rank files, openai:// finds them in a cache and needs no network. It
+# still checks their hashes. tiktoken's cache names a file by the SHA-1 of its URL.
+ifneq ($(wildcard $(SHARED)/models/o200k_base.tiktoken.gz),)
+CACHED_CL100K := $(BUILD)/tiktoken/9b5ad71b2ce5302211f9c61530b329a4922fc6a4
+CACHED_O200K  := $(BUILD)/tiktoken/fb374d419588a4632f3f557e76b4b70aebbca790
+$(CACHED_CL100K): $(SHARED)/models/cl100k_base.tiktoken.gz
+$(CACHED_O200K): $(SHARED)/models/o200k_base.tiktoken.gz
+$(CACHED_CL100K) $(CACHED_O200K):
+	mkdir -p '$(@D)' && gzip -dc '$^' > '$@'
+generate: export TIKTOKEN_CACHE_DIR := $(BUILD)/tiktoken
+endif
+
+generate: $(CACHED_CL100K) $(CACHED_O200K) ## Regenerate the checked-in packages and assembly
 	go generate ./...
 
 # The downstream example does not compile without its generated code, which is not checked in.
