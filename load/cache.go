@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tokgen/tokgen/internal/compiler/plan"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/engine/spread"
 	"github.com/tokgen/tokgen/internal/format"
@@ -68,7 +69,7 @@ func newSlot(dir string, s spec.Source, small bool) slot {
 		return ""
 	}
 	key := sha256.New()
-	fmt.Fprintf(key, "%q %d %v %v %v %q %x", version(), format.Version, small, s.NoChat, s.Template != nil, s.Template, digest(s.Data))
+	fmt.Fprintf(key, "%q %s %d %v %v %v %q %x", version(), format.Name, plan.Version, small, s.NoChat, s.Template != nil, s.Template, digest(s.Data))
 	if e := s.Encoding; e != nil {
 		fmt.Fprintf(key, " %q %q %#v", e.Name, e.Pattern, e.Special)
 	}

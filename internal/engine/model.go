@@ -21,7 +21,8 @@ import (
 	"github.com/tokgen/tokgen/internal/format"
 )
 
-// Model is a whole tokenizer.
+// Model is a whole tokenizer. Its exported fields, and those of all that it points to, are the
+// schema of a blob: to change one is to change format.Name.
 type Model struct {
 	Added           added.AddedTokens // matched in the original text
 	Normalizers     []stage.Normalizer
@@ -57,7 +58,7 @@ type Model struct {
 	Chat format.Table
 
 	// Blob holds the tables, if they lie in one.
-	Blob string
+	Blob string `blob:"-"`
 
 	cache      atomic.Pointer[cache.Cache]
 	preloaded  atomic.Bool

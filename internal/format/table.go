@@ -1,5 +1,5 @@
-// Package format defines the blob that the generator writes and the runtime reads: its
-// directory, the layout of its tables, and its hashes.
+// Package format defines the blob that holds a model: its writer and reader, the layout of its
+// tables, and its hashes.
 package format
 
 import "unsafe"

@@ -4,73 +4,34 @@ package tokimpl
 
 import "github.com/tokgen/tokgen/internal/engine/bitsplit"
 
-// UseGPT2Splitter is the Step for the bit-parallel splitter of one family.
-func UseGPT2Splitter(kind string, s settings) any {
-	return s.splitter(kind, "GPT2", bitsplit.GPT2())
-}
+// The splitter of each family.
+var (
+	SplitGPT2     = Splitter{"GPT2", bitsplit.GPT2}
+	SplitCL100K   = Splitter{"CL100K", bitsplit.CL100K}
+	SplitO200K    = Splitter{"O200K", bitsplit.O200K}
+	SplitQwen     = Splitter{"Qwen", bitsplit.Qwen}
+	SplitTekken   = Splitter{"Tekken", bitsplit.Tekken}
+	SplitDeepSeek = Splitter{"DeepSeek", bitsplit.DeepSeek}
+	SplitTiktoken = Splitter{"Tiktoken", bitsplit.Tiktoken}
+	SplitKimi     = Splitter{"Kimi", bitsplit.Kimi}
+	SplitSeed     = Splitter{"Seed", bitsplit.Seed}
+	SplitBERT     = Splitter{"BERT", bitsplit.BERT}
+	SplitWords    = Splitter{"Words", bitsplit.Words}
+)
 
-// UseCL100KSplitter is the Step for the bit-parallel splitter of one family.
-func UseCL100KSplitter(kind string, s settings) any {
-	return s.splitter(kind, "CL100K", bitsplit.CL100K())
-}
-
-// UseO200KSplitter is the Step for the bit-parallel splitter of one family.
-func UseO200KSplitter(kind string, s settings) any {
-	return s.splitter(kind, "O200K", bitsplit.O200K())
-}
-
-// UseQwenSplitter is the Step for the bit-parallel splitter of one family.
-func UseQwenSplitter(kind string, s settings) any {
-	return s.splitter(kind, "Qwen", bitsplit.Qwen())
-}
-
-// UseTekkenSplitter is the Step for the bit-parallel splitter of one family.
-func UseTekkenSplitter(kind string, s settings) any {
-	return s.splitter(kind, "Tekken", bitsplit.Tekken())
-}
-
-// UseDeepSeekSplitter is the Step for the bit-parallel splitter of one family.
-func UseDeepSeekSplitter(kind string, s settings) any {
-	return s.splitter(kind, "DeepSeek", bitsplit.DeepSeek())
-}
-
-// UseTiktokenSplitter is the Step for the bit-parallel splitter of one family.
-func UseTiktokenSplitter(kind string, s settings) any {
-	return s.splitter(kind, "Tiktoken", bitsplit.Tiktoken())
-}
-
-// UseKimiSplitter is the Step for the bit-parallel splitter of one family.
-func UseKimiSplitter(kind string, s settings) any {
-	return s.splitter(kind, "Kimi", bitsplit.Kimi())
-}
-
-// UseSeedSplitter is the Step for the bit-parallel splitter of one family.
-func UseSeedSplitter(kind string, s settings) any {
-	return s.splitter(kind, "Seed", bitsplit.Seed())
-}
-
-// UseBERTSplitter is the Step for the bit-parallel splitter of one family.
-func UseBERTSplitter(kind string, s settings) any {
-	return s.splitter(kind, "BERT", bitsplit.BERT())
-}
-
-// UseWordsSplitter is the Step for the bit-parallel splitter of one family.
-func UseWordsSplitter(kind string, s settings) any {
-	return s.splitter(kind, "Words", bitsplit.Words())
-}
-
-func splitters() []Step {
-	return []Step{
-		UseGPT2Splitter,
-		UseCL100KSplitter,
-		UseO200KSplitter,
-		UseQwenSplitter,
-		UseTekkenSplitter,
-		UseDeepSeekSplitter,
-		UseTiktokenSplitter,
-		UseKimiSplitter,
-		UseSeedSplitter,
-		UseBERTSplitter,
-		UseWordsSplitter,
+// Splitters returns them all.
+func Splitters() []*Splitter {
+	return []*Splitter{
+		&SplitGPT2,
+		&SplitCL100K,
+		&SplitO200K,
+		&SplitQwen,
+		&SplitTekken,
+		&SplitDeepSeek,
+		&SplitTiktoken,
+		&SplitKimi,
+		&SplitSeed,
+		&SplitBERT,
+		&SplitWords,
 	}
 }

@@ -59,7 +59,7 @@ func (o *output) fail(name string, err error) {
 }
 
 // stamp names the constant that only one generation of a package has.
-func (o *output) stamp() string { return fmt.Sprintf("stamp%016X", o.Stamp) }
+func (o *output) stamp() string { return "stamp" + o.Stamp }
 
 // stamped starts a Go file that compiles only beside the others of its generation.
 func (o *output) stamped(constraint string) *jen.File {

@@ -7,7 +7,6 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/tokgen/tokgen/internal/compiler/plan"
-	"github.com/tokgen/tokgen/internal/format"
 )
 
 // Options name the package and its source.
@@ -24,6 +23,7 @@ const attributes = "# " + Header + "\n" + BlobName + " binary linguist-generated
 // Package returns the files of a plan's package, by name.
 func Package(p *plan.Plan, opts Options) (map[string][]byte, error) {
 	o := &output{Package: p.Package, pkg: opts.Package, files: map[string][]byte{".gitattributes": []byte(attributes)}}
+	o.guard()
 	o.pipeline()
 	o.api(p, opts)
 	o.selfTest(p)
@@ -70,15 +70,5 @@ func (o *output) api(p *plan.Plan, opts Options) {
 			}
 		}).Line()
 	}
-
-	version := func(a, b jen.Code) jen.Code {
-		return jen.Id("_").Op("=").Qual(tokimplPath, "EnforceVersion").Call(jen.Add(a).Op("-").Add(b))
-	}
-	f.Const().Defs(
-		jen.Comment("If this overflows, the package is too old for the runtime: generate it again."),
-		version(jen.Lit(format.Version), jen.Qual(tokimplPath, "MinVersion")),
-		jen.Comment("If this overflows, the runtime is too old for the package: update "+modulePath+"."),
-		version(jen.Qual(tokimplPath, "MaxVersion"), jen.Lit(format.Version)),
-	)
 	o.addGo("tokenizer.go", f)
 }

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -13,6 +14,7 @@ import (
 	"github.com/tokgen/tokgen/conformance/answers"
 	"github.com/tokgen/tokgen/internal/compiler/plan"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
+	"github.com/tokgen/tokgen/internal/format"
 )
 
 func generate(t *testing.T, name string) map[string][]byte {
@@ -48,13 +50,27 @@ func TestFilesOfTwoGenerationsGiveNoIDs(t *testing.T) {
 	}
 }
 
+func TestAPackageOfAnotherFormatSaysToGenerate(t *testing.T) {
+	t.Parallel()
+	files := generate(t, "gpt2")
+	files["abi.go"] = bytes.ReplaceAll(files["abi.go"], []byte(format.Name), []byte("0123abcd"))
+	// Another format may differ in any number of names.
+	for _, name := range []string{"automata.go", "pipeline.go"} {
+		files[name] = bytes.ReplaceAll(files[name], []byte("tokimpl."), []byte("tokimpl.Other"))
+	}
+	out, err := newModule(t, files).command(t, nil, "build", ".").CombinedOutput()
+	require.Error(t, err)
+	assert.Regexp(t, `^#.*\n\S*abi.go\S* undefined: tokimpl.Format_0123abcd_RunGoGenerate\n`, string(out))
+}
+
 func TestAProgramLinksOnlyWhatItsPackageNames(t *testing.T) {
 	t.Parallel()
 	m := newModule(t, generate(t, "gpt2"))
 	m.Go(t, nil, "build", "-o", "program")
 	symbols := m.Go(t, nil, "tool", "nm", "program")
 	require.Contains(t, symbols, "engine/bpe.")
-	for _, unused := range []string{"format1", "engine/unigram", "engine/norm", "SplitO200K"} {
+	require.Contains(t, symbols, "bitsplit.GPT2")
+	for _, unused := range []string{"engine/unigram", "engine/norm", "O200K", "anytable"} {
 		assert.False(t, strings.Contains(symbols, unused), unused) //nolint:testifylint // the list is huge
 	}
 }

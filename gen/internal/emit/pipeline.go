@@ -1,23 +1,28 @@
 package emit
 
 import (
-	"fmt"
-	"reflect"
-	"runtime"
-	"strings"
-
 	"github.com/dave/jennifer/jen"
 
-	"github.com/tokgen/tokgen/runtime/tokimpl"
+	"github.com/tokgen/tokgen/internal/format"
 )
+
+// guard writes the file that sorts first, since the compiler prints only its first few errors.
+func (o *output) guard() {
+	f := o.goFile("")
+	f.Comment("If this is undefined, another version of tokgen wrote this package: run go generate.")
+	f.Const().Id("_").Op("=").Qual(tokimplPath, "Format_"+format.Name+"_RunGoGenerate")
+	o.addGo("abi.go", f)
+}
 
 // pipeline writes the blob, its code, and the declaration that hands both to the runtime.
 func (o *output) pipeline() {
 	o.files[BlobName] = o.Data
-	var steps []jen.Code
-	for _, step := range tokimpl.Needs(o.Pipeline()) {
-		name := runtime.FuncForPC(reflect.ValueOf(step).Pointer()).Name()
-		steps = append(steps, jen.Qual(tokimplPath, name[strings.LastIndex(name, ".")+1:]))
+	var kinds, splitters []jen.Code
+	for _, kind := range o.Kinds {
+		kinds = append(kinds, jen.Parens(jen.Op("*").Qual(tokimplPath, kind)).Call(jen.Nil()))
+	}
+	for _, family := range o.Families {
+		splitters = append(splitters, jen.Op("&").Qual(tokimplPath, "Split"+family))
 	}
 
 	f := o.goFile("")
@@ -25,7 +30,7 @@ func (o *output) pipeline() {
 	f.Comment("//go:embed " + BlobName)
 	f.Var().Id("blob").String().Line()
 	f.Comment("The blob and every other file carry this stamp.")
-	f.Const().Id(o.stamp()).Op("=").Id(fmt.Sprintf("0x%016X", o.Stamp)).Line()
+	f.Const().Id(o.stamp()).Op("=").Lit(o.Stamp).Line()
 	f.Comment("pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.")
 	f.Var().Id("pipeline").Op("=").Qual(tokimplPath, "Pipeline").CustomFunc(lines, func(g *jen.Group) {
 		g.Id("Blob").Op(":").Op("&").Id("blob")
@@ -35,7 +40,8 @@ func (o *output) pipeline() {
 				g.Id(field).Op(":").Index().Add(element).Values(items...)
 			}
 		}
-		list("Steps", jen.Qual(tokimplPath, "Step"), steps)
+		g.Id("Kinds").Op(":").Index().Any().Custom(lines, kinds...)
+		list("Splitters", jen.Op("*").Qual(tokimplPath, "Splitter"), splitters)
 		list("Automata", jen.Qual(tokimplPath, "Automaton"), o.machines())
 		list("Classifiers", jen.Op("*").Qual(tokimplPath, "ClassifyKernels"), o.classifiers())
 	})

@@ -13,81 +13,53 @@ type Constant struct {
 	ID         uint32
 }
 
-// nameConstants gives each control token a name made of its ASCII letters and digits, with End for
-// a closing tag and Start for the tag that it closes. Every name is Token and then a capital or a
-// digit, which no other name in the package is.
+// nameConstants gives each control token one name, made of its ASCII letters and digits, with End
+// for a closing tag and Start for the tag that it closes. Every name is Token and then a capital or
+// a digit, which no other name in the package is. On a clash a special token keeps the name, or
+// else the one with the lowest id, and the others get their id after an underscore.
 func nameConstants(tokens []addedToken) []Constant {
-	constants, owner, named, texts := shortNames(tokens), map[string]uint32{}, map[uint32]bool{}, map[string]bool{}
-	for _, c := range constants {
-		owner[c.Name], named[c.ID] = c.ID, true
-	}
+	texts := map[string]bool{}
 	for _, a := range tokens {
 		texts[a.Content] = true
 	}
+	var constants []Constant
+	taken := map[string]bool{}
 	for _, a := range tokens {
-		name, tag := "Token"+cmp.Or(camelCase(a.Content), "ID"+strconv.Itoa(int(a.ID))), ""
-		if lead := len(a.Content) - len(strings.TrimLeft(a.Content, "<[|｜")); strings.HasPrefix(a.Content[lead:], "/") {
-			tag = "End"
-		} else if texts[a.Content[:lead]+"/"+a.Content[lead:]] {
-			tag = "Start"
-		}
-		names := []string{name + tag}
-		if tag == "Start" && !named[a.ID] {
-			names = append(names, name)
-		}
-		for i, name := range names {
-			id, taken := owner[name]
-			if !a.control || tag == "" && named[a.ID] || taken && (id == a.ID || i > 0) {
-				continue
-			}
-			if taken {
-				name += "_" + strconv.Itoa(int(a.ID))
-			}
-			if _, taken := owner[name]; !taken {
-				constants, owner[name] = append(constants, Constant{name, a.Content, a.ID}), a.ID
-			}
+		if tagSuffix(a.Content, texts) != "" {
+			taken["Token"+camelCase(a.Content)] = true // it would be mistaken for the tag
 		}
 	}
-	slices.SortStableFunc(constants, func(a, b Constant) int { return cmp.Compare(a.ID, b.ID) })
+	named := map[uint32]bool{}
+	for _, special := range []bool{true, false} {
+		for _, a := range tokens {
+			if !a.control || a.Special != special || named[a.ID] {
+				continue
+			}
+			id := strconv.Itoa(int(a.ID))
+			name := "Token" + cmp.Or(camelCase(a.Content), "ID"+id) + tagSuffix(a.Content, texts)
+			if taken[name] {
+				name += "_" + id
+			}
+			taken[name] = true
+			named[a.ID] = true
+			constants = append(constants, Constant{name, a.Content, a.ID})
+		}
+	}
+	slices.SortFunc(constants, func(a, b Constant) int { return cmp.Compare(a.ID, b.ID) })
 	return constants
 }
 
-// shortNames are those of the special tokens that are not numbered. Programs depend on them, so
-// they are given out first.
-func shortNames(tokens []addedToken) []Constant {
-	var all []Constant
-	stems := map[string]int{}
-	for _, a := range tokens {
-		if name := camelCase(a.Content); a.Special && name != "" {
-			all = append(all, Constant{"Token" + name, a.Content, a.ID})
-			if stem, numbered := cutNumber(name); numbered {
-				stems[stem]++
-			}
-		}
+// tagSuffix says whether text is a closing tag, or one that another of texts closes.
+func tagSuffix(text string, texts map[string]bool) string {
+	name := strings.TrimLeft(text, "<[|｜")
+	bracket := text[:len(text)-len(name)]
+	switch {
+	case strings.HasPrefix(name, "/"):
+		return "End"
+	case texts[bracket+"/"+name]:
+		return "Start"
 	}
-	var constants []Constant
-	owner := map[string]uint32{}
-	for _, c := range all {
-		if _, taken := owner[c.Name]; !taken {
-			owner[c.Name] = c.ID
-		}
-	}
-	for _, c := range all {
-		if stem, numbered := cutNumber(c.Name[len("Token"):]); numbered && (stems[stem] > 1 || isPlaceholder(c.Text)) {
-			continue
-		}
-		if owner[c.Name] != c.ID {
-			// A closing tag reads best with End. An underscore is in no other name.
-			if _, taken := owner[c.Name+"End"]; !taken && strings.Contains(c.Text, "/") {
-				c.Name += "End"
-			} else {
-				c.Name += "_" + strconv.Itoa(int(c.ID))
-			}
-			owner[c.Name] = c.ID
-		}
-		constants = append(constants, c)
-	}
-	return constants
+	return ""
 }
 
 func words(text string) []string {
@@ -102,16 +74,4 @@ func camelCase(text string) string {
 		b.WriteString(strings.ToUpper(word[:1]) + word[1:])
 	}
 	return b.String()
-}
-
-func cutNumber(name string) (stem string, numbered bool) {
-	stem = strings.TrimRight(name, "0123456789")
-	return stem, stem != name
-}
-
-// isPlaceholder reports whether a token's last word is a number, as in <SPECIAL_14>.
-func isPlaceholder(text string) bool {
-	all := words(text)
-	stem, _ := cutNumber(all[len(all)-1])
-	return stem == ""
 }

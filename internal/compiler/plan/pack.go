@@ -3,21 +3,24 @@ package plan
 import (
 	"bytes"
 	"slices"
-	"unsafe"
 
 	"github.com/tokgen/tokgen/internal/compiler/plan/unit"
 	"github.com/tokgen/tokgen/internal/compiler/regex"
 	"github.com/tokgen/tokgen/internal/engine"
+	"github.com/tokgen/tokgen/internal/engine/bitsplit"
 	"github.com/tokgen/tokgen/internal/engine/match"
 	"github.com/tokgen/tokgen/internal/engine/scan"
 	"github.com/tokgen/tokgen/internal/format"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
-	"github.com/tokgen/tokgen/tables"
 )
+
+// Version is raised when the same source gets another plan in the same format. Caches of
+// plans have it in their key.
+const Version = 1
 
 // A Package is a model as a blob, and the code that the blob refers to, in order.
 type Package struct {
-	tables.Blob
+	format.Blob
+	Families    []string // of its splitters
 	Automata    []*regex.Automaton
 	Classifiers []*scan.Classifier
 }
@@ -25,10 +28,12 @@ type Package struct {
 // Pack stores a planned model. Equal automata and equal atom tables share their code.
 func Pack(u *unit.Unit, m *engine.Model) *Package {
 	p := &Package{}
-	p.Blob = tables.Pack(m, func(pointer any) int {
+	p.Blob = format.Write(m, func(pointer any) int {
 		switch step := pointer.(type) {
 		case *scan.Classifier:
 			return enter(&p.Classifiers, step, func(c *scan.Classifier) bool { return bytes.Equal(c.Table, step.Table) })
+		case *bitsplit.BitSplitter:
+			enter(&p.Families, step.Family, func(family string) bool { return family == step.Family })
 		case *match.RegexMatcher:
 			if a := u.Automata[step]; a != nil {
 				return enter(&p.Automata, a, a.Equal)
@@ -45,14 +50,4 @@ func enter[T any](list *[]T, v T, equal func(T) bool) int {
 		*list = append(*list, v)
 	}
 	return slices.IndexFunc(*list, equal) + 1
-}
-
-// Pipeline returns what a generated package would declare, but with no generated code.
-func (p *Package) Pipeline() *tokimpl.Pipeline { return Interpret(p.Data) }
-
-// Interpret runs a blob, which must not change, without generated code.
-func Interpret(data []byte) *tokimpl.Pipeline {
-	// Safe because a finished blob is never written.
-	blob := unsafe.String(&data[0], len(data))
-	return &tokimpl.Pipeline{Blob: &blob, Stamp: format.Load64(blob[format.HeaderSize-8:]), Steps: tokimpl.AllSteps()}
 }

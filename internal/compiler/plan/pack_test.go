@@ -13,23 +13,14 @@ import (
 	"github.com/tokgen/tokgen/internal/compiler/plan/unit"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/engine"
-	"github.com/tokgen/tokgen/internal/engine/scan"
 	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/runtime/tokimpl"
-	"github.com/tokgen/tokgen/tables"
 )
 
 // A field that the runtime does not read would be missing from the second blob.
 func requireReadWhole(t *testing.T, m *engine.Model) *engine.Model {
 	packed := plan.Pack(&unit.Unit{}, m)
 	read := packed.Pipeline().Engine()
-	read.Blob = ""
-	tables.Pack(read, func(pointer any) int {
-		if c, ok := pointer.(*scan.Classifier); ok {
-			c.Kernels = nil // code, which no blob holds
-		}
-		return 0
-	})
 	require.True(t, bytes.Equal(packed.Data, plan.Pack(&unit.Unit{}, read).Data), "the runtime left something out")
 	return read
 }
@@ -85,6 +76,6 @@ func TestEveryKindOfDecoderIsStored(t *testing.T) {
 
 func TestAnotherBlobIsRefused(t *testing.T) {
 	p := plan.Pack(&unit.Unit{}, &engine.Model{}).Pipeline()
-	p.Stamp = plan.Pack(&unit.Unit{}, &engine.Model{Small: true}).Stamp
+	p.Stamp = plan.Pack(&unit.Unit{}, &engine.Model{Small: true}).Pipeline().Stamp
 	assert.PanicsWithValue(t, format.Mismatch, func() { p.Engine() })
 }

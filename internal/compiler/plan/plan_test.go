@@ -52,7 +52,7 @@ func TestConstants(t *testing.T) {
 		got[c.Name] = c.ID
 	}
 	assert.Equal(t, map[string]uint32{
-		"TokenEndoftext": 0, "TokenS": 1, "TokenSEnd": 2, "TokenS_3": 3, "TokenSStart": 1, "TokenSPECIAL14": 6, "TokenUnused0": 7, "TokenUnused1": 8, "TokenID11": 11,
+		"TokenEndoftext": 0, "TokenSEnd": 2, "TokenS_3": 3, "TokenSStart": 1, "TokenSPECIAL14": 6, "TokenUnused0": 7, "TokenUnused1": 8, "TokenID11": 11,
 		"TokenCLS":         4,
 		"TokenBeginOfText": 5, "TokenH1": 9, "TokenIzer": 10,
 	}, got)

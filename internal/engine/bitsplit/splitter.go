@@ -29,7 +29,7 @@ const (
 type BitSplitter struct {
 	Classifier *scan.Classifier
 	Family     string      // names Kernel
-	Kernel     SplitKernel // nil inside the generator
+	Kernel     SplitKernel `blob:"-"` // nil inside the generator
 	// Gaps says that whitespace is dropped. Such a kernel decides every window.
 	Gaps    bool
 	General []stage.PreTokenizer

@@ -18,7 +18,7 @@ type RegexMatcher struct {
 	// Unrolled, if not nil, is the automaton as code. It appends the matches that start
 	// before the offset it returns. That is the end of the text, unless it has had to read
 	// too much twice; the tables then take over.
-	Unrolled func(dst []uint32, symbols []byte) ([]uint32, int)
+	Unrolled func(dst []uint32, symbols []byte) ([]uint32, int) `blob:"-"`
 
 	Width  int          // the number of symbols, of which the last is the end of the text
 	Starts format.Table // a uint16 state by the previous symbol; the last is for offset zero

@@ -9,7 +9,7 @@ import (
 // A Classifier maps characters to the atoms of one partition of Unicode.
 type Classifier struct {
 	Table   format.Table
-	Kernels *Kernels // nil in the generator
+	Kernels *Kernels `blob:"-"` // nil in the generator
 }
 
 // Classify returns the atoms of text followed by Slack End bytes. It reuses the memory

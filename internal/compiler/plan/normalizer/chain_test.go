@@ -15,8 +15,8 @@ import (
 	"github.com/tokgen/tokgen/internal/compiler/plan/unit"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/engine/stage"
+	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/format/normfmt"
-	"github.com/tokgen/tokgen/tables"
 	"github.com/tokgen/tokgen/tables/normdata"
 )
 
@@ -195,7 +195,7 @@ func TestSpaceRunsEqualTheGeneralSearch(t *testing.T) {
 
 func TestTablesAreRepeatable(t *testing.T) {
 	steps := []spec.Normalizer{{Type: "Lowercase"}, {Type: "NFKC"}, {Type: "NFKD"}, {Type: "StripAccents"}, precompiled(t)}
-	stamp := func() uint64 { return tables.Pack(plan(t, steps...), func(any) int { return 0 }).Stamp }
+	stamp := func() string { return format.Write(&plan(t, steps...).Stages, func(any) int { return 0 }).Stamp }
 	first := stamp()
 	assert.Equal(t, first, stamp())
 }
