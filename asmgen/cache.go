@@ -130,7 +130,7 @@ func probeKernel(f *amd64File) {
 	f.VBROADCASTI128(at(keys, twice, 8), v)
 	f.VPCMPEQQ(field(line, "line_keys"), v, v)
 	f.VMOVMSKPD(v, equal.As32())
-	f.MOVL(twice.As32(), field(misses, "Miss_Start"))
+	f.MOVL(twice.As32(), field(misses, "Miss_doubled"))
 	f.MOVL(count.As32(), field(misses, "Miss_At"))
 	f.ADDQ(at(outcomes, equal, 8), line)
 	f.ADDQ(at(outcomes, equal, 8).Offset(128), misses)

@@ -212,7 +212,7 @@ func (p wideProbe) lookUp() {
 	p.IMUL3Q(operand.U32(missBytes), field(p.r, "Reader_Misses+8"), miss)
 	p.ADDQ(field(p.r, "Reader_Misses"), miss)
 	p.INCQ(field(p.r, "Reader_Misses+8"))
-	p.MOVL(twice.As32(), field(miss, "Miss_Start"))
+	p.MOVL(twice.As32(), field(miss, "Miss_doubled"))
 	p.MOVL(before.As32(), field(miss, "Miss_At"))
 	p.BLSRL(missed.As32(), missed.As32())
 	p.JNE(label("miss"))

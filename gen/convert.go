@@ -1,6 +1,6 @@
 package gen
 
-import "github.com/tokgen/tokgen/internal/cli/console"
+import "github.com/tokgen/tokgen/internal/host/terminal"
 
 // Convert returns a source as a tokenizer.json. It refuses what [Generate] refuses, and warns
 // through o.Log where that format cannot give the source's ids.

@@ -42,7 +42,8 @@ func blanks(token string, spelling vocab.Spelling) post.Blank {
 			leading, b.Trail = false, 0
 			continue
 		}
-		if b.Trail++; leading {
+		b.Trail++
+		if leading {
 			b.Lead++
 		}
 	}

@@ -23,7 +23,7 @@ func (w *worker) appendInContext(dst []uint32, m *cache.Miss) []uint32 {
 	case m.Context != fragile && from == start && to == end:
 		return append(dst, m.Context&format.NoID)
 	case m.Context != fragile || from == start:
-		return append(dst, w.words.IDs[m.From:m.To]...)
+		return append(dst, w.reader.IDs[m.From:m.To]...)
 	}
 	p := &w.piece
 	if p.end != to {

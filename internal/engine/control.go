@@ -12,12 +12,12 @@ import (
 )
 
 // Untrusted text could reach a control id in two ways. The search for added tokens passes over
-// its spellings. And where the algorithm itself yields one, guard takes that apart afterwards.
+// its spellings. And where the algorithm itself yields one, replaceControls takes that apart afterwards.
 
-// matched marks the id of an added token in w.ids, for guard to let through.
+// matched marks the id of an added token in w.ids, for replaceControls to let through.
 const matched = 1 << 31
 
-func (mode Mode) skip() uint32 {
+func (mode *Mode) skip() uint32 {
 	switch {
 	case mode.Untrusted:
 		return added.Special | added.Control
@@ -70,7 +70,7 @@ func overlaps(ranges []int, start, end int) bool {
 // matchTrusted searches a normalized segment again if it has control tokens, since only an
 // alignment tells whose they are. A space that the normalizer gave a token is no part of it.
 func (w *worker) matchTrusted(original, text string, align []stage.Span, at place) (string, []stage.Span) {
-	if !overlaps(w.doubted, at.source, at.source+len(original)) || !slices.ContainsFunc(w.normalized, func(m added.Match) bool { return m.Control }) {
+	if !overlaps(w.untrustedRanges, at.source, at.source+len(original)) || !slices.ContainsFunc(w.normalized, func(m added.Match) bool { return m.Control }) {
 		return text, align
 	}
 	if align == nil {
@@ -80,13 +80,13 @@ func (w *worker) matchTrusted(original, text string, align []stage.Span, at plac
 	shift, lags := at.source-at.offset, w.normalizers.Lags()
 	w.normalized = w.m.NormalizedAdded.AppendMatches(w.normalized[:0], text, w.skip, func(start, end int) bool {
 		start = min(end-len(strings.TrimLeft(text[start:end], " ▁")), end-1)
-		return lags || overlaps(w.doubted, shift+align[start].Start, shift+align[end-1].End)
+		return lags || overlaps(w.untrustedRanges, shift+align[start].Start, shift+align[end-1].End)
 	})
 	return text, align
 }
 
-// guard replaces the control ids in w.ids that are not marked, and keeps w.ends in step.
-func (w *worker) guard() {
+// replaceControls replaces the control ids in w.ids that are not marked, and keeps w.ends in step.
+func (w *worker) replaceControls() {
 	controls, unknown := w.m.controlIDs(), w.m.Algorithm.Letters().Unknown
 	for i, id := range w.ids {
 		if controls.has(id) && id != unknown {
@@ -98,9 +98,10 @@ func (w *worker) guard() {
 }
 
 func (w *worker) replaceFrom(first int, controls idSet, unknown uint32) {
-	w.unguarded, w.ids = append(w.unguarded[:0], w.ids[first:]...), w.ids[:first]
+	w.unchecked = append(w.unchecked[:0], w.ids[first:]...)
+	w.ids = w.ids[:first]
 	next, _ := slices.BinarySearch(w.ends, first+1)
-	for i, id := range w.unguarded {
+	for i, id := range w.unchecked {
 		if controls.has(id) && id != unknown {
 			w.ids = w.appendApart(w.ids, w.m.Vocabulary.Text.At(id))
 		} else {
@@ -138,9 +139,9 @@ func (w *worker) appendApart(dst []uint32, text string) []uint32 {
 	return dst
 }
 
-// guardSpans is guard for the tokens in w.out from first on. Those that replace one share its span.
-func (w *worker) guardSpans(first int) {
-	e, unknown := w.out, w.m.Algorithm.Letters().Unknown
+// replaceControlSpans is replaceControls for the tokens in w.encoding from first on. Those that replace one share its span.
+func (w *worker) replaceControlSpans(first int) {
+	e, unknown := &w.encoding, w.m.Algorithm.Letters().Unknown
 	bad := func(id uint32) bool { return w.m.IsControl(id) && id != unknown }
 	if !slices.ContainsFunc(e.IDs[first:], bad) {
 		return
@@ -157,7 +158,9 @@ func (w *worker) guardSpans(first int) {
 		}
 		counts = append(counts, len(e.IDs)-before)
 	}
-	e.Spans, e.Blanks, e.Words = repeatLast(e.Spans, counts), repeatLast(e.Blanks, counts), repeatLast(e.Words, counts)
+	e.Spans = repeatLast(e.Spans, counts)
+	e.Blanks = repeatLast(e.Blanks, counts)
+	e.Words = repeatLast(e.Words, counts)
 }
 
 // repeatLast repeats each of the last elements as often as counts says, unless s is empty.
@@ -175,25 +178,27 @@ func repeatLast[T any](s []T, counts []int) []T {
 	return s
 }
 
-// Vouches reports whether ids, which are those of text with ParseSpecial, are also its ids
-// with these ranges doubted. It may err by saying no.
-func (m *Model) Vouches(ids []uint32, text string, doubted []int) bool {
-	if len(doubted) == 0 {
+// SameWhenUntrusted reports whether ids, which are those of text with ParseSpecial, are also its
+// ids with these ranges untrusted. It may err by saying no.
+func (m *Model) SameWhenUntrusted(ids []uint32, text string, ranges []int) bool {
+	if len(ranges) == 0 {
 		return true
 	}
 	controls, unknown := m.controlIDs(), m.Algorithm.Letters().Unknown
-	w, honest, count := m.worker(Mode{}), true, 0
-	w.raw = m.Added.AppendMatches(w.raw[:0], text, 0, func(start, end int) bool {
-		honest = honest && !overlaps(doubted, start, end)
-		return false
-	})
-	for _, match := range w.raw {
-		if match.Control && match.ID != unknown {
-			count++
+	honest := true
+	count := 0
+	m.borrow(&Mode{}, func(w *worker) {
+		w.raw = m.Added.AppendMatches(w.raw[:0], text, 0, func(start, end int) bool {
+			honest = honest && !overlaps(ranges, start, end)
+			return false
+		})
+		for _, match := range w.raw {
+			if match.Control && match.ID != unknown {
+				count++
+			}
 		}
-	}
-	w.oversized = w.oversized || len(w.raw) > keptBytes/16
-	w.release()
+		w.oversized = w.oversized || len(w.raw) > keptBytes/16
+	})
 	for _, id := range ids {
 		if controls.has(id) && id != unknown {
 			count--

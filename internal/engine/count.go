@@ -17,16 +17,31 @@ func (m *Model) CountUpTo(text string, mode Mode, limit int) int {
 		mode.Bare = true
 		return m.Post.Copies() * m.CountUpTo(text, mode, limit)
 	}
-	w := m.worker(mode)
-	ids, ok := w.shortIDs(text, mode.Continued)
-	n := len(ids)
-	for done := 0; !ok && done < len(text) && n <= limit; mode.Continued = true {
-		w.most, w.skipped = limit-n, 0
-		done += w.encodeSome(text[done:], mode.Continued)
-		n += len(w.ids) + w.skipped
-	}
-	w.release()
+	n := 0
+	m.borrow(&mode, func(w *worker) {
+		if ids, ok := w.shortIDs(text, mode.Continued); ok {
+			n = len(ids)
+			return
+		}
+		w.out = countOutput{idOutput{w}}
+		for continued := mode.Continued; text != "" && n <= limit; continued = true {
+			w.most, w.skipped = limit-n, 0
+			text = text[w.encodeSome(text, continued):]
+			n += len(w.ids) + w.skipped
+		}
+	})
 	return n
+}
+
+// countOutput is idOutput, less the huge pieces that are sure to pass the limit.
+type countOutput struct{ idOutput }
+
+func (o countOutput) text(text string, align []stage.Span, offset int) {
+	o.queue.own()
+	p := o.preTokenize(text, align, offset == 0)
+	if len(p.Starts) > 0 && (len(p.S) <= keptBytes || !o.exceeds(p)) {
+		o.queue.addPieces(p)
+	}
 }
 
 // exceeds reports whether the pieces are sure to give over w.most ids, and then counts those
@@ -44,10 +59,13 @@ func (w *worker) exceeds(p *stage.Pieces) bool {
 			if !letters.Bytes {
 				_, size = utf8.DecodeRuneInString(piece)
 			}
-			for i, known := 0, letters.Known.Knows(piece[:size]); known && i < size; i++ {
-				sum += shares[piece[i]]
+			if letters.Known.Knows(piece[:size]) {
+				for i := range size {
+					sum += shares[piece[i]]
+				}
 			}
-			if piece = piece[size:]; sum > float64(w.most)+1 { // one more covers all rounding
+			piece = piece[size:]
+			if sum > float64(w.most)+1 { // one more covers all rounding
 				w.skipped += w.most + 1
 				return true
 			}
@@ -68,10 +86,12 @@ func (w *worker) exceedsUnaligned(word string) bool {
 		}
 	}
 	found := false
-	w.sink = func(p *stage.Pieces) { found = found || w.exceeds(p) }
+	counting := w.out
+	w.out = pieceOutput{w}
+	w.yield = func(p *stage.Pieces) { found = found || w.exceeds(p) }
 	w.walk(word, place{offset: 1, source: w.passed})
-	w.queue.clear() // of added tokens
-	w.sink, w.ids = nil, w.ids[:0]
+	w.out = counting
+	w.yield = nil
 	return found
 }
 

@@ -15,13 +15,18 @@ import (
 // emitByLength lays the texts of w.ids end to end. It declines
 // if they do not add up, which takes a byte that no valid text holds.
 func (w *worker) emitByLength(p *stage.Pieces, offset int) bool {
-	e, room := w.out, len(w.ids)+len(w.m.Post.After)
+	e := &w.encoding
+	room := len(w.ids) + len(w.m.Post.After)
 	all := grow(e.Spans, room)[:len(e.Spans)+len(w.ids)]
-	spans, offsets, text := all[len(e.Spans):], w.m.Vocabulary.Text.Offsets, p.S
+	spans := all[len(e.Spans):]
+	offsets := w.m.Vocabulary.Text.Offsets
+	text := p.S
 	end, inside := 0, false // inside: end is within a character, or may be
 	for i, id := range w.ids {
-		bounds, start, wasInside := binary.LittleEndian.Uint64(offsets[4*id:]), end, inside
-		if end += int(uint32(bounds>>32) - uint32(bounds)); end > len(text) || end == start {
+		bounds := binary.LittleEndian.Uint64(offsets[4*id:])
+		start, wasInside := end, inside
+		end += int(uint32(bounds>>32) - uint32(bounds))
+		if end > len(text) || end == start {
 			return false
 		}
 		inside = end < len(text) && !utf8.RuneStart(text[end])
@@ -47,10 +52,15 @@ func (w *worker) emitByLength(p *stage.Pieces, offset int) bool {
 // emitByText matches the texts of w.ids with each piece, and asks the algorithm about a piece
 // where that fails. It declines if the two disagree on where a piece's ids end.
 func (w *worker) emitByText(p *stage.Pieces, offset int) bool {
-	e, letters, ids, before := w.out, w.m.Algorithm.Letters(), w.ids, *w.out
+	e := &w.encoding
+	before := *e
+	letters := w.m.Algorithm.Letters()
+	ids := w.ids
 	cut := func(n int) {
 		n += len(before.IDs)
-		if e.IDs, e.Spans = e.IDs[:n], e.Spans[:n+len(before.Spans)-len(before.IDs)]; w.m.Post.Trims() {
+		e.IDs = e.IDs[:n]
+		e.Spans = e.Spans[:n+len(before.Spans)-len(before.IDs)]
+		if w.m.Post.Trims() {
 			e.Blanks = e.Blanks[:n+len(before.Blanks)-len(before.IDs)]
 		}
 	}
@@ -81,7 +91,10 @@ func (w *worker) emitByText(p *stage.Pieces, offset int) bool {
 // layWord emits the first of ids as the word at start. It returns their number, or zero if they
 // do not spell it.
 func (w *worker) layWord(letters *stage.Letters, ids []uint32, p *stage.Pieces, offset, start int, word string) int {
-	e, texts, trims, at := w.out, &w.m.Vocabulary.Text, w.m.Post.Trims(), 0
+	e := &w.encoding
+	texts := &w.m.Vocabulary.Text
+	trims := w.m.Post.Trims()
+	at := 0
 	for i, id := range ids {
 		text, rest := texts.At(id), word[at:]
 		if at > 0 && letters.Prefix != "" {
@@ -100,10 +113,13 @@ func (w *worker) layWord(letters *stage.Letters, ids []uint32, p *stage.Pieces, 
 		default:
 			return 0
 		}
-		if e.IDs, e.Spans = append(e.IDs, id), append(e.Spans, original(p.Text, offset, start+at, start+at+size)); trims {
+		e.IDs = append(e.IDs, id)
+		e.Spans = append(e.Spans, original(p.Text, offset, start+at, start+at+size))
+		if trims {
 			e.Blanks = append(e.Blanks, w.m.tokenBlanks(id, word, stage.Span{Start: at, End: at + size}))
 		}
-		if at += size; at == len(word) {
+		at += size
+		if at == len(word) {
 			return i + 1
 		}
 	}

@@ -4,6 +4,7 @@
 // block loses its added tokens, and each segment between them is normalized and split
 // (walk.go). The pieces queue up (queue.go) and are looked up together: first in the
 // model's cache, then in the word table, and only then does the model run (lookup.go).
+// What a call makes of the pieces is its output (output.go).
 package engine
 
 import (
@@ -78,22 +79,26 @@ type Mode struct {
 	// A template that omits or repeats the text does so unless Bare is set. Template adds its
 	// tokens between the copies, though counts leave those out.
 	Bare, Template bool
-	// Doubted has the start and end of each range, in order, that no control token may overlap.
-	Doubted []int
+	// UntrustedRanges has the start and end of each range, in order, that no control token may overlap.
+	UntrustedRanges []int
 }
 
 // Append appends the ids of text, without the template.
 func (m *Model) Append(dst []uint32, text string, mode Mode) []uint32 {
-	w, first := m.worker(mode), len(dst)
-	if ids, ok := w.shortIDs(text, mode.Continued); ok {
+	first := len(dst)
+	m.borrow(&mode, func(w *worker) {
+		ids, ok := w.shortIDs(text, mode.Continued)
+		if !ok {
+			w.out = idOutput{w}
+			dst = w.append(dst, text, mode.Continued)
+			return
+		}
 		if cap(dst)-len(dst) < len(ids) {
 			dst = grow(dst, len(ids)+len(m.Post.After))
 		}
 		dst = append(dst, ids...)
-	} else {
-		dst = w.append(dst, text, mode.Continued)
-	}
-	if w.release(); m.repeats(mode) {
+	})
+	if m.repeats(mode) {
 		return m.Post.RepeatIDs(dst, first, mode.Template)
 	}
 	return dst
@@ -102,8 +107,10 @@ func (m *Model) Append(dst []uint32, text string, mode Mode) []uint32 {
 func (m *Model) repeats(mode Mode) bool { return m.Post.Irregular && !mode.Bare }
 
 func (w *worker) append(dst []uint32, text string, continued bool) []uint32 {
-	for done, first := 0, len(dst); done < len(text); continued = true {
-		if done += w.encodeSome(text[done:], continued); cap(dst)-len(dst) < len(w.ids) {
+	first := len(dst)
+	for done := 0; done < len(text); continued = true {
+		done += w.encodeSome(text[done:], continued)
+		if cap(dst)-len(dst) < len(w.ids) {
 			// Expect the rest to be like this part, so that a long text is not copied again and again.
 			rest := float64(len(text)-done) * float64(len(dst)-first+len(w.ids)) / float64(done)
 			dst = grow(dst, len(w.ids)+int(rest*1.15)+len(w.m.Post.After))
@@ -131,11 +138,13 @@ func (m *Model) ID(token string) (uint32, bool) {
 	if !ok || stored == "" || len(stored) > v.Words.Longest {
 		return 0, false
 	}
-	w := m.worker(Mode{})
-	defer w.release()
-	w.words.IDs, w.within = m.Algorithm.AppendTokens(w.words.IDs[:0], w.within[:0], stored, &w.model)
-	if ids := w.words.IDs; len(ids) == 1 && v.Text.At(ids[0]) == stored && !v.IsVerbatim(ids[0]) {
-		return ids[0], true
-	}
-	return 0, false
+	var id uint32
+	m.borrow(&Mode{}, func(w *worker) {
+		w.ids, w.within = m.Algorithm.AppendTokens(w.ids[:0], w.within[:0], stored, &w.model)
+		ok = len(w.ids) == 1 && v.Text.At(w.ids[0]) == stored && !v.IsVerbatim(w.ids[0])
+		if ok {
+			id = w.ids[0]
+		}
+	})
+	return id, ok
 }

@@ -33,7 +33,8 @@ func (m *Model) Profile(docs []string) []StageTime {
 	var spent [phases]time.Duration
 	var last time.Duration
 	w, start := &worker{cache: m.newCache()}, time.Now()
-	w.begin(m, Mode{})
+	w.begin(m, &Mode{})
+	w.out = idOutput{w}
 	defer w.cache.Close()
 	w.lap = func(p phase) {
 		now := time.Since(start)

@@ -33,14 +33,18 @@ const filler = "\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80\x80
 func (q *queue) addPieces(p *stage.Pieces) {
 	if len(q.starts) == 0 {
 		q.addText(p.S)
-		q.starts, q.ends, q.gaps, q.borrowed = p.Starts, p.Ends, !p.Tiled, true
+		q.starts, q.ends = p.Starts, p.Ends
+		q.gaps = !p.Tiled
+		q.borrowed = true
 		return
 	}
 	if !p.Tiled && !q.gaps {
-		q.ends, q.gaps = append(append(q.ends, q.starts[1:]...), uint32(q.size())), true
+		q.ends = append(append(q.ends, q.starts[1:]...), uint32(q.size()))
+		q.gaps = true
 	}
 	base := q.addText(p.S)
-	if q.starts = stage.AppendMoved(q.starts, p.Starts, base); q.gaps {
+	q.starts = stage.AppendMoved(q.starts, p.Starts, base)
+	if q.gaps {
 		q.ends = stage.AppendMoved(q.ends, p.Ends, base)
 	}
 }
@@ -48,7 +52,9 @@ func (q *queue) addPieces(p *stage.Pieces) {
 func (q *queue) addToken(id uint32) {
 	q.own()
 	start := q.addText(filler)
-	if q.starts, q.tokens = append(q.starts, start), append(q.tokens, queuedToken{start, id}); q.gaps {
+	q.starts = append(q.starts, start)
+	q.tokens = append(q.tokens, queuedToken{start, id})
+	if q.gaps {
 		q.ends = append(q.ends, start+uint32(len(filler)))
 	}
 }
@@ -63,11 +69,18 @@ func (q *queue) addText(s string) (base uint32) {
 // own copies borrowed offsets, before the step that they belong to runs again.
 func (q *queue) own() {
 	if q.borrowed {
-		ends := q.ends
-		if q.starts, q.ends, q.borrowed = append(q.ownStarts[:0], q.starts...), q.ownEnds[:0], false; q.gaps {
-			q.ends = append(q.ends, ends...)
-		}
+		q.copyOffsets()
 	}
+}
+
+func (q *queue) copyOffsets() {
+	q.starts = append(q.ownStarts[:0], q.starts...)
+	if q.gaps {
+		q.ends = append(q.ownEnds[:0], q.ends...)
+	} else {
+		q.ends = q.ownEnds[:0]
+	}
+	q.borrowed = false
 }
 
 // seal ends the adding.
@@ -76,7 +89,8 @@ func (q *queue) seal() {
 		return
 	}
 	bounds := append(q.starts, uint32(q.size())) //nolint:gocritic // starts keeps its length
-	if q.ownStarts, q.ownEnds = bounds, q.ends; !q.gaps {
+	q.ownStarts, q.ownEnds = bounds, q.ends
+	if !q.gaps {
 		q.ends = bounds[1:]
 	}
 }
@@ -89,8 +103,11 @@ func (q *queue) text() string {
 }
 
 func (q *queue) clear() {
-	q.padded, q.starts, q.ends, q.tokens = q.padded[:0], q.ownStarts[:0], q.ownEnds[:0], q.tokens[:0]
-	q.borrowed, q.gaps = false, false
+	q.padded = q.padded[:0]
+	q.starts, q.ends = q.ownStarts[:0], q.ownEnds[:0]
+	q.tokens = q.tokens[:0]
+	q.borrowed = false
+	q.gaps = false
 }
 
 // pieceAt returns the bounds of the queued piece that holds the byte at pos.

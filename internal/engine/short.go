@@ -9,16 +9,21 @@ const shortBytes = 1024
 // For any other it gives up, before much is spent. The ids last until w's next use.
 func (w *worker) shortIDs(text string, continued bool) (ids []uint32, ok bool) {
 	m, q := w.m, &w.queue
-	if len(text) > shortBytes || text == "" || w.doubted != nil || m.AlignFirst || m.Junctions != nil && m.Junctions.ASCII {
+	if len(text) > shortBytes || text == "" || w.untrustedRanges != nil {
 		return nil, false
 	}
-	if w.raw = m.Added.AppendMatches(w.raw[:0], text, w.skip, nil); len(w.raw) > 0 {
+	if m.AlignFirst || m.Junctions != nil && m.Junctions.ASCII {
+		return nil, false
+	}
+	w.raw = m.Added.AppendMatches(w.raw[:0], text, w.skip, nil)
+	if len(w.raw) > 0 {
 		return nil, false
 	}
 	if len(m.Normalizers) > 0 {
 		text, _ = w.normalize(text, nil, continued)
 	}
-	if w.raw = m.NormalizedAdded.AppendMatches(w.raw, text, w.skip, nil); len(w.raw) > 0 || text == "" || len(text) > shortBytes {
+	w.raw = m.NormalizedAdded.AppendMatches(w.raw, text, w.skip, nil)
+	if len(w.raw) > 0 || text == "" || len(text) > shortBytes {
 		return nil, false
 	}
 	// The copy comes first, so that its stores are done when the probe reads them.
@@ -36,19 +41,17 @@ func (w *worker) shortIDs(text string, continued bool) (ids []uint32, ok bool) {
 		q.clear()
 		q.addText(p.S)
 	}
-	r := &w.reader
-	r.Open(w.cache)
-	r.Probe(q.text(), p.Starts, p.Ends)
-	if ids = r.Hits; len(r.Misses) > 0 {
-		q.starts, q.ends, w.ids = p.Starts, p.Ends, w.ids[:0]
-		w.resolve(q.text(), p.Starts, p.Ends, nil)
+	w.reader.Lookup(w.cache, q.text(), p.Starts, p.Ends, source{w})
+	ids = w.reader.Hits
+	if len(w.reader.Misses) > 0 || w.untrusted {
+		q.starts, q.ends = p.Starts, p.Ends
+		w.ids = w.ids[:0]
+		w.splice()
+		if w.untrusted {
+			w.replaceControls()
+		}
 		ids = w.ids
 	}
-	r.Close()
-	if q.clear(); w.guarded {
-		w.ids = append(w.ids[:0], ids...)
-		w.guard()
-		ids = w.ids
-	}
+	q.clear()
 	return ids, true
 }

@@ -17,46 +17,90 @@ import (
 func (m *Model) AppendSpans(e *post.Encoding, text string, mode Mode) {
 	if len(text) > keptBytes { // growing step by step would leave several times the result as garbage
 		n := m.Count(text, mode) + len(m.Post.After)
-		if e.IDs, e.Spans = grow(e.IDs, n), grow(e.Spans, n); m.Post.Trims() {
+		e.IDs, e.Spans = grow(e.IDs, n), grow(e.Spans, n)
+		if m.Post.Trims() {
 			e.Blanks = grow(e.Blanks, n)
 		}
 	}
-	w := m.worker(mode)
-	w.encoding, w.out, w.source, w.word = *e, &w.encoding, text, 0
+	first := len(e.IDs)
+	m.borrow(&mode, func(w *worker) {
+		w.encoding = *e
+		w.appendSpans(text, mode.Continued)
+		if w.untrusted {
+			w.replaceControlSpans(first)
+		}
+		*e, w.encoding = w.encoding, post.Encoding{}
+	})
+	if m.repeats(mode) {
+		m.Post.RepeatLast(e, len(e.IDs)-first, mode.Template)
+	}
+}
+
+// appendSpans appends to w.encoding.
+func (w *worker) appendSpans(text string, continued bool) {
+	w.out = spanOutput{w}
+	w.source = text
+	w.word = 0
+	w.normalizers.Forget()
+	first := len(w.encoding.Spans)
 	origin := 0
-	if mode.Continued {
+	if continued {
 		origin = 1 // so that no piece seems to start the original text
 	}
-	w.normalizers.Forget()
 	for done := 0; done < len(text); {
 		end := done + w.blockEnd(text[done:])
 		if w.isPlain() {
 			end = done + w.stretchEnd(text[done:], len(text)-done)
 		}
-		w.walk(text[done:end], place{offset: origin + done, continued: done > 0 || mode.Continued, aligned: !m.Lossless || m.plainSpans})
+		w.walk(text[done:end], place{offset: origin + done, continued: done > 0 || continued, aligned: !w.m.Lossless || w.m.plainSpans})
 		done = end
 	}
-	if w.guarded {
-		w.guardSpans(len(e.IDs))
-	}
-	for i := len(e.Spans); origin != 0 && i < len(w.out.Spans); i++ {
-		span := &w.out.Spans[i]
+	for i := first; origin != 0 && i < len(w.encoding.Spans); i++ {
+		span := &w.encoding.Spans[i]
 		span.Start, span.End = max(span.Start-origin, 0), max(span.End-origin, 0)
 	}
-	if m.repeats(mode) {
-		m.Post.RepeatLast(w.out, len(w.out.IDs)-len(e.IDs), mode.Template)
-	}
-	*e, w.encoding, w.out, w.source = w.encoding, post.Encoding{}, nil, ""
-	w.release()
+	w.source = ""
 }
+
+// spanOutput appends ids and spans to the worker's encoding.
+type spanOutput struct{ *worker }
+
+func (o spanOutput) text(text string, align []stage.Span, offset int) {
+	switch p := o.preTokenize(text, align, offset == 0); {
+	case len(p.Starts) == 0:
+	case align == nil && !same(p.S, text): // a step has rewritten it, so it needs aligning after all
+		o.text(text, o.align(text, offset), offset)
+	default:
+		o.emitSpans(p, offset)
+	}
+}
+
+func (o spanOutput) token(text string, align []stage.Span, offset int, match added.Match) {
+	e := &o.encoding
+	e.IDs = append(e.IDs, match.ID)
+	e.Spans = append(e.Spans, original(stage.Text{S: text, Align: align}, offset, match.Start, match.End))
+	if o.m.Post.Trims() {
+		e.Blanks = append(e.Blanks, blanks(text[match.Start:match.End], vocab.Spelling{}))
+	}
+	o.endWord()
+}
+
+func (spanOutput) needs() need { return needsPlaces }
+
+// addedOutput is spanOutput for the added tokens alone.
+type addedOutput struct{ spanOutput }
+
+func (addedOutput) text(string, []stage.Span, int) {}
 
 // isPlain reports whether spans are found one word at a time in the whole text. A boundary may
 // lie within a word.
-func (w *worker) isPlain() bool { return w.m.plainSpans || w.out.WithWords || w.m.Vocabulary.Aliased }
+func (w *worker) isPlain() bool {
+	return w.m.plainSpans || w.encoding.WithWords || w.m.Vocabulary.Aliased
+}
 
 // AddedAround returns the added token that mode recognises around a place within text, without
 // the white space that it strips.
-func (m *Model) AddedAround(text string, at int, mode Mode) (stage.Span, bool) {
+func (m *Model) AddedAround(text string, at int, mode Mode) (token stage.Span, found bool) {
 	const reach = 1 << 10 // in a text without boundaries
 	if !m.Added.MayMatch(mode.skip()) && !m.NormalizedAdded.MayMatch(mode.skip()) {
 		return stage.Span{}, false
@@ -64,14 +108,21 @@ func (m *Model) AddedAround(text string, at int, mode Mode) (stage.Span, bool) {
 	from := max(at-reach, 0)
 	from += m.PrevBoundary(text[from:], at-from)
 	to := m.NextBoundary(text[:min(at+reach, len(text))], at)
-	w := m.worker(mode)
-	w.normalizers.Forget()
-	w.found.Reset()
-	w.out, w.addedOnly = &w.found, true
-	w.walk(text[from:to], place{offset: from, continued: from > 0})
-	w.out, w.addedOnly = nil, false
-	defer w.release()
-	for _, s := range w.found.Spans {
+	m.borrow(&mode, func(w *worker) {
+		w.out = addedOutput{spanOutput{w}}
+		w.normalizers.Forget()
+		w.found.Reset()
+		w.encoding = w.found
+		w.walk(text[from:to], place{offset: from, continued: from > 0})
+		w.found, w.encoding = w.encoding, post.Encoding{}
+		token, found = spanAround(text, w.found.Spans, at)
+	})
+	return token, found
+}
+
+// spanAround returns the span that has at within it, once its white space is taken off.
+func spanAround(text string, spans []stage.Span, at int) (stage.Span, bool) {
+	for _, s := range spans {
 		if rest := strings.TrimLeftFunc(text[s.Start:s.End], normfmt.IsSpace); rest != "" {
 			s.Start = s.End - len(rest)
 			s.End = s.Start + len(strings.TrimRightFunc(rest, normfmt.IsSpace))
@@ -85,7 +136,8 @@ func (m *Model) AddedAround(text string, at int, mode Mode) (stage.Span, bool) {
 
 // endWord gives the tokens since the last call the next index.
 func (w *worker) endWord() {
-	for e := w.out; e.WithWords && len(e.Words) < len(e.IDs); {
+	e := &w.encoding
+	for e.WithWords && len(e.Words) < len(e.IDs) {
 		e.Words = append(e.Words, w.word)
 	}
 	w.word++
@@ -115,20 +167,12 @@ func charAround(s string, i int) (start, end int) {
 	return i, i + 1
 }
 
-func (w *worker) emitTokenSpan(text stage.Text, offset int, match added.Match) {
-	e := w.out
-	e.IDs, e.Spans = append(e.IDs, match.ID), append(e.Spans, original(text, offset, match.Start, match.End))
-	if w.m.Post.Trims() {
-		e.Blanks = append(e.Blanks, blanks(text.S[match.Start:match.End], vocab.Spelling{}))
-	}
-	w.endWord()
-}
-
 func (w *worker) emitSpans(p *stage.Pieces, offset int) {
 	if !w.isPlain() {
 		w.ids = w.ids[:0]
 		w.queue.addPieces(p)
-		if w.flush(); w.m.Lossless && p.Tiled && w.emitByLength(p, offset) || w.emitByText(p, offset) {
+		w.flush()
+		if w.m.Lossless && p.Tiled && w.emitByLength(p, offset) || w.emitByText(p, offset) {
 			return
 		}
 	}
@@ -148,9 +192,11 @@ func (w *worker) emitSpans(p *stage.Pieces, offset int) {
 
 // emitWord asks the model for the spans of the word at start.
 func (w *worker) emitWord(text stage.Text, offset, start int, word *vocab.Query) {
-	e, first := w.out, len(w.out.IDs)
+	e := &w.encoding
+	first := len(e.IDs)
 	if word.Entry&(format.WordDirect|format.WordWhole) != 0 {
-		e.IDs, w.within = append(e.IDs, word.Entry&format.NoID), append(w.within[:0], stage.Span{End: len(word.Text)})
+		e.IDs = append(e.IDs, word.Entry&format.NoID)
+		w.within = append(w.within[:0], stage.Span{End: len(word.Text)})
 	} else {
 		e.IDs, w.within = w.m.Algorithm.AppendTokens(e.IDs, w.within[:0], word.Text, &w.model)
 	}

@@ -13,16 +13,17 @@ import (
 // a boundary.
 func (w *worker) encodeSome(text string, continued bool) int {
 	w.ids = w.ids[:0]
-	done := w.queueSome(text, continued)
-	if w.flush(); w.guarded {
+	done := w.walkSome(text, continued)
+	w.flush()
+	if w.untrusted {
 		w.passed += done
-		w.guard()
+		w.replaceControls()
 	}
 	return done
 }
 
-// queueSome queues the first block of text, and returns its length.
-func (w *worker) queueSome(text string, continued bool) int {
+// walkSome walks the first block of text, and returns its length.
+func (w *worker) walkSome(text string, continued bool) int {
 	done := 0
 	if w.m.AlignFirst && !continued {
 		// Nothing after the first boundary aligns to offset zero, so only a word pays for this.
@@ -30,15 +31,17 @@ func (w *worker) queueSome(text string, continued bool) int {
 		if w.exceedsUnaligned(text[:done]) {
 			return done
 		}
-		if w.walk(text[:done], place{aligned: true, source: w.passed}); done == len(text) {
+		w.walk(text[:done], place{aligned: true, source: w.passed})
+		if done == len(text) {
 			return done
 		}
 	}
-	end, at := done+w.blockEnd(text[done:]), place{}
+	end := done + w.blockEnd(text[done:])
+	at := place{source: w.passed + done}
 	if done > 0 || continued {
-		at = place{offset: 1, continued: true}
+		at.offset = 1
+		at.continued = true
 	}
-	at.source = w.passed + done
 	w.walk(text[done:end], at)
 	return end
 }
@@ -46,7 +49,7 @@ func (w *worker) queueSome(text string, continued bool) int {
 // place says where a stretch of text lies.
 type place struct {
 	offset    int  // in the original text; without spans, only whether it is zero counts
-	source    int  // the same, exactly; only for Mode.Doubted
+	source    int  // the same, exactly; only for Mode.UntrustedRanges
 	continued bool // it starts at a proven boundary within a segment
 	aligned   bool // track alignment even if no step changes the text
 }
@@ -59,15 +62,17 @@ func (p place) skip(n int) place {
 // The functions below pass a text and its alignment apart, not as a stage.Text: the compiler
 // keeps a struct of that size in memory, and copying it shows in calls on short texts.
 
-// walk queues a block's added tokens and pieces in order, or appends their spans to w.out.
+// walk hands w.out a block's added tokens, and the normalized text between them.
 func (w *worker) walk(block string, at place) {
-	if w.doubted == nil {
+	if w.untrustedRanges == nil {
 		w.raw = w.m.Added.AppendMatches(w.raw[:0], block, w.skip, nil)
 	} else {
-		w.raw = w.m.Added.AppendMatches(w.raw[:0], block, w.skip, func(start, end int) bool { return overlaps(w.doubted, at.source+start, at.source+end) })
+		w.raw = w.m.Added.AppendMatches(w.raw[:0], block, w.skip, func(start, end int) bool {
+			return overlaps(w.untrustedRanges, at.source+start, at.source+end)
+		})
 	}
 	w.mark(phaseAdded)
-	if w.m.Inert && len(w.raw) > 0 && w.out == nil && len(block) <= keptBytes && w.queueInert(block) {
+	if w.m.Inert && len(w.raw) > 0 && w.out.needs() == needsIDs && len(block) <= keptBytes && w.queueInert(block) {
 		return
 	}
 	pos := 0
@@ -75,7 +80,7 @@ func (w *worker) walk(block string, at place) {
 		if pos < match.Start {
 			w.segment(block[pos:match.Start], at.skip(pos))
 		}
-		w.emitToken(block, nil, at.offset, match)
+		w.out.token(block, nil, at.offset, match)
 		pos = match.End
 	}
 	if pos < len(block) {
@@ -85,7 +90,10 @@ func (w *worker) walk(block string, at place) {
 
 // queueInert queues a block whole, if its added tokens can be pieces like any other.
 func (w *worker) queueInert(block string) bool {
-	if text, _ := w.normalize(block, nil, true); !same(text, block) || slices.ContainsFunc(w.raw, func(m added.Match) bool { return !m.Plain }) {
+	if text, _ := w.normalize(block, nil, true); !same(text, block) {
+		return false
+	}
+	if slices.ContainsFunc(w.raw, func(m added.Match) bool { return !m.Plain }) {
 		return false
 	}
 	w.queue.own()
@@ -111,21 +119,21 @@ func (w *worker) segment(original string, at place) {
 	if !at.aligned && len(w.m.Normalizers) > 0 {
 		text, _ = w.normalize(original, nil, at.continued)
 	}
-	if at.aligned || w.out != nil && !same(text, original) {
+	if at.aligned || !same(text, original) && w.out.needs() == needsPlaces {
 		text, align = w.normalize(original, w.align(original, at.offset), at.continued)
 	}
 	w.normalized = w.m.NormalizedAdded.AppendMatches(w.normalized[:0], text, w.skip, nil)
-	if len(w.normalized) > 0 && w.doubted != nil {
+	if len(w.normalized) > 0 && w.untrustedRanges != nil {
 		text, align = w.matchTrusted(original, text, align, at)
 	}
 	w.mark(phaseAdded)
 	pos := 0
 	for _, match := range w.normalized {
-		w.split(text, align, pos, match.Start, at.offset)
-		w.emitToken(text, align, at.offset, match)
+		w.between(text, align, pos, match.Start, at.offset)
+		w.out.token(text, align, at.offset, match)
 		pos = match.End
 	}
-	w.split(text, align, pos, len(text), at.offset)
+	w.between(text, align, pos, len(text), at.offset)
 }
 
 func (w *worker) normalize(text string, align []stage.Span, continued bool) (string, []stage.Span) {
@@ -138,51 +146,28 @@ func (w *worker) normalize(text string, align []stage.Span, continued bool) (str
 	return text, align
 }
 
-// split pre-tokenizes text[from:to]. text starts at offset unless it has an alignment.
-func (w *worker) split(text string, align []stage.Span, from, to, offset int) {
-	if from >= to || w.addedOnly {
+// between hands over text[from:to]. text starts at offset unless it has an alignment.
+func (w *worker) between(text string, align []stage.Span, from, to, offset int) {
+	if from >= to {
 		return
 	}
-	if text, offset = text[from:to], offset+from; align != nil {
+	if align != nil {
 		align = align[from:to]
 	}
-	w.queue.own()
-	switch p := w.preTokenize(text, align, offset == 0); {
-	case len(p.Starts) == 0:
-	case w.sink != nil:
-		w.sink(p)
-	case w.out == nil && len(p.S) > keptBytes && w.exceeds(p):
-	case w.out == nil:
-		w.queue.addPieces(p)
-	case align == nil && !same(p.S, text):
-		w.split(text, w.align(text, offset), 0, len(text), offset)
-	default:
-		w.emitSpans(p, offset)
-	}
+	w.out.text(text[from:to], align, offset+from)
 }
 
 func (w *worker) preTokenize(text string, align []stage.Span, first bool) *stage.Pieces {
 	p, steps := &w.pieces, w.preTokenizers.Inner(len(w.m.PreTokenizers))
 	w.queue.whole[1] = uint32(len(text))
-	p.S, p.Align, p.Starts, p.Ends, p.Tiled = text, align, w.queue.whole[:1], w.queue.whole[1:], true
+	p.S, p.Align = text, align
+	p.Starts, p.Ends = w.queue.whole[:1], w.queue.whole[1:]
+	p.Tiled = true
 	for i, step := range w.m.PreTokenizers {
 		step.Split(p, &steps[i], first)
 		w.mark(phaseSplit)
 	}
 	return p
-}
-
-func (w *worker) emitToken(text string, align []stage.Span, offset int, match added.Match) {
-	if w.out != nil {
-		w.emitTokenSpan(stage.Text{S: text, Align: align}, offset, match)
-		return
-	}
-	if w.guarded {
-		match.ID |= matched
-	}
-	if w.queue.addToken(match.ID); len(w.queue.tokens) >= batchPieces {
-		w.flush()
-	}
 }
 
 // align gives each byte of original text the span of its character.
@@ -193,7 +178,8 @@ func (w *worker) align(text string, offset int) []stage.Span {
 		if text[i] >= utf8.RuneSelf {
 			_, n = utf8.DecodeRuneInString(text[i:])
 		}
-		for span := (stage.Span{Start: offset + i, End: offset + i + n}); n > 0; i, n = i+1, n-1 {
+		span := stage.Span{Start: offset + i, End: offset + i + n}
+		for end := i + n; i < end; i++ {
 			spans[i] = span
 		}
 	}

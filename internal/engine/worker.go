@@ -25,9 +25,10 @@ type worker struct {
 	buffers
 }
 
-// buffers is the part of a worker that grows with the text.
+// buffers is the part of a worker that belongs to a call, or grows with the text.
 type buffers struct {
-	ids       []uint32 // the output of flush
+	out       output
+	ids       []uint32 // what flush has found
 	ends      []int    // where in ids each queued text ended
 	oversized bool     // a block was so long that these buffers should not be kept
 
@@ -37,39 +38,38 @@ type buffers struct {
 	preTokenizers   stage.Buffer
 	identity        []stage.Span
 	pieces          stage.Pieces
-	sink            func(*stage.Pieces) // takes the pieces in place of the queue
-	skip            uint32              // the flags of the added tokens that are read as text
+	skip            uint32 // the flags of the added tokens that are read as text
 
 	queue  queue
 	cutter junction.Cutter
 
-	// lookup.go
+	// lookup.go and unknown.go
 	reader  cache.Reader
-	unknown []uint32    // the misses that the cache does not hold, and then the first of each word
-	repeats [][2]uint32 // the others, each with its first
-	recent  [512]uint16 // indexes into unknown, by hash; stale ones do no harm
+	tokens  []queuedToken // those of the queue that no batch has reached
+	repeats [][2]uint32   // the misses whose word has come before in the batch, each with its first
+	recent  [512]uint16   // indexes into queries, by hash; stale ones do no harm
 	queries []vocab.Query
-	words   stage.Words // its IDs are those of all misses
+	words   stage.Words
 	model   stage.Buffer
 	piece   encodedPiece // context.go
 
 	// control.go
-	guarded   bool // the algorithm may not yield a control id
-	doubted   []int
-	passed    int // how much of the text is queued
-	unguarded []uint32
+	untrusted       bool // some or all of the text is
+	untrustedRanges []int
+	passed          int // how much of the text is queued
+	unchecked       []uint32
+
+	yield func(*stage.Pieces) // pieces.go
 
 	// count.go
 	most, skipped int // how many ids are of interest, and how many were proven but not made
 
 	// spans.go
-	out       *post.Encoding // nil on the ids-only path, else &encoding
-	encoding  post.Encoding
-	source    string
-	within    []stage.Span
-	found     post.Encoding // by AddedAround
-	addedOnly bool          // only added tokens are emitted
-	word      int           // the index of the next piece or added token
+	encoding post.Encoding // the caller's, while the call lasts
+	source   string
+	within   []stage.Span
+	found    post.Encoding // the memory of AddedAround
+	word     int           // the index of the next piece or added token
 
 	lap func(phase) // nil unless profiling
 }
@@ -83,23 +83,31 @@ var workers struct {
 	spare  sync.Pool              // of the others
 }
 
-// worker returns a worker for m, which the caller must release.
-func (m *Model) worker(mode Mode) *worker {
+// borrow runs job with a worker for m, which goes back even if job panics.
+func (m *Model) borrow(mode *Mode, job func(*worker)) {
 	w := workers.newest.Load()
 	if w == nil || workers.shared.Load() || !w.claim() {
 		w = sharedWorker()
 	}
-	w.begin(m, mode)
-	if w.cache = m.cache.Load(); w.cache == nil {
+	finished := false
+	defer func() { w.release(finished) }()
+	w.cache = m.cache.Load()
+	if w.cache == nil {
 		w.cache = m.addCache()
 	}
-	return w
+	w.begin(m, mode)
+	job(w)
+	finished = true
 }
 
-func (w *worker) begin(m *Model, mode Mode) {
-	w.m, w.most, w.skip, w.guarded = m, math.MaxInt, mode.skip(), mode.Untrusted || len(mode.Doubted) > 0
-	if w.guarded {
-		w.doubted, w.passed = mode.Doubted, 0
+func (w *worker) begin(m *Model, mode *Mode) {
+	w.m = m
+	w.most = math.MaxInt
+	w.skip = mode.skip()
+	w.untrusted = mode.Untrusted || len(mode.UntrustedRanges) > 0
+	if w.untrusted {
+		w.untrustedRanges = mode.UntrustedRanges
+		w.passed = 0
 	}
 }
 
@@ -124,20 +132,21 @@ func sharedWorker() *worker {
 		return w
 	}
 	w := &worker{lasting: count < runtime.GOMAXPROCS(0), older: newest}
-	if w.busy.Store(true); w.lasting && !p.newest.CompareAndSwap(newest, w) {
+	w.busy.Store(true)
+	if w.lasting && !p.newest.CompareAndSwap(newest, w) {
 		return sharedWorker()
 	}
 	return w
 }
 
-func (w *worker) release() {
-	if w.oversized {
+// release gives w back. After a call that did not finish, its buffers may hold half of a batch.
+func (w *worker) release(finished bool) {
+	if w.oversized || !finished {
 		w.buffers = buffers{}
 	}
-	if w.guarded {
-		w.doubted = nil
-	}
-	w.m, w.cache, w.pieces.S = nil, nil, "" // the last may be the caller's text
+	w.m, w.cache = nil, nil
+	w.untrustedRanges = nil
+	w.pieces.S = "" // it may be the caller's text
 	if !w.lasting {
 		workers.spare.Put(w)
 		return

@@ -75,11 +75,11 @@ func (c *Template) AppendEncode(dst []tok.ID, r *Request) ([]tok.ID, error) {
 func (c *Template) encode(dst []tok.ID, t *jinja.Text) []tok.ID {
 	m := c.Tokenizer.Impl.Engine()
 	if c.cache != nil {
-		if ids, _ := c.cache.AppendEncode(dst, t.String()); m.Vouches(ids[len(dst):], t.String(), t.Doubted) {
+		if ids, _ := c.cache.AppendEncode(dst, t.String()); m.SameWhenUntrusted(ids[len(dst):], t.String(), t.Doubted) {
 			return ids
 		}
 	}
-	return m.Append(dst, t.String(), engine.Mode{ParseSpecial: true, Doubted: t.Doubted})
+	return m.Append(dst, t.String(), engine.Mode{ParseSpecial: true, UntrustedRanges: t.Doubted})
 }
 
 // Count returns the number of the prompt's ids.
@@ -93,7 +93,7 @@ func (c *Template) Count(r *Request) (n int, err error) {
 
 func (c *Template) countUpTo(r *Request, limit int) (n int, err error) {
 	err = c.render(r, func(t *jinja.Text) {
-		n = c.Tokenizer.Impl.Engine().CountUpTo(t.String(), engine.Mode{ParseSpecial: true, Doubted: t.Doubted}, limit)
+		n = c.Tokenizer.Impl.Engine().CountUpTo(t.String(), engine.Mode{ParseSpecial: true, UntrustedRanges: t.Doubted}, limit)
 	})
 	return n, err
 }

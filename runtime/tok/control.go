@@ -28,7 +28,7 @@ func (t *Tokenizer) AppendEncodeParts(dst []ID, parts ...Part) []ID {
 		}
 	}
 	before, after := t.template()
-	dst = t.Impl.Engine().Append(append(dst, before...), stream.String(s.text), engine.Mode{ParseSpecial: true, Doubted: s.ends, Template: t.opts.AddSpecial})
+	dst = t.Impl.Engine().Append(append(dst, before...), stream.String(s.text), engine.Mode{ParseSpecial: true, UntrustedRanges: s.ends, Template: t.opts.AddSpecial})
 	s.release()
 	return append(dst, after...)
 }

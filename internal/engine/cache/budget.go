@@ -72,7 +72,8 @@ func makeRoom(need, spared int) {
 	for len(budget.caches) > 0 {
 		total, largest := int64(need), budget.caches[0]
 		for _, c := range budget.caches {
-			if total += int64(c.size()); c.size() > largest.size() {
+			total += int64(c.size())
+			if c.size() > largest.size() {
 				largest = c
 			}
 		}
@@ -121,7 +122,8 @@ func (c *Cache) reserve() int {
 func (c *Cache) renew(old *table) {
 	var t *table
 	if size := c.reserve(); size > 0 {
-		if t = newTable(size, c.idBytes); size > old.size {
+		t = newTable(size, c.idBytes)
+		if size > old.size {
 			t.copyFrom(old)
 		}
 	}

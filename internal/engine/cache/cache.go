@@ -11,6 +11,8 @@ package cache
 import (
 	"sync"
 	"sync/atomic"
+
+	"github.com/tokgen/tokgen/internal/engine/stage"
 )
 
 // A Cache belongs to one model.
@@ -31,19 +33,23 @@ func New(size, most int) *Cache {
 	return &Cache{idBytes: 3, most: most}
 }
 
-// A Reader is one goroutine's view of a cache. The zero Reader is ready to Open.
+// A Reader is one goroutine's view of a cache. The zero Reader is ready for Lookup.
 type Reader struct {
-	Hits   []uint32 // the ids that Probe found
-	Misses []Miss   // the pieces that it did not
+	// What Lookup found. It lasts until the next.
+	Hits    []uint32 // the ids of the pieces that their home line answered for
+	Misses  []Miss   // the other pieces
+	IDs     []uint32 // those of Misses
+	Unknown []uint32 // indexes into Misses, of the words that the cache does not hold
 
 	cache  *Cache
 	table  *table
-	stripe int // which of a table's counters it uses, from one
+	stripe int  // which of a table's counters it uses, from one
+	large  bool // the last table had outgrown the first
 
 	// keys and homes carry pieces from the first loop of a probe to the second.
 	keys    [probePieces]key
 	homes   [probePieces + Lead]uint64
-	spilled []uint32 // the misses whose records Recall has to read
+	records []record // that recall has to read
 	touched uint64   // keeps loads alive that are made only to fill the processor's caches
 
 	// Of the pieces since watched was last emptied, how many lay outside their home.
@@ -51,31 +57,61 @@ type Reader struct {
 	watched        uint64 // a table's serial
 }
 
+// A Source makes the ids that a cache lacks.
+type Source interface {
+	// Encode appends the ids of each of r.Unknown to r.IDs, and sets the miss's From, To and
+	// Context. It may drop from r.Unknown the words that need not be stored.
+	Encode(r *Reader, text string)
+}
+
+// Lookup finds the ids of text's pieces: in their home lines, else further in the cache, else
+// from source, whose answers it stores. Padding readable bytes must follow text.
+func (r *Reader) Lookup(c *Cache, text string, starts, ends []uint32, source Source) {
+	r.pin(c)
+	defer r.unpin()
+	r.probeAll(text, starts, ends)
+	if len(r.Misses) == 0 {
+		return
+	}
+	r.recall(text, starts, ends)
+	if len(r.Unknown) > 0 {
+		source.Encode(r, text)
+	}
+	r.IDs = stage.Grow(r.IDs, Few)
+	r.store(text)
+	r.large = r.table.size >= hugePage
+}
+
+// IsLarge reports whether the cache had seen enough words to outgrow its first table, at the last miss.
+func (r *Reader) IsLarge() bool { return r.large }
+
 var readers atomic.Uint32
 
-// Open starts to read c. The table that it has now stays in memory until Close.
-func (r *Reader) Open(c *Cache) {
+// pin starts to read c. The table that it has now stays in memory until unpin.
+func (r *Reader) pin(c *Cache) {
 	if r.stripe == 0 {
 		r.stripe = 1 + int(readers.Add(1)%stripes)
 	}
-	for r.cache = c; ; r.table.leave(r.stripe - 1) {
-		if r.table = c.current.Load(); r.table == nil {
+	r.cache = c
+	for {
+		t := c.current.Load()
+		if t == nil {
 			r.table = &noTable
 			return
 		}
-		if r.table.readers[r.stripe-1].Add(1); c.current.Load() == r.table {
+		t.readers[r.stripe-1].Add(1)
+		if c.current.Load() == t {
+			r.table = t
 			return
 		}
+		t.leave(r.stripe - 1)
 	}
 }
 
-// Close ends what Open started.
-func (r *Reader) Close() {
+func (r *Reader) unpin() {
 	if r.table != &noTable {
 		r.table.leave(r.stripe - 1)
 	}
-	r.cache, r.table = nil, nil
+	r.cache = nil
+	r.table = nil
 }
-
-// IsLarge reports whether the cache has seen enough words to outgrow its first table.
-func (r *Reader) IsLarge() bool { return r.table.size >= hugePage }

@@ -18,6 +18,8 @@ type user struct {
 	*testing.T
 	c    *Cache
 	size uint32
+
+	encoded int // words
 }
 
 func newUser(t *testing.T, size, most int) *user {
@@ -35,37 +37,50 @@ func (u *user) idsOf(word string) []uint32 {
 	return ids
 }
 
+// Encode makes u a Source.
+func (u *user) Encode(r *Reader, text string) {
+	u.encoded += len(r.Unknown)
+	for _, i := range r.Unknown {
+		m := &r.Misses[i]
+		m.From = uint32(len(r.IDs))
+		r.IDs = append(r.IDs, u.idsOf(text[m.Start:m.End])...)
+		m.To = uint32(len(r.IDs))
+	}
+}
+
 // round looks words up, checks every answer, and returns how many were unknown. With twin
 // it also holds the kernel to the portable probe, which needs the table to stay still.
 func (u *user) round(words []string, twin bool) int {
 	bounds, want := []uint32{0}, []uint32{}
 	for _, w := range words {
-		bounds, want = append(bounds, bounds[len(bounds)-1]+uint32(len(w))), append(want, u.idsOf(w)...)
+		bounds = append(bounds, bounds[len(bounds)-1]+uint32(len(w)))
+		want = append(want, u.idsOf(w)...)
 	}
-	text, starts, ends := strings.Join(words, "")+strings.Repeat("?", Padding), bounds[:len(words)], bounds[1:]
-	u.Open(u.c)
-	defer u.Close()
-	u.Probe(text, starts, ends)
+	text := strings.Join(words, "") + strings.Repeat("?", Padding)
+	starts, ends := bounds[:len(words)], bounds[1:]
 	if twin {
-		hits, misses := slices.Clone(u.Hits), slices.Clone(u.Misses)
-		u.Hits, u.Misses = u.Hits[:0], u.Misses[:0]
-		u.probePortable(text, starts, ends, 0)
-		assert.True(u, slices.Equal(hits, u.Hits))
-		assert.True(u, slices.EqualFunc(misses, u.Misses, func(a, b Miss) bool { return a.Start == b.Start && a.At == b.At }))
+		u.compareProbes(text, starts, ends)
 	}
-	ids, unknown := u.Recall(text, starts, ends, nil, nil)
-	for _, i := range unknown {
-		m := &u.Misses[i]
-		m.From, ids = uint32(len(ids)), append(ids, u.idsOf(text[m.Start:m.End])...)
-		m.To = uint32(len(ids))
-	}
+	u.encoded = 0
+	u.Lookup(u.c, text, starts, ends, u)
 	got, done := []uint32{}, uint32(0)
 	for _, m := range u.Misses {
-		got, done = append(append(got, u.Hits[done:m.At]...), ids[m.From:m.To]...), m.At
+		got = append(append(got, u.Hits[done:m.At]...), u.IDs[m.From:m.To]...)
+		done = m.At
 	}
 	assert.True(u, slices.Equal(want, append(got, u.Hits[done:]...)))
-	u.Store(text, unknown, ids)
-	return len(unknown)
+	return u.encoded
+}
+
+func (u *user) compareProbes(text string, starts, ends []uint32) {
+	u.pin(u.c)
+	defer u.unpin()
+	u.probeAll(text, starts, ends)
+	hits, misses := slices.Clone(u.Hits), slices.Clone(u.Misses)
+	u.Hits, u.Misses = u.Hits[:0], u.Misses[:0]
+	u.probePortable(text, starts, ends, 0)
+	assert.True(u, slices.Equal(hits, u.Hits))
+	assert.True(u, slices.EqualFunc(misses, u.Misses, func(a, b Miss) bool { return a.doubled == b.doubled && a.At == b.At }))
 }
 
 func randomWords(rng *rand.Rand, longest int) []string {
@@ -132,7 +147,7 @@ func TestCachesShareTheLimit(t *testing.T) {
 	assert.Zero(t, Held())
 }
 
-func TestAFloodLeavesNoMark(t *testing.T) {
+func TestWordsAreRememberedAfterAnyFlood(t *testing.T) {
 	u := newUser(t, 1<<18, 256<<10)
 	for flood := range 40 {
 		for i := range flood {
@@ -142,6 +157,38 @@ func TestAFloodLeavesNoMark(t *testing.T) {
 		u.round(numbered(0), false) // the first may have filled the table
 		require.Less(t, u.round(numbered(0), false), probePieces/16, "after %d rounds", flood)
 	}
+}
+
+// A flood that stops just short of filling a table has taken the homes of the words that come next.
+// Those are remembered, but the kernel misses them until the table is found to be clogged.
+func TestAFloodLeavesNoMark(t *testing.T) {
+	const size = 256 << 10
+	u := newUser(t, 1<<18, size)
+	for flood := 1; u.c.size() < size || u.c.current.Load().words < size/2/LineBytes*5/4-2*probePieces; flood++ {
+		u.round(numbered(flood), false)
+	}
+	common := numbered(0)
+	u.round(common, false)
+	u.round(common, false)
+	require.Greater(t, len(u.Misses), probePieces/8, "the flood has not clogged the table")
+
+	for range 2*watchPieces/probePieces + 2 {
+		u.round(common, false)
+	}
+	assert.Less(t, len(u.Misses), probePieces/32)
+}
+
+type failing struct{}
+
+func (failing) Encode(*Reader, string) { panic("failed") }
+
+func TestAPanicUnpinsTheTable(t *testing.T) {
+	before := Held()
+	u := newUser(t, 1<<18, MaxSize)
+	u.round(numbered(0), false)
+	assert.Panics(t, func() { u.Lookup(u.c, "new"+strings.Repeat("?", Padding), []uint32{0}, []uint32{3}, failing{}) })
+	u.c.Close()
+	assert.Equal(t, before, Held())
 }
 
 func TestReadersMeetWritersAndAChangingLimit(t *testing.T) {

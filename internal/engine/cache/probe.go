@@ -21,19 +21,28 @@ const (
 
 // A Miss is a piece whose home line does not hold its ids.
 type Miss struct {
-	Start, End uint32 // Probe leaves twice the piece's index in Start, and Recall sets both
-	At         uint32 // how many of Hits come before it
-	From, To   uint32 // its ids, once they are known
-	Context    uint32 // for the caller's use; Recall clears it
+	// The probe sets these.
+	doubled uint32 // twice the piece's index, which is what the kernels count
+	At      uint32 // how many of Hits come before it
+
+	// recall sets these.
+	Start, End uint32 // its bytes in the text
 	key        key
+	home       uint32
+
+	From, To uint32 // its ids in Reader.IDs
+	Context  uint32 // the Source's; unless it is zero, the ids are not stored
 }
 
-// Probe sets Hits and Misses.
-func (r *Reader) Probe(text string, starts, ends []uint32) {
-	r.Hits, r.Misses, r.pieces = r.Hits[:0], r.Misses[:0], r.pieces+len(starts)
+// probeAll sets Hits and Misses.
+func (r *Reader) probeAll(text string, starts, ends []uint32) {
+	r.Hits = r.Hits[:0]
+	r.Misses = r.Misses[:0]
+	r.pieces += len(starts)
 	for first := 0; first < len(starts); first += probePieces {
 		last := min(first+probePieces, len(starts))
-		r.Hits, r.Misses = stage.Grow(r.Hits, (last-first+3)*hitRoom), stage.Grow(r.Misses, last-first)
+		r.Hits = stage.Grow(r.Hits, (last-first+3)*hitRoom)
+		r.Misses = stage.Grow(r.Misses, last-first)
 		r.probe(text, starts[:last], ends[:last], first)
 	}
 }
@@ -42,13 +51,15 @@ func (r *Reader) Probe(text string, starts, ends []uint32) {
 func (r *Reader) probePortable(text string, starts, ends []uint32, first int) {
 	t := r.table
 	r.makeKeys(text, starts[first:], ends[first:])
-	hits, at, lines := r.Hits[:cap(r.Hits)], len(r.Hits), t.lines
+	hits, at := r.Hits[:cap(r.Hits)], len(r.Hits)
+	lines := t.lines
 	for i := range r.keys[:len(starts)-first] {
 		k, l := &r.keys[i], &lines[r.homes[i]]
 		v := &l.values[0]
 		if acquire(&l.keys[0].hi) != k.hi || l.keys[0].lo != k.lo {
-			if v = &l.values[1]; acquire(&l.keys[1].hi) != k.hi || l.keys[1].lo != k.lo {
-				r.Misses = append(r.Misses, Miss{Start: uint32(2 * (first + i)), At: uint32(at)})
+			v = &l.values[1]
+			if acquire(&l.keys[1].hi) != k.hi || l.keys[1].lo != k.lo {
+				r.Misses = append(r.Misses, Miss{doubled: uint32(2 * (first + i)), At: uint32(at)})
 				continue
 			}
 		}
@@ -59,7 +70,8 @@ func (r *Reader) probePortable(text string, starts, ends []uint32, first int) {
 
 // unpack returns how many ids it has written.
 func (v *value) unpack(ids *[hitRoom]uint32, idBytes int) int {
-	mask, n := uint32(1)<<(8*idBytes&31)-1, int(v[15])
+	mask := uint32(1)<<(8*idBytes&31) - 1
+	n := int(v[15])
 	first := binary.LittleEndian.Uint64(v[:])
 	ids[0], ids[1] = uint32(first)&mask, uint32(first>>(8*idBytes&31))&mask
 	for i := 2; i < n; i++ {
@@ -71,11 +83,14 @@ func (v *value) unpack(ids *[hitRoom]uint32, idBytes int) int {
 // makeKeys fills keys and homes, and then loads each home, so that it is at hand later. The
 // loads have a loop of their own, which is short enough for many to be in flight.
 func (r *Reader) makeKeys(text string, starts, ends []uint32) {
-	keys, homes, ends, t := r.keys[:len(starts)], r.homes[:len(starts)], ends[:len(starts)], r.table
+	t := r.table
+	keys, homes := r.keys[:len(starts)], r.homes[:len(starts)]
+	ends = ends[:len(starts)]
 	for i, start := range starts {
 		over := int64(ends[i]-start) - (inlineBytes + 1)
 		k := shortKey(text, start, uint32(inlineBytes+1+over&(over>>63)))
-		keys[i].lo, keys[i].hi, homes[i] = k.lo, k.hi, uint64(t.home(k))
+		keys[i].lo, keys[i].hi = k.lo, k.hi
+		homes[i] = uint64(t.home(k))
 	}
 	var touched uint64
 	for _, home := range homes {

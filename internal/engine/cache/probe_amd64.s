@@ -111,7 +111,7 @@ TEXT ·probeAVX2(SB), NOSPLIT, $0-24
 	VMOVDQU -64(SI)(BX*1), Y0
 	MOVQ    Reader_Hits+0(AX), SI
 	MOVQ    Reader_Hits+8+0(AX), DI
-	IMUL3Q  $0x00000028, Reader_Misses+8+0(AX), R8
+	IMUL3Q  $0x00000030, Reader_Misses+8+0(AX), R8
 	ADDQ    Reader_Misses+0(AX), R8
 	LEAQ    outcomes<>+0(SB), R9
 
@@ -258,7 +258,7 @@ piece:
 	VBROADCASTI128 (R10)(CX*8), Y1
 	VPCMPEQQ       line_keys+0(BX), Y1, Y1
 	VMOVMSKPD      Y1, R12
-	MOVL           CX, Miss_Start+0(R8)
+	MOVL           CX, Miss_doubled+0(R8)
 	MOVL           DI, Miss_At+0(R8)
 	ADDQ           (R9)(R12*8), BX
 	ADDQ           128(R9)(R12*8), R8
@@ -273,7 +273,7 @@ piece:
 	JNE            piece
 	MOVQ           DI, Reader_Hits+8+0(AX)
 	SUBQ           Reader_Misses+0(AX), R8
-	IMUL3Q         $0x00066667, R8, R8
+	IMUL3Q         $0x00055556, R8, R8
 	SHRQ           $0x18, R8
 	MOVQ           R8, Reader_Misses+8+0(AX)
 	VZEROUPPER
@@ -305,17 +305,17 @@ DATA outcomes<>+96(SB)/8, $0x0000000000000010
 DATA outcomes<>+104(SB)/8, $0x0000000000000010
 DATA outcomes<>+112(SB)/8, $0x0000000000000010
 DATA outcomes<>+120(SB)/8, $0x0000000000000000
-DATA outcomes<>+128(SB)/8, $0x0000000000000028
-DATA outcomes<>+136(SB)/8, $0x0000000000000028
-DATA outcomes<>+144(SB)/8, $0x0000000000000028
+DATA outcomes<>+128(SB)/8, $0x0000000000000030
+DATA outcomes<>+136(SB)/8, $0x0000000000000030
+DATA outcomes<>+144(SB)/8, $0x0000000000000030
 DATA outcomes<>+152(SB)/8, $0x0000000000000000
-DATA outcomes<>+160(SB)/8, $0x0000000000000028
-DATA outcomes<>+168(SB)/8, $0x0000000000000028
-DATA outcomes<>+176(SB)/8, $0x0000000000000028
+DATA outcomes<>+160(SB)/8, $0x0000000000000030
+DATA outcomes<>+168(SB)/8, $0x0000000000000030
+DATA outcomes<>+176(SB)/8, $0x0000000000000030
 DATA outcomes<>+184(SB)/8, $0x0000000000000000
-DATA outcomes<>+192(SB)/8, $0x0000000000000028
-DATA outcomes<>+200(SB)/8, $0x0000000000000028
-DATA outcomes<>+208(SB)/8, $0x0000000000000028
+DATA outcomes<>+192(SB)/8, $0x0000000000000030
+DATA outcomes<>+200(SB)/8, $0x0000000000000030
+DATA outcomes<>+208(SB)/8, $0x0000000000000030
 DATA outcomes<>+216(SB)/8, $0x0000000000000000
 DATA outcomes<>+224(SB)/8, $0x0000000000000000
 DATA outcomes<>+232(SB)/8, $0x0000000000000000
@@ -679,10 +679,10 @@ miss:
 	MOVQ    first+32(FP), R14
 	ADDQ    R14, R12
 	ADDQ    R12, R12
-	IMUL3Q  $0x00000028, Reader_Misses+8+0(AX), R14
+	IMUL3Q  $0x00000030, Reader_Misses+8+0(AX), R14
 	ADDQ    Reader_Misses+0(AX), R14
 	INCQ    Reader_Misses+8+0(AX)
-	MOVL    R12, Miss_Start+0(R14)
+	MOVL    R12, Miss_doubled+0(R14)
 	MOVL    R13, Miss_At+0(R14)
 	BLSRL   R11, R11
 	JNE     miss

@@ -114,6 +114,6 @@ miss:
 	ADD $1, R7
 	MOVD R7, Reader_Misses+8(R0)
 	ADD R4, R4, R7
-	MOVW R7, Miss_Start(R6)
+	MOVW R7, Miss_doubled(R6)
 	MOVW R2, Miss_At(R6)
 	B next

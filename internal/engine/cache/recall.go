@@ -19,31 +19,36 @@ const (
 // Key returns a missed word's key if it is short, and otherwise a hash of it.
 func (m *Miss) Key() format.Key { return format.Key{Lo: m.key.lo, Hi: m.key.hi} }
 
-// Recall looks further for the words that Probe missed. It appends to ids those of the words
-// that it finds, and to unknown the indexes of the other misses, in order. Each loop leaves
-// loads in flight for the next.
-func (r *Reader) Recall(text string, starts, ends, ids, unknown []uint32) (_, _ []uint32) {
+// A record is where the spill area has the ids of a miss, and then its bytes.
+type record struct{ miss, at, ids uint32 }
+
+// recall looks further for the words that the probe missed. It sets IDs to those of the words that
+// it finds, and Unknown to the others, in order. Each loop leaves loads in flight for the next.
+func (r *Reader) recall(text string, starts, ends []uint32) {
 	t, misses := r.table, r.Misses
 	for i := range misses {
 		m := &misses[i]
-		start, end := starts[m.Start/2], ends[m.Start/2]
+		start, end := starts[m.doubled/2], ends[m.doubled/2]
 		k := shortKey(text, start, end-start)
 		if end-start > inlineBytes {
 			k = longKey(text, start, end)
 		}
-		m.Start, m.End, m.From, m.Context, m.key.lo, m.key.hi = start, end, t.home(k), 0, k.lo, k.hi
+		m.Start, m.End = start, end
+		m.key.lo, m.key.hi = k.lo, k.hi
+		m.home = t.home(k)
+		m.Context = 0
 	}
 	var touched uint64
 	for i := range misses {
-		touched += acquire(&t.lines[misses[i].From].keys[0].hi)
+		touched += acquire(&t.lines[misses[i].home].keys[0].hi)
 	}
-	ids, unknown = r.findAll(ids, unknown)
-	for _, i := range r.spilled {
-		m := &misses[i]
-		touched += uint64(t.spill[m.From] + t.spill[m.From+m.To+(m.End-m.Start-1)/4])
+	r.findAll()
+	for _, rec := range r.records {
+		m := &misses[rec.miss]
+		touched += uint64(t.spill[rec.at] + t.spill[rec.at+rec.ids+(m.End-m.Start-1)/4])
 	}
 	r.touched = touched
-	return r.readRecords(text, ids, unknown)
+	r.readRecords(text)
 }
 
 // longKey hashes a long word's first, middle and last sixteen bytes. If two words agree in
@@ -58,44 +63,50 @@ func longKey(text string, start, end uint32) key {
 	return key{fold(start, format.Mul1) + fold(start+n/2-8, ^uint64(format.Mul1)) + fold(end-16, format.Mul1>>1), uint64(n) | tagLong}
 }
 
-// findAll lists the misses that have a record, with its place in From and To.
-func (r *Reader) findAll(ids, unknown []uint32) (_, _ []uint32) {
-	t, misses, spilled := r.table, r.Misses, r.spilled[:0]
+// findAll takes the ids of the misses that lie outside their home, and lists those that have a record.
+func (r *Reader) findAll() {
+	t, misses := r.table, r.Misses
+	ids := r.IDs[:0]
+	unknown := r.Unknown[:0]
+	records := r.records[:0]
 	for i := range misses {
 		m := &misses[i]
-		switch v, isSpilled := t.find(m.key, m.From); {
+		switch v, spilled := t.find(m.key, m.home); {
 		case v == nil:
 			unknown = append(unknown, uint32(i))
-		case isSpilled:
-			m.From, m.To = uint32(len(t.spill))-binary.LittleEndian.Uint32(v[:]), binary.LittleEndian.Uint32(v[4:])
-			spilled = append(spilled, uint32(i))
+		case spilled:
+			at := uint32(len(t.spill)) - binary.LittleEndian.Uint32(v[:])
+			records = append(records, record{uint32(i), at, binary.LittleEndian.Uint32(v[4:])})
 		default:
-			ids, m.From = slices.Grow(ids, hitRoom), uint32(len(ids))
-			ids = ids[:len(ids)+v.unpack((*[hitRoom]uint32)(ids[len(ids):cap(ids)]), t.idBytes)]
-			m.To = uint32(len(ids))
+			ids = slices.Grow(ids, hitRoom)
+			n := v.unpack((*[hitRoom]uint32)(ids[len(ids):cap(ids)]), t.idBytes)
+			m.From, m.To = uint32(len(ids)), uint32(len(ids)+n)
+			ids = ids[:len(ids)+n]
 			r.strays++
 		}
 	}
-	r.spilled = spilled
-	return ids, unknown
+	r.IDs = ids
+	r.Unknown = unknown
+	r.records = records
 }
 
-func (r *Reader) readRecords(text string, ids, unknown []uint32) (_, _ []uint32) {
-	spill, known := r.table.spill, len(unknown)
-	for _, i := range r.spilled {
-		m := &r.Misses[i]
-		record := spill[m.From:][:m.To]
-		if word := text[m.Start:m.End]; len(word) > inlineBytes && string(bytesAfter(record, len(word))) != word {
-			unknown = append(unknown, i)
+func (r *Reader) readRecords(text string) {
+	ids := r.IDs
+	sorted := len(r.Unknown)
+	for _, rec := range r.records {
+		m := &r.Misses[rec.miss]
+		stored := r.table.spill[rec.at:][:rec.ids]
+		if word := text[m.Start:m.End]; len(word) > inlineBytes && string(bytesAfter(stored, len(word))) != word {
+			r.Unknown = append(r.Unknown, rec.miss)
 			continue
 		}
-		m.From, ids = uint32(len(ids)), AppendFew(ids, record)
-		m.To = uint32(len(ids))
+		m.From, m.To = uint32(len(ids)), uint32(len(ids)+len(stored))
+		ids = AppendFew(ids, stored)
 	}
-	if len(unknown) > known {
-		slices.Sort(unknown)
+	r.IDs = ids
+	if len(r.Unknown) > sorted {
+		slices.Sort(r.Unknown)
 	}
-	return ids, unknown
 }
 
 // bytesAfter returns the n bytes that follow ids in the spill area.

@@ -3,18 +3,28 @@ package cache
 // watchPieces is how many pieces a reader looks up before it judges a table.
 const watchPieces = 1 << 17
 
-// Store remembers the misses that are listed in words and have no Context. Their ids are in
-// ids. It does nothing while another goroutine is writing, as the words will come again if
-// they matter. The Reader may then be reading a newer table.
-func (r *Reader) Store(text string, words, ids []uint32) {
-	c, clogged := r.cache, r.isClogged()
-	if len(words) == 0 && !clogged || r.table == &noTable && limit() < firstSize || !c.writer.TryLock() {
+// store remembers the Unknown words that have no Context. It does nothing while another goroutine
+// is writing, as the words will come again if they matter. It may leave r on a newer table.
+func (r *Reader) store(text string) {
+	clogged := r.isClogged()
+	if len(r.Unknown) == 0 && !clogged {
+		return
+	}
+	if r.table == &noTable && limit() < firstSize {
+		return
+	}
+	c := r.cache
+	if !c.writer.TryLock() {
 		return
 	}
 	defer c.writer.Unlock()
-	ids = append(ids, make([]uint32, hitRoom)...)
-	for ok := r.renewIf(clogged); ok && len(words) > 0; ok = len(words) > 0 && r.renewIf(true) {
-		words = r.table.store(text, r.Misses, words, ids)
+
+	words := r.Unknown
+	for spent := clogged; r.renewIf(spent); spent = true {
+		words = r.table.store(text, r.Misses, words, r.IDs[:len(r.IDs)+hitRoom])
+		if len(words) == 0 {
+			return
+		}
 	}
 }
 
@@ -26,7 +36,8 @@ func (r *Reader) isClogged() bool {
 		return false
 	}
 	clogged := same && r.strays > r.pieces/8
-	r.pieces, r.strays, r.watched = 0, 0, r.table.serial
+	r.pieces, r.strays = 0, 0
+	r.watched = r.table.serial
 	return clogged
 }
 
@@ -40,8 +51,8 @@ func (r *Reader) renewIf(spent bool) bool {
 	case current == r.table:
 		return true
 	}
-	r.Close()
-	r.Open(c)
+	r.unpin()
+	r.pin(c)
 	return r.table != &noTable
 }
 
@@ -52,23 +63,33 @@ func (t *table) store(text string, misses []Miss, words, ids []uint32) []uint32 
 			return words[i:]
 		}
 		m := &misses[word]
-		k, n := m.key, uint64(m.To-m.From)
-		switch id := (*[hitRoom]uint32)(ids[m.From:]); {
+		n := int(m.To - m.From)
+		switch {
 		case m.Context != 0:
-		case k.hi&tagLong != 0 || int(n)*t.idBytes >= len(value{}):
-			t.storeSpilled(k, text[m.Start:m.End], ids[m.From:m.To])
-		case t.idBytes == 2: // ids past the count are never used
-			t.put(k, t.home(k), pack(id[0], 16, 0)|pack(id[1], 16, 16)|pack(id[2], 16, 32)|pack(id[3], 16, 48),
-				pack(id[4], 16, 0)|pack(id[5], 16, 16)|pack(id[6], 16, 32)|n<<56)
+		case m.key.hi&tagLong != 0 || n*t.idBytes >= len(value{}):
+			t.storeSpilled(m.key, text[m.Start:m.End], ids[m.From:m.To])
 		default:
-			t.put(k, t.home(k), pack(id[0], 24, 0)|pack(id[1], 24, 24)|pack(id[2], 16, 48),
-				pack(id[2]>>16, 8, 0)|pack(id[3], 24, 8)|pack(id[4], 24, 32)|n<<56)
+			lo, hi := pack((*[hitRoom]uint32)(ids[m.From:]), t.idBytes)
+			t.put(m.key, t.home(m.key), lo, hi|uint64(n)<<56)
 		}
 	}
 	return nil
 }
 
-func pack(id uint32, bits, at uint) uint64 { return uint64(id) & (1<<bits - 1) << at }
+// pack returns the halves of a value, less its count. Ids past the count are never used.
+func pack(ids *[hitRoom]uint32, idBytes int) (lo, hi uint64) {
+	if idBytes == 2 {
+		lo = field(ids[0], 16, 0) | field(ids[1], 16, 16) | field(ids[2], 16, 32) | field(ids[3], 16, 48)
+		hi = field(ids[4], 16, 0) | field(ids[5], 16, 16) | field(ids[6], 16, 32)
+		return lo, hi
+	}
+	lo = field(ids[0], 24, 0) | field(ids[1], 24, 24) | field(ids[2], 16, 48)
+	hi = field(ids[2]>>16, 8, 0) | field(ids[3], 24, 8) | field(ids[4], 24, 32)
+	return lo, hi
+}
+
+// field moves the low bits of id to a place in a uint64.
+func field(id uint32, bits, at uint) uint64 { return uint64(id) & (1<<bits - 1) << at }
 
 // storeSpilled writes a record, a word's ids and then its bytes, to the spill area. That fills
 // from its end, so a reader that runs past a record meets only those that are finished.

@@ -22,7 +22,7 @@ const (
 	hugePage = 2 << 20
 )
 
-// A key is a short word's format.Key, or has one of the tags below in its top byte. Probe
+// A key is a short word's format.Key, or has one of the tags below in its top byte. The probe
 // gives a long word bit 4 there, which no entry has.
 type key struct{ lo, hi uint64 }
 
@@ -173,7 +173,8 @@ func (t *table) retire() {
 	}
 	if t.freed.CompareAndSwap(false, true) {
 		mapping := t.mapping
-		t.lines, t.spill, t.mapping = nil, nil, nil // no pointer may outlive the mapping
+		t.lines, t.spill = nil, nil // no pointer may outlive the mapping
+		t.mapping = nil
 		unmap(mapping)
 		budget.held.Add(-int64(t.size))
 	}

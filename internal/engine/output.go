@@ -1,0 +1,49 @@
+package engine
+
+import (
+	"github.com/tokgen/tokgen/internal/engine/added"
+	"github.com/tokgen/tokgen/internal/engine/stage"
+)
+
+// An output takes what walk finds, in order. A call chooses one before it walks: idOutput here,
+// or those of count.go, spans.go and pieces.go.
+//
+// A text starts at offset in the original, unless it has an alignment.
+type output interface {
+	// text takes normalized text that lies between added tokens, and is not empty.
+	text(text string, align []stage.Span, offset int)
+	// token takes an added token of text.
+	token(text string, align []stage.Span, offset int, match added.Match)
+	needs() need
+}
+
+// A need says which of walk's shortcuts an output allows.
+type need int
+
+const (
+	needsIDs    need = iota // everything ends up in the queue, so it may go straight there
+	needsPieces             // it must see every piece
+	needsPlaces             // and where in the original each came from
+)
+
+// idOutput queues everything, for flush to turn into ids.
+type idOutput struct{ *worker }
+
+func (o idOutput) text(text string, align []stage.Span, offset int) {
+	o.queue.own()
+	if p := o.preTokenize(text, align, offset == 0); len(p.Starts) > 0 {
+		o.queue.addPieces(p)
+	}
+}
+
+func (o idOutput) token(_ string, _ []stage.Span, _ int, match added.Match) {
+	if o.untrusted {
+		match.ID |= matched
+	}
+	o.queue.addToken(match.ID)
+	if len(o.queue.tokens) >= batchPieces {
+		o.flush()
+	}
+}
+
+func (idOutput) needs() need { return needsIDs }
