@@ -8,7 +8,7 @@ import (
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stampFCAE5E2C633E418C
+const _ = stampD34CA5D9A53B2134
 
 // appendMatches is the automaton of this pattern, with a labelled block for each state:
 //

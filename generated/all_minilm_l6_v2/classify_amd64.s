@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stampFCAE5E2C633E418C
+#ifndef const_stampD34CA5D9A53B2134
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

@@ -11,13 +11,22 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stampFCAE5E2C633E418C = 0xFCAE5E2C633E418C
+const stampD34CA5D9A53B2134 = "D34CA5D9A53B2134"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
-	Blob:        &blob,
-	Stamp:       stampFCAE5E2C633E418C,
-	Steps:       []tokimpl.Step{tokimpl.UseEdits, tokimpl.UseCharMaps, tokimpl.UseUnicodeForms, tokimpl.UsePatterns, tokimpl.UseWordPiece, tokimpl.UseBERTSplitter},
+	Blob:  &blob,
+	Stamp: stampD34CA5D9A53B2134,
+	Kinds: []any{
+		(*tokimpl.CharMap)(nil),
+		(*tokimpl.NormSequence)(nil),
+		(*tokimpl.UnicodeForm)(nil),
+		(*tokimpl.BitSplitter)(nil),
+		(*tokimpl.KeepMatches)(nil),
+		(*tokimpl.RegexMatcher)(nil),
+		(*tokimpl.WordPiece)(nil),
+	},
+	Splitters:   []*tokimpl.Splitter{&tokimpl.SplitBERT},
 	Automata:    []tokimpl.Automaton{appendMatches},
 	Classifiers: []*tokimpl.ClassifyKernels{&toAtoms},
 }

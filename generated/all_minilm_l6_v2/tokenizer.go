@@ -5,13 +5,10 @@
 // Source SHA-256: be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037
 package all_minilm_l6_v2
 
-import (
-	"github.com/tokgen/tokgen/runtime/tok"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
-)
+import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stampFCAE5E2C633E418C
+const _ = stampD34CA5D9A53B2134
 
 // Tokenizer has zero options: special-token spellings are text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}
@@ -41,11 +38,4 @@ const (
 	TokenCLS  = 101 // "[CLS]"
 	TokenSEP  = 102 // "[SEP]"
 	TokenMASK = 103 // "[MASK]"
-)
-
-const (
-	// If this overflows, the package is too old for the runtime: generate it again.
-	_ = tokimpl.EnforceVersion(2 - tokimpl.MinVersion)
-	// If this overflows, the runtime is too old for the package: update github.com/tokgen/tokgen.
-	_ = tokimpl.EnforceVersion(tokimpl.MaxVersion - 2)
 )

@@ -8,7 +8,7 @@ import (
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp0DD3E2BE0FEC7F17
+const _ = stamp41D94F04A787565A
 
 // appendMatches is the automaton of this pattern, with a labelled block for each state:
 //

@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stamp0DD3E2BE0FEC7F17
+#ifndef const_stamp41D94F04A787565A
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

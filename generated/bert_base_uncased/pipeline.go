@@ -11,13 +11,22 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stamp0DD3E2BE0FEC7F17 = 0x0DD3E2BE0FEC7F17
+const stamp41D94F04A787565A = "41D94F04A787565A"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
-	Blob:        &blob,
-	Stamp:       stamp0DD3E2BE0FEC7F17,
-	Steps:       []tokimpl.Step{tokimpl.UseEdits, tokimpl.UseCharMaps, tokimpl.UseUnicodeForms, tokimpl.UsePatterns, tokimpl.UseWordPiece, tokimpl.UseBERTSplitter},
+	Blob:  &blob,
+	Stamp: stamp41D94F04A787565A,
+	Kinds: []any{
+		(*tokimpl.CharMap)(nil),
+		(*tokimpl.NormSequence)(nil),
+		(*tokimpl.UnicodeForm)(nil),
+		(*tokimpl.BitSplitter)(nil),
+		(*tokimpl.KeepMatches)(nil),
+		(*tokimpl.RegexMatcher)(nil),
+		(*tokimpl.WordPiece)(nil),
+	},
+	Splitters:   []*tokimpl.Splitter{&tokimpl.SplitBERT},
 	Automata:    []tokimpl.Automaton{appendMatches},
 	Classifiers: []*tokimpl.ClassifyKernels{&toAtoms},
 }

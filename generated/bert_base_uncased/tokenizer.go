@@ -5,13 +5,10 @@
 // Source SHA-256: ce64fce797c24f68df90b40a3f74f579b336a493db14bd583fd520ea0d8c9a98
 package bert_base_uncased
 
-import (
-	"github.com/tokgen/tokgen/runtime/tok"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
-)
+import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp0DD3E2BE0FEC7F17
+const _ = stamp41D94F04A787565A
 
 // Tokenizer has zero options: special-token spellings are text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}
@@ -41,11 +38,4 @@ const (
 	TokenCLS  = 101 // "[CLS]"
 	TokenSEP  = 102 // "[SEP]"
 	TokenMASK = 103 // "[MASK]"
-)
-
-const (
-	// If this overflows, the package is too old for the runtime: generate it again.
-	_ = tokimpl.EnforceVersion(2 - tokimpl.MinVersion)
-	// If this overflows, the runtime is too old for the package: update github.com/tokgen/tokgen.
-	_ = tokimpl.EnforceVersion(tokimpl.MaxVersion - 2)
 )

@@ -8,7 +8,7 @@ import (
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp50643A613CC771B0
+const _ = stampFB9A32DA1C457867
 
 // appendMatches is the automaton of this pattern, with a labelled block for each state:
 //

@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stamp50643A613CC771B0
+#ifndef const_stampFB9A32DA1C457867
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

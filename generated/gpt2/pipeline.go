@@ -11,13 +11,19 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stamp50643A613CC771B0 = 0x50643A613CC771B0
+const stampFB9A32DA1C457867 = "FB9A32DA1C457867"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
-	Blob:        &blob,
-	Stamp:       stamp50643A613CC771B0,
-	Steps:       []tokimpl.Step{tokimpl.UsePatterns, tokimpl.UseBPE, tokimpl.UseGPT2Splitter},
+	Blob:  &blob,
+	Stamp: stampFB9A32DA1C457867,
+	Kinds: []any{
+		(*tokimpl.BitSplitter)(nil),
+		(*tokimpl.KeepMatches)(nil),
+		(*tokimpl.RegexMatcher)(nil),
+		(*tokimpl.BPE)(nil),
+	},
+	Splitters:   []*tokimpl.Splitter{&tokimpl.SplitGPT2},
 	Automata:    []tokimpl.Automaton{appendMatches},
 	Classifiers: []*tokimpl.ClassifyKernels{&toAtoms},
 }

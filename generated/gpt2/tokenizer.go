@@ -5,13 +5,10 @@
 // Source SHA-256: 8414cab924d8b9b33013f0d221c5862f365ee9be39c5c2bfae8a5a9e970478a6
 package gpt2
 
-import (
-	"github.com/tokgen/tokgen/runtime/tok"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
-)
+import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp50643A613CC771B0
+const _ = stampFB9A32DA1C457867
 
 // Tokenizer has zero options: special-token spellings are text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}
@@ -37,11 +34,4 @@ const VocabSize = 50257
 // The control tokens.
 const (
 	TokenEndoftext = 50256 // "<|endoftext|>"
-)
-
-const (
-	// If this overflows, the package is too old for the runtime: generate it again.
-	_ = tokimpl.EnforceVersion(2 - tokimpl.MinVersion)
-	// If this overflows, the runtime is too old for the package: update github.com/tokgen/tokgen.
-	_ = tokimpl.EnforceVersion(tokimpl.MaxVersion - 2)
 )

@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "2ceb45322e2829ea35ff60434855efcea5189860893f3fceb4888db95eb5e7bc"
+	const want = "80564afceea881f611ed9116ac24a5f8823d6faf5ad42443b84246269932e039"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp4DF33A7B834CEA19
+const _ = stamp6A59E9782DA5592A
 
 // appendMatches is the automaton of this pattern, with a labelled block for each state:
 //

@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stamp4DF33A7B834CEA19
+#ifndef const_stamp6A59E9782DA5592A
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

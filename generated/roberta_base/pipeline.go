@@ -11,13 +11,19 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stamp4DF33A7B834CEA19 = 0x4DF33A7B834CEA19
+const stamp6A59E9782DA5592A = "6A59E9782DA5592A"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
-	Blob:        &blob,
-	Stamp:       stamp4DF33A7B834CEA19,
-	Steps:       []tokimpl.Step{tokimpl.UsePatterns, tokimpl.UseBPE, tokimpl.UseGPT2Splitter},
+	Blob:  &blob,
+	Stamp: stamp6A59E9782DA5592A,
+	Kinds: []any{
+		(*tokimpl.BitSplitter)(nil),
+		(*tokimpl.KeepMatches)(nil),
+		(*tokimpl.RegexMatcher)(nil),
+		(*tokimpl.BPE)(nil),
+	},
+	Splitters:   []*tokimpl.Splitter{&tokimpl.SplitGPT2},
 	Automata:    []tokimpl.Automaton{appendMatches},
 	Classifiers: []*tokimpl.ClassifyKernels{&toAtoms},
 }

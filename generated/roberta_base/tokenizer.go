@@ -5,13 +5,10 @@
 // Source SHA-256: 847bbeab6174d66a88898f729d52fa8d355fafe1bea101cf960dd404581df70e
 package roberta_base
 
-import (
-	"github.com/tokgen/tokgen/runtime/tok"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
-)
+import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp4DF33A7B834CEA19
+const _ = stamp6A59E9782DA5592A
 
 // Tokenizer has zero options: special-token spellings are text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}
@@ -36,17 +33,9 @@ const VocabSize = 50265
 
 // The control tokens.
 const (
-	TokenS      = 0     // "<s>"
 	TokenSStart = 0     // "<s>"
 	TokenPad    = 1     // "<pad>"
 	TokenSEnd   = 2     // "</s>"
 	TokenUnk    = 3     // "<unk>"
 	TokenMask   = 50264 // "<mask>"
-)
-
-const (
-	// If this overflows, the package is too old for the runtime: generate it again.
-	_ = tokimpl.EnforceVersion(2 - tokimpl.MinVersion)
-	// If this overflows, the runtime is too old for the package: update github.com/tokgen/tokgen.
-	_ = tokimpl.EnforceVersion(tokimpl.MaxVersion - 2)
 )

@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "ca96a454bec98009d27127117ac59a1f83b39a7f0cd362af786187dc63cebf63"
+	const want = "d93d3ad3b95a5dcbd2644d28a7f450c9b0abccd34e5561b8d2d71a0dc7360759"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

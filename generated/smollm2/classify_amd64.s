@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stamp04474232FA13AF9E
+#ifndef const_stampA0A929C164B35C2D
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

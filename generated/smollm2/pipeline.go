@@ -11,13 +11,20 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stamp04474232FA13AF9E = 0x04474232FA13AF9E
+const stampA0A929C164B35C2D = "A0A929C164B35C2D"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
-	Blob:        &blob,
-	Stamp:       stamp04474232FA13AF9E,
-	Steps:       []tokimpl.Step{tokimpl.UsePatterns, tokimpl.UseCuts, tokimpl.UseBPE, tokimpl.UseGPT2Splitter},
+	Blob:  &blob,
+	Stamp: stampA0A929C164B35C2D,
+	Kinds: []any{
+		(*tokimpl.KeepMatches)(nil),
+		(*tokimpl.RegexMatcher)(nil),
+		(*tokimpl.BitSplitter)(nil),
+		(*tokimpl.ByteAlphabet)(nil),
+		(*tokimpl.BPE)(nil),
+	},
+	Splitters:   []*tokimpl.Splitter{&tokimpl.SplitGPT2},
 	Automata:    []tokimpl.Automaton{appendMatches, appendMatches2},
 	Classifiers: []*tokimpl.ClassifyKernels{&toAtoms, &toAtoms2},
 }

@@ -8,11 +8,10 @@ package smollm2
 import (
 	"github.com/tokgen/tokgen/runtime/chat"
 	"github.com/tokgen/tokgen/runtime/tok"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp04474232FA13AF9E
+const _ = stampA0A929C164B35C2D
 
 // Tokenizer has zero options: special-token spellings are text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}
@@ -57,11 +56,4 @@ const (
 	TokenJupyterOutput = 14 // "<jupyter_output>"
 	TokenJupyterScript = 15 // "<jupyter_script>"
 	TokenEmptyOutput   = 16 // "<empty_output>"
-)
-
-const (
-	// If this overflows, the package is too old for the runtime: generate it again.
-	_ = tokimpl.EnforceVersion(2 - tokimpl.MinVersion)
-	// If this overflows, the runtime is too old for the package: update github.com/tokgen/tokgen.
-	_ = tokimpl.EnforceVersion(tokimpl.MaxVersion - 2)
 )

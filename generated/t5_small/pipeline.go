@@ -11,11 +11,15 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stampC2DE6F2AF1B8420C = 0xC2DE6F2AF1B8420C
+const stamp810DE378CD94FE41 = "810DE378CD94FE41"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stampC2DE6F2AF1B8420C,
-	Steps: []tokimpl.Step{tokimpl.UseCharMaps, tokimpl.UseCuts, tokimpl.UseUnigram},
+	Stamp: stamp810DE378CD94FE41,
+	Kinds: []any{
+		(*tokimpl.Precompiled)(nil),
+		(*tokimpl.MarkedWords)(nil),
+		(*tokimpl.Unigram)(nil),
+	},
 }

@@ -8,13 +8,10 @@
 // Source SHA-256: d2acde0d8d71dd30a711834b07781b9c89feaac33fd332f60507699282740066
 package t5_small
 
-import (
-	"github.com/tokgen/tokgen/runtime/tok"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
-)
+import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stampC2DE6F2AF1B8420C
+const _ = stamp810DE378CD94FE41
 
 // Tokenizer has zero options: special-token spellings are text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}
@@ -40,7 +37,6 @@ const VocabSize = 32100
 // The control tokens.
 const (
 	TokenPad       = 0     // "<pad>"
-	TokenS         = 1     // "</s>"
 	TokenSEnd      = 1     // "</s>"
 	TokenUnk       = 2     // "<unk>"
 	TokenExtraId99 = 32000 // "<extra_id_99>"
@@ -143,11 +139,4 @@ const (
 	TokenExtraId2  = 32097 // "<extra_id_2>"
 	TokenExtraId1  = 32098 // "<extra_id_1>"
 	TokenExtraId0  = 32099 // "<extra_id_0>"
-)
-
-const (
-	// If this overflows, the package is too old for the runtime: generate it again.
-	_ = tokimpl.EnforceVersion(2 - tokimpl.MinVersion)
-	// If this overflows, the runtime is too old for the package: update github.com/tokgen/tokgen.
-	_ = tokimpl.EnforceVersion(tokimpl.MaxVersion - 2)
 )

@@ -12,7 +12,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "3a574661bffc2f53a1f8f46e507a94180a50f6000de4545d5f5a6fcec79646d7"
+	const want = "94fd0479a9edc4d903df4fc23160fb966535b98a3dbf1974b319341c9d59b63b"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

@@ -11,11 +11,15 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stampA57E7C76DFABDE6A = 0xA57E7C76DFABDE6A
+const stampBE6BCE170EBA40E2 = "BE6BCE170EBA40E2"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stampA57E7C76DFABDE6A,
-	Steps: []tokimpl.Step{tokimpl.UseCharMaps, tokimpl.UseCuts, tokimpl.UseUnigram},
+	Stamp: stampBE6BCE170EBA40E2,
+	Kinds: []any{
+		(*tokimpl.Precompiled)(nil),
+		(*tokimpl.MarkedWords)(nil),
+		(*tokimpl.Unigram)(nil),
+	},
 }

@@ -8,13 +8,10 @@
 // Source SHA-256: a898ea75433890f6610f4e470b8ebeb0c21dce5c8dd61f892eb09eb5919d2e2c
 package xlm_roberta_base
 
-import (
-	"github.com/tokgen/tokgen/runtime/tok"
-	"github.com/tokgen/tokgen/runtime/tokimpl"
-)
+import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stampA57E7C76DFABDE6A
+const _ = stampBE6BCE170EBA40E2
 
 // Tokenizer has zero options: special-token spellings are text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}
@@ -39,17 +36,9 @@ const VocabSize = 250002
 
 // The control tokens.
 const (
-	TokenS      = 0      // "<s>"
 	TokenSStart = 0      // "<s>"
 	TokenPad    = 1      // "<pad>"
 	TokenSEnd   = 2      // "</s>"
 	TokenUnk    = 3      // "<unk>"
 	TokenMask   = 250001 // "<mask>"
-)
-
-const (
-	// If this overflows, the package is too old for the runtime: generate it again.
-	_ = tokimpl.EnforceVersion(2 - tokimpl.MinVersion)
-	// If this overflows, the runtime is too old for the package: update github.com/tokgen/tokgen.
-	_ = tokimpl.EnforceVersion(tokimpl.MaxVersion - 2)
 )
