@@ -10,7 +10,9 @@ import (
 
 	"github.com/tokgen/tokgen/generated/all_minilm_l6_v2"
 	"github.com/tokgen/tokgen/generated/bert_base_uncased"
+	"github.com/tokgen/tokgen/generated/cl100k"
 	"github.com/tokgen/tokgen/generated/gpt2"
+	"github.com/tokgen/tokgen/generated/o200k"
 	"github.com/tokgen/tokgen/generated/roberta_base"
 	"github.com/tokgen/tokgen/generated/t5_small"
 	"github.com/tokgen/tokgen/generated/xlm_roberta_base"
@@ -29,6 +31,37 @@ func TestIDs(t *testing.T) {
 		xlm_roberta_base.Tokenizer:  {0, 1650, 25, 7, 4828, 16207, 441, 23, 149172, 5, 6, 70871, 29787, 38, 2},
 	} {
 		assert.Equal(t, want, tokenizer.With(tok.Options{ParseSpecial: true, AddSpecial: true}).Encode(text))
+	}
+}
+
+// The ids are those of tiktoken 0.14.0: encode_ordinary, and encode with allowed_special="all".
+func TestOpenAIIDs(t *testing.T) {
+	const (
+		prose = "It's 42 °C in Zürich.\n天气很好!"
+		mixed = "HTTPServer's 12345 ids\n\n  <|endoftext|> <|endofprompt|>\n  "
+	)
+	for name, c := range map[string]struct {
+		tokenizer            *tok.Tokenizer
+		prose, mixed, parsed []tok.ID
+	}{
+		"cl100k": {
+			tokenizer: cl100k.Tokenizer,
+			prose:     []tok.ID{2181, 596, 220, 2983, 37386, 34, 304, 1901, 5297, 718, 627, 36827, 30320, 242, 17599, 230, 53901, 0},
+			mixed:     []tok.ID{9412, 5592, 596, 220, 4513, 1774, 14483, 271, 220, 83739, 8862, 728, 428, 91, 29, 83739, 408, 1073, 41681, 91, 397, 256},
+			parsed:    []tok.ID{9412, 5592, 596, 220, 4513, 1774, 14483, 271, 256, 100257, 220, 100276, 198, 256},
+		},
+		"o200k": {
+			tokenizer: o200k.Tokenizer,
+			prose:     []tok.ID{15834, 220, 4689, 23335, 34, 306, 127483, 558, 167823, 148483, 0},
+			mixed:     []tok.ID{17893, 6444, 885, 220, 7633, 2548, 27380, 279, 220, 464, 91, 419, 1440, 919, 91, 29, 464, 91, 419, 1440, 82467, 91, 523, 256},
+			parsed:    []tok.ID{17893, 6444, 885, 220, 7633, 2548, 27380, 279, 256, 199999, 220, 200018, 198, 256},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			assert.Equal(t, c.prose, c.tokenizer.Encode(prose))
+			assert.Equal(t, c.mixed, c.tokenizer.Encode(mixed))
+			assert.Equal(t, c.parsed, c.tokenizer.With(tok.Options{ParseSpecial: true}).Encode(mixed))
+		})
 	}
 }
 
