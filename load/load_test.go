@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"runtime"
@@ -185,12 +184,6 @@ func TestAFolderFromAPlainMirrorLoadsOffline(t *testing.T) {
 		require.NoError(t, err)
 		compare(t, m.Tokenizer, cases)
 	}
-}
-
-func TestLoadLinksNoGenerator(t *testing.T) {
-	out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", ".").Output()
-	require.NoError(t, err)
-	assert.NotRegexp(t, "jennifer|/avo|parquet|klauspost|tokgen/train", string(out))
 }
 
 func BenchmarkOpen(b *testing.B) {

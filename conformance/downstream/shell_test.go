@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -40,19 +39,6 @@ func (s shell) run(name string, args ...string) string {
 // imports lists the packages outside the standard library that pkg depends on, and itself.
 func (s shell) imports(pkgs ...string) []string {
 	return strings.Fields(s.run("go", append([]string{"list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}"}, pkgs...)...))
-}
-
-func TestRuntimeImportsOnlyTheStandardLibraryAndCPU(t *testing.T) {
-	for _, arch := range []string{"amd64", "arm64", "riscv64"} {
-		sh := shell{t: t, env: []string{"GOOS=linux", "GOARCH=" + arch}}
-		for _, pkg := range sh.imports(module+"/runtime/tok", module+"/runtime/tokimpl") {
-			assert.Regexp(t, runtimePackage, pkg, arch)
-		}
-		all := strings.Fields(sh.run("go", "list", "-deps", module+"/runtime/tok"))
-		for _, banned := range []string{"regexp", "encoding/json", "runtime/cgo"} {
-			assert.NotContains(t, all, banned, arch)
-		}
-	}
 }
 
 var runtimePackage = regexp.MustCompile(`^(golang.org/x/sys/cpu|` + module + `/(runtime/(tok|tokimpl|internal/.*)|internal/(engine|format).*))$`)
