@@ -182,7 +182,8 @@ def small_tekken(out: Path) -> None:
 
 def splits(out: Path, inputs: Sequence[str], size: int) -> None:
     """Records each pre-tokenizer that llama.cpp knows, with vocabularies whose merges would cross any split."""
-    table = (HERE.parent / "internal/compiler/spec/gguf_bpe.go").read_text(encoding="utf-8").partition("var ggufPres")[2]
+    source = (HERE.parent / "internal/compiler/formats/gguf/patterns.go").read_text(encoding="utf-8")
+    table = source.partition("var preTokenizers")[2]
     rows = re.findall(r'(?m)^\t\{("[^{]*?"), ([\w |]+), \[\]string', table)
     spell = step("ByteLevel", add_prefix_space=False, trim_offsets=False, use_regex=False)
     empty = {"model": step("WordLevel", vocab={}, unk_token=""), "pre_tokenizer": spell}

@@ -1,4 +1,4 @@
-"""Rebuilds internal/compiler/spec/testdata/loading.json: odd spellings of a file, and what the reference makes of each."""
+"""Rebuilds the loading.json of package hfjson: odd spellings of a file, and what the reference makes of each."""
 
 import json
 import struct
@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 
 from reference.answers import compact
 
-OUTPUT = Path(__file__).parent.parent / "internal/compiler/spec/testdata/loading.json"
+OUTPUT = Path(__file__).parent.parent / "internal/compiler/formats/hfjson/testdata/loading.json"
 
 VOCAB = {"a": 0, "b": 1, "ab": 2, "##b": 3, "?": 4, "\r": 5, "\u00a0": 6, "\r\u00a0": 7, "ba": 8}
 MARKERS = {"sep": ["?", 4], "cls": ["a", 0]}

@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/tokgen/tokgen/gen/internal/emit"
+	"github.com/tokgen/tokgen/internal/compiler/formats"
 	"github.com/tokgen/tokgen/internal/compiler/plan"
-	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/host/terminal"
 )
 
@@ -74,7 +74,7 @@ func compile(source Source, o Options) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := spec.Source{Data: source.Data, Beside: source.Beside, Encoding: e, TemplateOrigin: "-chat-template", NoChat: o.NoChat}
+	s := formats.Source{Data: source.Data, Beside: source.Beside, Encoding: e, TemplateOrigin: "-chat-template", NoChat: o.NoChat}
 	if o.ChatTemplate != "" {
 		s.Template = []byte(o.ChatTemplate)
 	}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"io"
 
+	"github.com/tokgen/tokgen/internal/compiler/formats/tiktoken"
 	"github.com/tokgen/tokgen/internal/compiler/source"
-	"github.com/tokgen/tokgen/internal/compiler/spec"
 )
 
 // Source is a tokenizer as it was published.
@@ -24,7 +24,7 @@ type Tiktoken struct {
 }
 
 // Encodings lists the names of tiktoken's own encodings.
-func Encodings() []string { return spec.EncodingNames() }
+func Encodings() []string { return tiktoken.EncodingNames() }
 
 // Validate reports settings that cannot work with any file.
 func (t Tiktoken) Validate() error {
@@ -33,8 +33,8 @@ func (t Tiktoken) Validate() error {
 }
 
 // encoding returns nil if t is zero.
-func (t Tiktoken) encoding() (*spec.Encoding, error) {
-	return spec.ChooseEncoding(t.Encoding, t.Pattern, t.Special)
+func (t Tiktoken) encoding() (*tiktoken.Encoding, error) {
+	return tiktoken.ChooseEncoding(t.Encoding, t.Pattern, t.Special)
 }
 
 // SHA256 returns the hash of the source's bytes, in hex, as sha256sum prints it.

@@ -16,8 +16,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tokgen/tokgen/internal/compiler/formats"
 	"github.com/tokgen/tokgen/internal/compiler/plan"
-	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/engine/spread"
 	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/host/atomicfile"
@@ -64,7 +64,7 @@ type entry struct {
 // A slot is the path of an entry, or empty for none. Its faults cost only time.
 type slot string
 
-func newSlot(dir string, s spec.Source, small bool) slot {
+func newSlot(dir string, s formats.Source, small bool) slot {
 	if dir == "" || version() == "" {
 		return ""
 	}

@@ -15,6 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/internal/compiler/formats"
+	"github.com/tokgen/tokgen/internal/compiler/formats/gguf"
+	"github.com/tokgen/tokgen/internal/compiler/formats/hfjson"
 	"github.com/tokgen/tokgen/internal/compiler/source"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/load"
@@ -22,8 +25,8 @@ import (
 )
 
 var (
-	formats = flag.String("formats", "../conformance/testdata/formats", "a `folder` from conformance/record_formats.py")
-	shared  = flag.String("shared", "", "the conformance data `folder`")
+	formatsDir = flag.String("formats", "../conformance/testdata/formats", "a `folder` from conformance/record_formats.py")
+	shared     = flag.String("shared", "", "the conformance data `folder`")
 )
 
 var uncached = load.WithCacheDir("")
@@ -63,7 +66,7 @@ func spell(t *tok.Tokenizer, ids []tok.ID) (tokens []string) {
 }
 
 func TestFormatsGiveTheirReferencesIDs(t *testing.T) {
-	paths, _ := filepath.Glob(filepath.Join(*formats, "*.jsonl.gz"))
+	paths, _ := filepath.Glob(filepath.Join(*formatsDir, "*.jsonl.gz"))
 	require.NotEmpty(t, paths)
 	for _, path := range paths {
 		location := strings.TrimSuffix(path, ".jsonl.gz")
@@ -82,7 +85,7 @@ func TestFormatsGiveTheirReferencesIDs(t *testing.T) {
 			require.NoError(t, err)
 			parsed, err := src.Parse()
 			require.NoError(t, err)
-			converted, warnings, err := parsed.JSON()
+			converted, warnings, err := hfjson.Write(parsed)
 			require.NoError(t, err)
 			m, err = load.Bytes(converted, uncached)
 			require.NoError(t, err)
@@ -94,7 +97,7 @@ func TestFormatsGiveTheirReferencesIDs(t *testing.T) {
 }
 
 func withPre(t *testing.T, file, name string) []byte {
-	data, err := os.ReadFile(filepath.Join(*formats, "splits", file))
+	data, err := os.ReadFile(filepath.Join(*formatsDir, "splits", file))
 	require.NoError(t, err)
 	text := func(s string) []byte { return append(binary.LittleEndian.AppendUint64(nil, uint64(len(s))), s...) }
 	key := []byte("tokenizer.ggml.pre\x08\x00\x00\x00")
@@ -106,16 +109,16 @@ func TestGGUFPreTokenizers(t *testing.T) {
 		File  string
 		Names []string
 		Cases []answers.Case
-	}](filepath.Join(*formats, "splits/answers.jsonl.gz"))
+	}](filepath.Join(*formatsDir, "splits/answers.jsonl.gz"))
 	require.NoError(t, err)
-	later := spec.GGUFPreTokenizers() // than the reference's build, so they can only be seen to load
+	later := gguf.PreTokenizers() // than the reference's build, so they can only be seen to load
 	for _, g := range groups {
 		later = slices.DeleteFunc(later, func(name string) bool { return slices.Contains(g.Names, name) })
 		t.Run(g.Names[0], func(t *testing.T) {
 			t.Parallel()
 			var checked *spec.Tokenizer
 			for _, name := range g.Names {
-				parsed, err := spec.Parse(withPre(t, g.File, name))
+				parsed, err := formats.Parse(withPre(t, g.File, name))
 				require.NoError(t, err, name)
 				if reflect.DeepEqual(parsed, checked) {
 					continue

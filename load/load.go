@@ -12,9 +12,10 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/tokgen/tokgen/internal/compiler/formats"
+	"github.com/tokgen/tokgen/internal/compiler/formats/gguf"
 	"github.com/tokgen/tokgen/internal/compiler/plan"
 	"github.com/tokgen/tokgen/internal/compiler/source"
-	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/host/terminal"
 	"github.com/tokgen/tokgen/runtime/chat"
 	"github.com/tokgen/tokgen/runtime/tok"
@@ -39,13 +40,13 @@ func Open(ctx context.Context, source string, opts ...Option) (*Model, error) {
 // Bytes loads a source of one file. It keeps no part of data.
 func Bytes(data []byte, opts ...Option) (_ *Model, err error) {
 	s := newSettings(opts)
-	if spec.IsGGUF(data) {
-		data, err = spec.GGUFMetadata(bytes.NewReader(data))
+	if gguf.Is(data) {
+		data, err = gguf.Metadata(bytes.NewReader(data))
 	}
 	if err = cmp.Or(err, source.CheckPin(data, s.sha256)); err != nil {
 		return nil, err
 	}
-	return s.load(spec.Source{Data: data})
+	return s.load(formats.Source{Data: data})
 }
 
 func (s *settings) open(ctx context.Context, location string) (*Model, error) {
@@ -59,7 +60,7 @@ func (s *settings) open(ctx context.Context, location string) (*Model, error) {
 	return s.load(src)
 }
 
-func (s *settings) load(src spec.Source) (*Model, error) {
+func (s *settings) load(src formats.Source) (*Model, error) {
 	if err := s.apply(&src); err != nil {
 		return nil, err
 	}

@@ -138,9 +138,9 @@ func TestDroppedModelsLeaveMemoryFlat(t *testing.T) {
 }
 
 func TestGGUFComesFromTheHubInRanges(t *testing.T) {
-	head, err := os.ReadFile(filepath.Join(*formats, "llama.gguf"))
+	head, err := os.ReadFile(filepath.Join(*formatsDir, "llama.gguf"))
 	require.NoError(t, err)
-	cases, err := answers.ReadLines[answers.Case](filepath.Join(*formats, "llama.gguf.jsonl.gz"))
+	cases, err := answers.ReadLines[answers.Case](filepath.Join(*formatsDir, "llama.gguf.jsonl.gz"))
 	require.NoError(t, err)
 	file := slices.Concat(head, make([]byte, 16<<20))
 	var ranges []string
@@ -162,10 +162,10 @@ func TestGGUFComesFromTheHubInRanges(t *testing.T) {
 }
 
 func TestAFolderFromAPlainMirrorLoadsOffline(t *testing.T) {
-	cases, err := answers.ReadLines[answers.Case](filepath.Join(*formats, "bert-cased.jsonl.gz"))
+	cases, err := answers.ReadLines[answers.Case](filepath.Join(*formatsDir, "bert-cased.jsonl.gz"))
 	require.NoError(t, err)
 	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		data, err := os.ReadFile(filepath.Join(*formats, "bert-cased", path.Base(r.URL.Path)))
+		data, err := os.ReadFile(filepath.Join(*formatsDir, "bert-cased", path.Base(r.URL.Path)))
 		if err != nil {
 			w.WriteHeader(http.StatusNotFound) // with none of the Hub's headers
 			return

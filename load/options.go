@@ -5,8 +5,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/tokgen/tokgen/internal/compiler/formats"
+	"github.com/tokgen/tokgen/internal/compiler/formats/tiktoken"
 	"github.com/tokgen/tokgen/internal/compiler/source"
-	"github.com/tokgen/tokgen/internal/compiler/spec"
 )
 
 // An Option changes how a source is loaded.
@@ -67,13 +68,13 @@ func WithoutChat() Option { return func(s *settings) { s.noChat = true } }
 // WithSmallProfile trades speed for memory, as -profile small does.
 func WithSmallProfile() Option { return func(s *settings) { s.small = true } }
 
-func (s *settings) apply(src *spec.Source) (err error) {
+func (s *settings) apply(src *formats.Source) (err error) {
 	src.Template, src.TemplateOrigin, src.NoChat = s.template, "the given chat template", s.noChat
 	if s.encoding == "" && s.pattern == "" {
 		if source.KnowRanks(src); src.Encoding != nil {
 			s.encoding = src.Encoding.Name
 		}
 	}
-	src.Encoding, err = spec.ChooseEncoding(s.encoding, s.pattern, s.special)
+	src.Encoding, err = tiktoken.ChooseEncoding(s.encoding, s.pattern, s.special)
 	return err
 }

@@ -6,6 +6,9 @@ import (
 	"io"
 	"slices"
 
+	"github.com/tokgen/tokgen/internal/compiler/formats"
+	"github.com/tokgen/tokgen/internal/compiler/formats/hfjson"
+	"github.com/tokgen/tokgen/internal/compiler/formats/tiktoken"
 	"github.com/tokgen/tokgen/internal/compiler/source"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/host/terminal"
@@ -18,7 +21,7 @@ const maxToken = 1<<16 - 1
 func (j *job) setBase() error {
 	if j.Like == "" {
 		j.Tokenizer = &spec.Tokenizer{
-			PreTokenizers: []spec.PreTokenizer{spec.Isolate("pre_tokenizer", spec.O200kPattern), {Type: "ByteLevel"}},
+			PreTokenizers: []spec.PreTokenizer{spec.Isolate("pre_tokenizer", tiktoken.O200kPattern), {Type: "ByteLevel"}},
 			Model:         spec.Model{Type: "BPE"},
 			Decoders:      []spec.Decoder{{Type: "ByteLevel"}}, HasDecoder: true,
 		}
@@ -44,14 +47,14 @@ func (j *job) readLike() error {
 		return err
 	}
 	terminal.Warn(log, j.Warnings)
-	data, warnings, err := j.JSON()
+	data, warnings, err := hfjson.Write(j.Tokenizer)
 	if err != nil || len(warnings) == 0 {
 		return err
 	}
 	if j.Extend > 0 {
 		terminal.Warn(log, warnings)
 	}
-	j.Tokenizer, err = spec.Parse(data)
+	j.Tokenizer, err = formats.Parse(data)
 	return err
 }
 

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/tokgen/tokgen/internal/compiler/formats/hfjson"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/engine/vocab"
 	"github.com/tokgen/tokgen/internal/host/corpus"
@@ -140,7 +141,7 @@ func run(ctx context.Context, o Options, read func(*counting) error) ([]byte, er
 	if err != nil {
 		return nil, err
 	}
-	data, _, err := j.JSON()
+	data, _, err := hfjson.Write(j.Tokenizer)
 	return data, err
 }
 

@@ -20,6 +20,7 @@ import (
 
 	"github.com/tokgen/tokgen/conformance/answers"
 	"github.com/tokgen/tokgen/gen/gentest"
+	"github.com/tokgen/tokgen/internal/compiler/formats"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/load"
 	"github.com/tokgen/tokgen/runtime/tok"
@@ -46,7 +47,7 @@ func like(name string) string {
 func trained(t *testing.T, o train.Options, texts ...string) (*spec.Tokenizer, *tok.Tokenizer) {
 	data, err := train.Texts(t.Context(), each(texts...), o)
 	require.NoError(t, err)
-	parsed, err := spec.Parse(data)
+	parsed, err := formats.Parse(data)
 	require.NoError(t, err)
 	return parsed, gentest.Load(t, data)
 }

@@ -15,8 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/internal/compiler/formats"
+	"github.com/tokgen/tokgen/internal/compiler/formats/transformers"
 	"github.com/tokgen/tokgen/internal/compiler/plan"
-	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/runtime/chat"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
@@ -26,9 +27,9 @@ var shared = flag.String("shared", "", "the conformance data `folder`, for the t
 const tiny = `{"model": {"type": "WordLevel", "vocab": {"?": 0}, "unk_token": "?"}}`
 
 func compile(tokenizer []byte, template string) (*chat.Template, error) {
-	p, err := plan.CompileSource(spec.Source{
+	p, err := plan.CompileSource(formats.Source{
 		Data: tokenizer, Template: []byte(template), TemplateOrigin: "template",
-		Beside: map[string][]byte{spec.ConfigFile: []byte(`{"bos_token": "<s>", "eos_token": {"content": "</s>"}}`)},
+		Beside: map[string][]byte{transformers.ConfigFile: []byte(`{"bos_token": "<s>", "eos_token": {"content": "</s>"}}`)},
 	}, false)
 	if err != nil {
 		return nil, err

@@ -12,15 +12,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/internal/compiler/formats"
 	"github.com/tokgen/tokgen/internal/compiler/plan"
-	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/format"
 )
 
 func generate(t *testing.T, name string) map[string][]byte {
 	source, err := answers.Testdata().Tokenizer(name)
 	require.NoError(t, err)
-	parsed, err := spec.Parse(source)
+	parsed, err := formats.Parse(source)
 	require.NoError(t, err)
 	p, err := plan.Compile(parsed, false)
 	require.NoError(t, err)

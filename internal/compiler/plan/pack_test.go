@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/internal/compiler/formats"
 	"github.com/tokgen/tokgen/internal/compiler/plan"
 	"github.com/tokgen/tokgen/internal/compiler/plan/decoder"
 	"github.com/tokgen/tokgen/internal/compiler/plan/unit"
@@ -30,7 +31,7 @@ func TestTheRuntimeReadsTheWholeBlob(t *testing.T) {
 	for _, name := range suite.Names() {
 		source, err := suite.Tokenizer(name)
 		require.NoError(t, err)
-		parsed, err := spec.Parse(source)
+		parsed, err := formats.Parse(source)
 		require.NoError(t, err)
 		p, err := plan.Compile(parsed, false)
 		require.NoError(t, err)
@@ -43,7 +44,7 @@ func TestTheKernelsForAnyTableEqualThePortablePath(t *testing.T) {
 	for _, name := range []string{"o200k", "deepseek", "bert"} {
 		source, err := answers.Testdata().Tokenizer(name)
 		require.NoError(t, err)
-		parsed, err := spec.Parse(source)
+		parsed, err := formats.Parse(source)
 		require.NoError(t, err)
 		p, err := plan.Compile(parsed, false)
 		require.NoError(t, err)

@@ -5,6 +5,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/tokgen/tokgen/internal/compiler/formats"
 	"github.com/tokgen/tokgen/internal/compiler/plan/decoder"
 	"github.com/tokgen/tokgen/internal/compiler/plan/family"
 	"github.com/tokgen/tokgen/internal/compiler/plan/model"
@@ -31,7 +32,7 @@ type Plan struct {
 }
 
 // CompileSource parses and plans a source.
-func CompileSource(s spec.Source, small bool) (*Plan, error) {
+func CompileSource(s formats.Source, small bool) (*Plan, error) {
 	t, err := s.Parse()
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tokgen/tokgen/internal/compiler/formats"
 	"github.com/tokgen/tokgen/internal/compiler/plan"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/runtime/tok"
@@ -14,7 +15,7 @@ import (
 
 func compile(t *testing.T, source string) (*plan.Plan, error) {
 	t.Helper()
-	parsed, err := spec.Parse([]byte(source))
+	parsed, err := formats.Parse([]byte(source))
 	require.NoError(t, err)
 	return plan.Compile(parsed, false)
 }

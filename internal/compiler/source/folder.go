@@ -11,15 +11,19 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tokgen/tokgen/internal/compiler/formats"
+	"github.com/tokgen/tokgen/internal/compiler/formats/transformers"
+	"github.com/tokgen/tokgen/internal/compiler/formats/vocabfiles"
 	"github.com/tokgen/tokgen/internal/compiler/source/hub"
-	"github.com/tokgen/tokgen/internal/compiler/spec"
 )
 
 // mainFiles are those that can be a folder's tokenizer, the best first.
-var mainFiles = []string{"tokenizer.json", "tekken.json", spec.WordListFile, spec.VocabFile, "tokenizer.model", "spiece.model"}
+var mainFiles = []string{"tokenizer.json", "tekken.json", vocabfiles.WordListFile, vocabfiles.VocabFile, "tokenizer.model", "spiece.model"}
 
 // needsFolder reports whether a file's ids depend on those beside it.
-func needsFolder(name string) bool { return name == spec.WordListFile || name == spec.VocabFile }
+func needsFolder(name string) bool {
+	return name == vocabfiles.WordListFile || name == vocabfiles.VocabFile
+}
 
 // A getter reads a file of one folder.
 type getter func(name string) ([]byte, error)
@@ -46,18 +50,18 @@ func firstOf(get getter, names []string) (name string, data []byte, err error) {
 }
 
 // readFolder gets the tokenizer, and then all the files of settings at once.
-func readFolder(log io.Writer, get getter, candidates ...string) (s spec.Source, err error) {
+func readFolder(log io.Writer, get getter, candidates ...string) (s formats.Source, err error) {
 	main, data, err := firstOf(get, candidates)
 	if err != nil {
 		return s, err
 	}
 	s.Data, s.Name, s.Beside = data, main, map[string][]byte{}
-	names := spec.SettingsFiles()
+	names := transformers.SettingsFiles()
 	switch main {
-	case spec.VocabFile:
-		names = slices.Concat(names, spec.ClassFiles(), []string{spec.MergesFile})
-	case spec.WordListFile:
-		names, s.Beside[main] = append(names, spec.ClassFiles()...), data
+	case vocabfiles.VocabFile:
+		names = slices.Concat(names, transformers.ClassFiles(), []string{vocabfiles.MergesFile})
+	case vocabfiles.WordListFile:
+		names, s.Beside[main] = append(names, transformers.ClassFiles()...), data
 	case "tokenizer.model", "spiece.model":
 		fmt.Fprintf(log, "warning: there is only %s, so the ids are sentencepiece's, without any tokens that transformers adds\n", main)
 	}
@@ -73,9 +77,9 @@ func readFolder(log io.Writer, get getter, candidates ...string) (s spec.Source,
 			s.Beside[name] = files[i]
 		case errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded):
 			return s, err
-		case needsFolder(main) && (!isAbsent(err) || name == spec.ConfigFile && errors.Is(err, hub.ErrOffline)):
+		case needsFolder(main) && (!isAbsent(err) || name == transformers.ConfigFile && errors.Is(err, hub.ErrOffline)):
 			return s, fmt.Errorf("%s, which the ids may depend on: %w", name, err)
-		case !isAbsent(err) || name == spec.ConfigFile && errors.Is(err, hub.ErrOffline):
+		case !isAbsent(err) || name == transformers.ConfigFile && errors.Is(err, hub.ErrOffline):
 			fmt.Fprintf(log, "warning: going on without %s, which may hold a chat template or the tokens' roles: %v\n", name, err)
 		}
 	}

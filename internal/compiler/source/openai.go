@@ -14,7 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tokgen/tokgen/internal/compiler/spec"
+	"github.com/tokgen/tokgen/internal/compiler/formats"
+	"github.com/tokgen/tokgen/internal/compiler/formats/tiktoken"
 	"github.com/tokgen/tokgen/internal/host/atomicfile"
 )
 
@@ -39,18 +40,18 @@ var openAIModels = [][2]string{
 	{"gpt2", "gpt-2"},
 }
 
-func openAIEncoding(name string) (spec.Encoding, error) {
+func openAIEncoding(name string) (tiktoken.Encoding, error) {
 	for _, row := range openAIModels {
 		if slices.ContainsFunc(strings.Fields(row[1]), func(model string) bool {
 			prefix, open := strings.CutSuffix(model, "*")
 			return name == model || open && strings.HasPrefix(name, prefix)
 		}) {
-			return spec.NamedEncoding(row[0])
+			return tiktoken.NamedEncoding(row[0])
 		}
 	}
-	e, err := spec.NamedEncoding(name)
+	e, err := tiktoken.NamedEncoding(name)
 	if err != nil {
-		err = fmt.Errorf("unknown model or encoding; give a model such as gpt-4o, or one of %s", strings.Join(spec.EncodingNames(), ", "))
+		err = fmt.Errorf("unknown model or encoding; give a model such as gpt-4o, or one of %s", strings.Join(tiktoken.EncodingNames(), ", "))
 	}
 	return e, err
 }
@@ -70,15 +71,15 @@ func tiktokenCache(file string) string {
 }
 
 // readOpenAI takes a file, from the cache or the network, only if it has the pinned hash.
-func readOpenAI(ctx context.Context, name string, log io.Writer) (spec.Source, error) {
+func readOpenAI(ctx context.Context, name string, log io.Writer) (formats.Source, error) {
 	e, err := openAIEncoding(name)
 	if err != nil {
-		return spec.Source{}, err
+		return formats.Source{}, err
 	}
 	file, sum := e.File().Name+".tiktoken", e.File().SHA256
 	cached := tiktokenCache(file)
 	if data, err := ReadFile(cached); err == nil && SHA256(data) == sum {
-		return spec.Source{Data: data, Encoding: &e}, nil
+		return formats.Source{Data: data, Encoding: &e}, nil
 	}
 	address := strings.TrimRight(cmp.Or(os.Getenv("TIKTOKEN_ENCODINGS_BASE"), openAIStore), "/") + "/" + file
 	data, again, err := download(ctx, address, sum)
@@ -91,14 +92,14 @@ func readOpenAI(ctx context.Context, name string, log io.Writer) (spec.Source, e
 		data, again, err = download(ctx, address, sum)
 	}
 	if err != nil {
-		return spec.Source{}, fmt.Errorf("%w; TIKTOKEN_ENCODINGS_BASE can name a mirror, and a local %s works with -encoding %s", err, file, e.Name)
+		return formats.Source{}, fmt.Errorf("%w; TIKTOKEN_ENCODINGS_BASE can name a mirror, and a local %s works with -encoding %s", err, file, e.Name)
 	}
 	if cached != "" {
 		if err := atomicfile.Write(cached, data); err != nil {
 			fmt.Fprintf(log, "warning: %s is not cached: %v\n", file, err)
 		}
 	}
-	return spec.Source{Data: data, Encoding: &e}, nil
+	return formats.Source{Data: data, Encoding: &e}, nil
 }
 
 // download also says whether an error may pass.
@@ -127,14 +128,14 @@ func download(ctx context.Context, address, sum string) (data []byte, again bool
 }
 
 // KnowRanks gives one of OpenAI's own rank files its plainest encoding, unless it has one.
-func KnowRanks(s *spec.Source) {
-	if s.Encoding != nil || !spec.IsRankFile(s.Data) {
+func KnowRanks(s *formats.Source) {
+	if s.Encoding != nil || !tiktoken.IsRankFile(s.Data) {
 		return
 	}
 	sum := SHA256(s.Data)
-	for _, f := range spec.RankFiles() {
+	for _, f := range tiktoken.RankFiles() {
 		if f.SHA256 == sum {
-			e, _ := spec.NamedEncoding(f.Name)
+			e, _ := tiktoken.NamedEncoding(f.Name)
 			s.Encoding = &e
 		}
 	}

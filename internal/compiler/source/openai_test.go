@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tokgen/tokgen/internal/compiler/spec"
+	"github.com/tokgen/tokgen/internal/compiler/formats"
 	"github.com/tokgen/tokgen/internal/format"
 )
 
@@ -33,7 +33,7 @@ func TestOpenAINames(t *testing.T) {
 func r50kFile(t *testing.T) (file []byte) {
 	data, err := ReadFile("../../../examples/gpt2/tokenizer.json")
 	require.NoError(t, err)
-	gpt2, err := spec.Parse(data)
+	gpt2, err := formats.Parse(data)
 	require.NoError(t, err)
 	for _, token := range gpt2.Model.Vocab[:50256] {
 		raw, _ := format.FromAlphabet(token.Text)

@@ -8,15 +8,16 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tokgen/tokgen/internal/compiler/formats"
 	"github.com/tokgen/tokgen/internal/compiler/source/hub"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 )
 
 // readHub tries each reading of the location until one names a revision that exists.
-func readHub(ctx context.Context, location string, log io.Writer) (spec.Source, error) {
+func readHub(ctx context.Context, location string, log io.Writer) (formats.Source, error) {
 	refs, err := hub.ParseRef(location)
 	if err != nil {
-		return spec.Source{}, err
+		return formats.Source{}, err
 	}
 	client := hub.FromEnv(spec.MaxFileSize, log)
 	client.Log = &lockedWriter{w: log}
@@ -29,7 +30,7 @@ func readHub(ctx context.Context, location string, log io.Writer) (spec.Source, 
 	return s, err
 }
 
-func readRef(ctx context.Context, client *hub.Client, ref hub.Ref) (s spec.Source, err error) {
+func readRef(ctx context.Context, client *hub.Client, ref hub.Ref) (s formats.Source, err error) {
 	candidates := mainFiles
 	switch dir, name := path.Split(ref.Path); {
 	case strings.EqualFold(path.Ext(name), ".gguf"):

@@ -14,19 +14,21 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tokgen/tokgen/internal/compiler/formats"
+	"github.com/tokgen/tokgen/internal/compiler/formats/gguf"
 	"github.com/tokgen/tokgen/internal/compiler/source/hub"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 )
 
 // Read reads a file, a folder, hf://org/model[@revision][/path] or openai://name. Notes go to log.
-func Read(ctx context.Context, location string, log io.Writer) (spec.Source, error) {
+func Read(ctx context.Context, location string, log io.Writer) (formats.Source, error) {
 	switch {
 	case strings.HasPrefix(location, hub.Scheme):
 		return readHub(ctx, location, log)
 	case strings.HasPrefix(location, openAIScheme):
 		return readOpenAI(ctx, strings.TrimPrefix(location, openAIScheme), log)
 	case strings.Contains(location, "://"):
-		return spec.Source{}, errors.New("only hf://org/model and openai://name are downloaded; save any other address to a file first")
+		return formats.Source{}, errors.New("only hf://org/model and openai://name are downloaded; save any other address to a file first")
 	}
 	in := func(dir string) getter {
 		return func(name string) ([]byte, error) { return ReadFile(filepath.Join(dir, name)) }
@@ -34,18 +36,18 @@ func Read(ctx context.Context, location string, log io.Writer) (spec.Source, err
 	info, err := os.Stat(location)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return spec.Source{}, errors.New("no such file or folder; a model on Hugging Face is spelled hf://org/model")
+		return formats.Source{}, errors.New("no such file or folder; a model on Hugging Face is spelled hf://org/model")
 	case err == nil && info.IsDir():
 		return readFolder(log, in(location), mainFiles...)
 	case needsFolder(filepath.Base(location)):
 		return readFolder(log, in(filepath.Dir(location)), filepath.Base(location))
 	}
 	data, err := ReadFile(location)
-	return spec.Source{Data: data}, err
+	return formats.Source{Data: data}, err
 }
 
 // ReadPinned is Read for a source whose Data must have a SHA-256, unless that is empty.
-func ReadPinned(ctx context.Context, location, pinned string, log io.Writer) (spec.Source, error) {
+func ReadPinned(ctx context.Context, location, pinned string, log io.Writer) (formats.Source, error) {
 	s, err := Read(ctx, location, log)
 	if err == nil {
 		err = CheckPin(s.Data, pinned)
@@ -80,8 +82,8 @@ func ReadFile(path string) ([]byte, error) {
 
 func readLimited(from io.Reader, size int64) ([]byte, error) {
 	r := bufio.NewReader(from)
-	if start, _ := r.Peek(8); spec.IsGGUF(start) { // an error comes again
-		return spec.GGUFMetadata(r)
+	if start, _ := r.Peek(8); gguf.Is(start) { // an error comes again
+		return gguf.Metadata(r)
 	}
 	if size > spec.MaxFileSize {
 		return nil, spec.ErrTooLarge

@@ -1,8 +1,8 @@
-// Package spec reads a tokenizer's source into one canonical description, and writes that as a
-// tokenizer.json.
+// Package spec is the one description of a tokenizer, whatever file it came from. The packages
+// under formats read into it, and the plan is made from it.
 //
-// Every older spelling is resolved here, Sequences are flattened, and ids are the ones
-// that the reference assigns, so later passes see each component in one form only.
+// Every older spelling is resolved, Sequences are flattened, and ids are the ones that the
+// reference assigns, so later passes see each component in one form only.
 package spec
 
 // MaxID is the largest token id that tokgen accepts. Three ids fit one 64-bit pair entry.
@@ -66,6 +66,11 @@ type PreTokenizer struct {
 	Split                    bool    // Metaspace
 	IndividualDigits         bool    // Digits
 	Length                   int     // FixedLength
+}
+
+// Isolate returns the step that makes a piece of each match, and of what lies between.
+func Isolate(path, pattern string) PreTokenizer {
+	return PreTokenizer{Path: path, Type: "Split", Pattern: Pattern{Text: pattern, Regex: true}, Behavior: "Isolated"}
 }
 
 // Model is the vocabulary and its algorithm: BPE, WordPiece, WordLevel or Unigram.
@@ -151,4 +156,12 @@ type Padding struct {
 	MultipleOf int
 	Left       bool
 	ID, TypeID uint32
+}
+
+// SetUnknown makes t the unknown token.
+func (m *Model) SetUnknown(t Token) {
+	m.HasUnk, m.UnkID = true, t.ID
+	if m.Type != "Unigram" {
+		m.UnkToken = t.Text
+	}
 }

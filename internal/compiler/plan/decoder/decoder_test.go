@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/internal/compiler/formats"
 	"github.com/tokgen/tokgen/internal/compiler/plan/unit"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/engine/decode"
@@ -44,7 +45,7 @@ func subjects(t *testing.T) []subject {
 	var all []subject
 	for _, r := range recordings {
 		s := subject{cases: r.Cases}
-		s.spec, err = spec.Parse(r.Tokenizer)
+		s.spec, err = formats.Parse(r.Tokenizer)
 		require.NoError(t, err)
 		vocab := s.spec.Model.Vocab
 		s.tokens = make([]Token, vocab[len(vocab)-1].ID+1)

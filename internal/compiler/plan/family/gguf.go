@@ -6,8 +6,8 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/tokgen/tokgen/internal/compiler/formats/gguf"
 	"github.com/tokgen/tokgen/internal/compiler/plan/pretokenizer"
-	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/engine/bitsplit"
 	"github.com/tokgen/tokgen/tables/ucd"
 )
@@ -21,7 +21,7 @@ func (f family) asGGUF() family {
 		first = []class{{letters, bitsplit.Letter | roleCaseless}, {property("M"), bitsplit.Punct}}
 	}
 	f.name, f.classes = f.name+" as llama.cpp spells it", slices.Concat([]class{{unicode16(), bitsplit.Punct}}, first, f.classes)
-	f.patterns = []string{spec.GGUFPattern(strings.NewReplacer(
+	f.patterns = []string{gguf.Pattern(strings.NewReplacer(
 		contractionPattern, `(?:'[sS]|'[tT]|'[rR][eE]|'[vV][eE]|'[mM]|'[lL][lL]|'[dD])`,
 		`\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}`, `\p{L}&&[^a-z]`,
 		`\p{Ll}\p{Lm}\p{Lo}\p{M}`, `\p{L}&&[^A-Z]`,
@@ -30,6 +30,6 @@ func (f family) asGGUF() family {
 }
 
 var unicode16 = sync.OnceValue(func() ucd.Set {
-	atoms := pretokenizer.MustCompile(spec.Unicode16).Atoms
+	atoms := pretokenizer.MustCompile(gguf.Unicode16).Atoms
 	return atoms[slices.IndexFunc(atoms, func(s ucd.Set) bool { return !s.Contains('a') })]
 })

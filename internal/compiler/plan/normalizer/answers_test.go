@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/internal/compiler/formats"
 	"github.com/tokgen/tokgen/internal/compiler/plan/unit"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/engine/stage"
@@ -48,7 +49,7 @@ var recorded = sync.OnceValues(func() ([]*record, error) {
 		if err := json.Unmarshal(line, r); err != nil {
 			return nil, err
 		}
-		source, err := spec.Parse(r.Tokenizer)
+		source, err := formats.Parse(r.Tokenizer)
 		if err != nil {
 			return nil, err
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/internal/compiler/formats"
 	"github.com/tokgen/tokgen/internal/compiler/plan/unit"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/engine/stage"
@@ -31,7 +32,7 @@ func precompiled(tb testing.TB) spec.Normalizer {
 	tb.Helper()
 	data, err := answers.Testdata().Tokenizer("t5")
 	require.NoError(tb, err)
-	source, err := spec.Parse(data)
+	source, err := formats.Parse(data)
 	require.NoError(tb, err)
 	require.Equal(tb, "Precompiled", source.Normalizers[0].Type)
 	return source.Normalizers[0]

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/internal/compiler/formats"
 	"github.com/tokgen/tokgen/internal/compiler/plan/unit"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/engine/stage"
@@ -99,7 +100,7 @@ func recorded(t *testing.T) []recording {
 	require.NoError(t, err)
 	for i := range all {
 		r := &all[i]
-		parsed, err := spec.Parse(r.Tokenizer)
+		parsed, err := formats.Parse(r.Tokenizer)
 		require.NoError(t, err)
 		r.components = parsed.PreTokenizers
 		r.folded = newPipeline(t, r.components, true)
@@ -191,7 +192,7 @@ func family(t *testing.T, name string) *pipeline {
 	t.Helper()
 	source, err := answers.Testdata().Tokenizer(name)
 	require.NoError(t, err)
-	parsed, err := spec.Parse(source)
+	parsed, err := formats.Parse(source)
 	require.NoError(t, err)
 	return newPipeline(t, parsed.PreTokenizers, true)
 }
