@@ -86,8 +86,9 @@ func (m *machine) index(v, key Value) Value {
 	case kind == Undefined:
 		fail("cannot index " + v.describe())
 	case kind == Dict && key.Kind() != List && key.Kind() != Dict:
-		if m.step(len(v.o.items)); v.o.find(key) >= 0 {
-			return v.o.items[v.o.find(key)+1]
+		m.step(len(v.o.items))
+		if i := v.o.find(key); i >= 0 {
+			return v.o.items[i+1]
 		}
 	case !key.isInt():
 	case kind == String:
@@ -107,9 +108,11 @@ func (m *machine) index(v, key Value) Value {
 // the nearest end of s and false.
 func (m *machine) charOffset(s string, i int) (offset int, ok bool) {
 	m.step(min(max(i, -i), len(s)) / 4)
-	for offset = len(s); i < 0 && offset > 0; i++ {
+	offset = len(s)
+	for ; i < 0 && offset > 0; i++ {
 		_, size := utf8.DecodeLastRuneInString(s[:offset])
-		if offset -= size; i == -1 {
+		offset -= size
+		if i == -1 {
 			return offset, true
 		}
 	}
@@ -117,7 +120,8 @@ func (m *machine) charOffset(s string, i int) (offset int, ok bool) {
 		return 0, false
 	}
 	for offset = range s {
-		if i--; i < 0 {
+		i--
+		if i < 0 {
 			return offset, true
 		}
 	}
@@ -129,7 +133,8 @@ func sliceLength(start, stop, step int) int {
 		fail("a step cannot be zero")
 	}
 	if step < 0 {
-		start, stop, step = stop, start, -step
+		start, stop = stop, start
+		step = -step
 	}
 	return int(max((int64(stop)-int64(start)+int64(step)-1)/int64(step), 0))
 }
@@ -155,17 +160,20 @@ func (m *machine) substring(v, start, stop Value) Value {
 }
 
 func (m *machine) slice(v, start, stop, by Value) Value {
-	kind, step := v.Kind(), sliceBound(by, 1)
+	kind := v.Kind()
+	step := sliceBound(by, 1)
 	if kind == String && step == 1 {
 		return m.substring(v, start, stop)
-	} else if kind != String && kind != List && kind != Tuple {
+	}
+	if kind != String && kind != List && kind != Tuple {
 		fail("cannot slice " + v.describe())
 	}
 	items := m.iterate(v)
 	least, most := 0, len(items)
 	ends := [2]int{least, most}
 	if step < 0 {
-		least, most, ends = -1, most-1, [2]int{most - 1, -1}
+		least, most = -1, len(items)-1
+		ends = [2]int{most, least}
 	}
 	for side, bound := range [2]Value{start, stop} {
 		if bound.Kind() > None || bound.s != "" {
@@ -199,7 +207,8 @@ func (m *machine) iterate(v Value) (items []Value) {
 	case List, Tuple:
 		return v.Items()
 	case Iterator:
-		items, v.o.items = v.o.items, nil
+		items = v.o.items
+		v.o.items = nil
 	case Dict:
 		m.buildItems(len(v.o.items) / 2)
 		for pair := range slices.Chunk(v.o.items, 2) {
@@ -209,7 +218,8 @@ func (m *machine) iterate(v Value) (items []Value) {
 		m.buildItems(len(v.s))
 		for i := 0; i < len(v.s); {
 			_, size := utf8.DecodeRuneInString(v.s[i:])
-			items, i = append(items, v.cut(i, i+size)), i+size
+			items = append(items, v.cut(i, i+size))
+			i += size
 		}
 	default:
 		fail("cannot loop over " + v.describe())
@@ -247,7 +257,8 @@ func (m *machine) mapping(v Value) []Value {
 func (m *machine) pairs(v Value) []Value {
 	flat := m.mapping(v)
 	m.buildItems(3 * len(flat))
-	objects, items := make([]object, len(flat)/2), make([]Value, len(flat)/2)
+	objects := make([]object, len(flat)/2)
+	items := make([]Value, len(flat)/2)
 	for i := range items {
 		objects[i] = object{kind: Tuple, items: flat[2*i:]}
 		items[i] = Value{n: 2, o: &objects[i]}
@@ -323,9 +334,10 @@ func (m *machine) searchList(items []Value, item Value, all bool) Value {
 	count := 0
 	for i := range items {
 		if m.equal(items[i], item, 0) {
-			if count++; !all {
+			if !all {
 				return integer(i)
 			}
+			count++
 		}
 	}
 	if !all {

@@ -64,12 +64,14 @@ func (v Value) small() int { return int(min(max(v.n, -1<<30), 1<<30)) }
 func (a args) rest() args { return args{a.list[min(1, len(a.list)):], a.named} }
 
 func (m *machine) evalCall(n *Node) Value {
-	v, base := m.eval(&n.Kids[0]), len(m.stack)
+	v := m.eval(&n.Kids[0])
+	base := len(m.stack)
 	var a args
 	if len(n.Kids) > 1 {
 		a = m.pushArgs(n.Kids[1:])
 	}
-	switch m.line = n.Line; {
+	m.line = n.Line
+	switch {
 	case n.apply != nil:
 		v = n.apply(m, v, a)
 	case n.Op == Call:
@@ -87,12 +89,14 @@ func (m *machine) evalCall(n *Node) Value {
 
 // pushArgs takes nodes with the positional arguments first.
 func (m *machine) pushArgs(nodes []Node) args {
-	base, named := len(m.stack), 0
+	base := len(m.stack)
+	named := 0
 	for i := range nodes {
 		switch n := &nodes[i]; n.Op {
 		case Keyword:
 			v := m.eval(&n.Kids[0])
-			m.stack, named = append(m.stack, Trusted(n.Text), v), named+2
+			m.stack = append(m.stack, Trusted(n.Text), v)
+			named += 2
 		case Spread:
 			items := m.iterate(m.eval(&n.Kids[0]))
 			m.buildItems(len(items))
@@ -100,7 +104,8 @@ func (m *machine) pushArgs(nodes []Node) args {
 		case Keywords:
 			pairs := m.mapping(m.eval(&n.Kids[0]))
 			m.buildItems(len(pairs))
-			m.stack, named = append(m.stack, pairs...), named+len(pairs)
+			m.stack = append(m.stack, pairs...)
+			named += len(pairs)
 		default:
 			v := m.eval(n)
 			m.stack = append(m.stack, v)
@@ -127,21 +132,27 @@ func (m *machine) callMacro(n *Node, a args) Value {
 	m.depth++
 	checkDepth(m.depth)
 	m.step(int(n.M - n.N))
-	base, mark, slots := len(m.stack), m.mark(), m.slots[n.N:n.M]
+	base := len(m.stack)
+	mark := m.mark()
+	slots := m.slots[n.N:n.M]
 	m.stack = append(m.stack, slots...)
 	m.bind(n, a)
 	m.run(&n.Kids[0])
 	copy(slots, m.stack[base:])
-	m.stack, m.depth = m.stack[:base], m.depth-1
+	m.stack = m.stack[:base]
+	m.depth--
 	return m.take(mark)
 }
 
 func (m *machine) bind(macro *Node, a args) {
-	params, surplus, named := macro.Kids[1:], a.list, len(a.named)
+	params := macro.Kids[1:]
+	surplus := a.list
+	named := len(a.named)
 	for i := range params {
 		switch p := &params[i]; {
 		case p.Op == Spread:
-			m.slots[p.Kids[0].N], surplus = tuple(slices.Clone(surplus)...), nil
+			m.slots[p.Kids[0].N] = tuple(slices.Clone(surplus)...)
+			surplus = nil
 		case p.Op == Keywords:
 			var rest []Value
 			for pair := range slices.Chunk(a.named, 2) {
@@ -149,15 +160,19 @@ func (m *machine) bind(macro *Node, a args) {
 					rest = append(rest, pair...)
 				}
 			}
-			m.slots[p.Kids[0].N], named = NewDict(rest), named-len(rest)
+			m.slots[p.Kids[0].N] = NewDict(rest)
+			named -= len(rest)
 		case len(surplus) > 0:
-			m.slots[p.N], surplus = surplus[0], surplus[1:]
+			m.slots[p.N] = surplus[0]
+			surplus = surplus[1:]
 		default:
 			v, given := a.lookUp(-1, p.Text)
 			if given {
 				named -= 2
-			} else if v = undefined(p.Text); len(p.Kids) > 0 {
+			} else if len(p.Kids) > 0 {
 				v = m.eval(&p.Kids[0])
+			} else {
+				v = undefined(p.Text)
 			}
 			m.slots[p.N] = v
 		}

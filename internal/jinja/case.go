@@ -75,7 +75,8 @@ func (m *machine) recase(v Value, to func(before rune) int) Value {
 	v = m.str(v)
 	last := rune(-1)
 	changed := m.rewritten(v, func(r rune, at int) (string, bool) {
-		before, want := last, to(last)
+		before := last
+		want := to(before)
 		last = r
 		switch {
 		case want == unicode.LowerCase && r == 'İ':

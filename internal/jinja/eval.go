@@ -25,7 +25,8 @@ func (m *machine) holds(n *Node) bool {
 }
 
 func (m *machine) eval(n *Node) Value {
-	switch m.meter--; n.Op { // the next step sees if that was too many
+	m.meter-- // the next step sees if that was too many
+	switch n.Op {
 	case Var:
 		return m.slots[n.N]
 	case StringConst, IntConst, FloatConst, BoolConst, NoneConst:
@@ -43,7 +44,8 @@ func (m *machine) eval(n *Node) Value {
 }
 
 func (m *machine) evalRare(n *Node) Value {
-	switch kids := n.Kids; n.Op {
+	kids := n.Kids
+	switch n.Op {
 	case And, Or:
 		if left := m.eval(&kids[0]); left.Truth() == (n.Op == Or) {
 			return left

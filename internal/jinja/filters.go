@@ -97,14 +97,16 @@ func textFilter(name string) function {
 }
 
 func indent(m *machine, v Value, a args) Value {
-	by, blank := a.or(0, "width", integer(4)), a.get(2, "blank").Truth()
+	by := a.or(0, "width", integer(4))
+	blank := a.get(2, "blank").Truth()
 	if by.Kind() != String {
 		by = m.repeat(Trusted(" "), a.int(0, "width", 4))
 	}
-	lines, mark := m.lines(m.add(v, Trusted("\n")), false), m.mark()
+	lines := m.lines(m.add(v, Trusted("\n")), false)
+	mark := m.mark()
 	for i, line := range lines {
 		if i > 0 {
-			m.writeText("\n", v.isDoubted())
+			m.writeText("\n", v.isUntrusted())
 		}
 		if i == 0 && a.get(1, "first").Truth() || i > 0 && (blank || line.s != "") {
 			m.write(by)
@@ -115,7 +117,8 @@ func indent(m *machine, v Value, a args) Value {
 }
 
 func shorten(m *machine, v Value, a args) Value {
-	length, end := a.int(0, "length", 255), m.str(a.or(2, "end", Trusted("...")))
+	length := a.int(0, "length", 255)
+	end := m.str(a.or(2, "end", Trusted("...")))
 	if m.length(v) <= length+a.int(3, "leeway", 5) {
 		return v
 	}
@@ -129,10 +132,10 @@ func shorten(m *machine, v Value, a args) Value {
 // truncate is int(v) for a number.
 func truncate(v Value) Value {
 	if v.o.kind != Float {
-		return Value{v.s, v.n, integer(0).doubting(v.o.doubted).o}
+		return Value{v.s, v.n, integer(0).untrustedIf(v.o.untrusted).o}
 	}
 	if f := v.float(); math.Abs(f) < 1<<63 {
-		return integer(int64(f)).doubting(v.o.doubted)
+		return integer(int64(f)).untrustedIf(v.o.untrusted)
 	}
 	failLimit("bits in a number that is computed with", 64)
 	return Value{}
@@ -146,7 +149,7 @@ func (m *machine) numeral(v Value) string {
 func toInt(m *machine, v Value, a args) Value {
 	if v.Kind() == String {
 		if n, err := strconv.ParseInt(m.numeral(v), a.int(1, "base", 10), 64); err == nil {
-			return integer(n).doubting(v.isDoubted())
+			return integer(n).untrustedIf(v.isUntrusted())
 		}
 	}
 	if !v.isNumber() {
@@ -163,10 +166,10 @@ func toFloat(m *machine, v Value, a args) Value {
 	case kind == Undefined:
 		fail("cannot make a number of " + v.describe())
 	case v.isNumber():
-		return float(v.float()).doubting(v.o.doubted)
+		return float(v.float()).untrustedIf(v.o.untrusted)
 	case kind == String:
 		if f, err := strconv.ParseFloat(m.numeral(v), 64); err == nil {
-			return float(f).doubting(v.isDoubted())
+			return float(f).untrustedIf(v.isUntrusted())
 		}
 	}
 	return a.or(0, "default", float(0))
@@ -177,20 +180,22 @@ func round(_ *machine, v Value, a args) Value {
 		fail("cannot round " + v.describe())
 	}
 	digits := min(a.int(0, "precision", 0), 300)
-	f, scale := v.float(), math.Pow10(digits)
+	f := v.float()
+	scale := math.Pow10(digits)
 	switch method := a.get(1, "method").s; {
 	case method == "ceil":
 		f = math.Ceil(f*scale) / scale
 	case method == "floor":
 		f = math.Floor(f*scale) / scale
 	case digits < 0:
-		if f = math.RoundToEven(f*scale) * math.Pow10(-digits); v.isInt() {
-			return truncate(float(f).doubting(v.o.doubted))
+		f = math.RoundToEven(f*scale) * math.Pow10(-digits)
+		if v.isInt() {
+			return truncate(float(f).untrustedIf(v.o.untrusted))
 		}
 	case v.isInt():
 		return v
 	default:
 		f, _ = strconv.ParseFloat(strconv.FormatFloat(f, 'f', digits, 64), 64) // its own output
 	}
-	return float(f).doubting(v.o.doubted)
+	return float(f).untrustedIf(v.o.untrusted)
 }

@@ -25,7 +25,8 @@ func cutNumber(s string) (n int, rest string) {
 func (f *field) sizes(s string) (rest string) {
 	f.width, rest = cutNumber(s)
 	rest, f.thousands = strings.CutPrefix(rest, ",")
-	if f.precision = -1; strings.HasPrefix(rest, ".") {
+	f.precision = -1
+	if strings.HasPrefix(rest, ".") {
 		f.precision, rest = cutNumber(rest[1:])
 	}
 	return rest
@@ -35,16 +36,19 @@ func (m *machine) writeField(v Value, f field) {
 	align := byte('>')
 	switch {
 	case f.verb == 'r':
-		v, align = m.reprOf(v), '<'
+		v = m.reprOf(v)
+		align = '<'
 	case f.verb == 's' || f.verb == 0 && (!v.isNumber() || v.Kind() == Bool):
-		if v, align = m.str(v), '<'; f.precision >= 0 {
+		v = m.str(v)
+		align = '<'
+		if f.precision >= 0 {
 			v = m.substring(v, Value{}, integer(f.precision))
 		}
 	case !v.isNumber():
 		fail("cannot format " + v.describe() + " as a number")
 	default:
 		m.build(max(f.precision, 0), 0)
-		v = Trusted(f.number(v)).doubting(v.o.doubted)
+		v = Trusted(f.number(v)).untrustedIf(v.o.untrusted)
 	}
 	if f.width > 0 {
 		v = m.pad(v, f.width, Trusted(cmp.Or(f.fill, " ")), cmp.Or(f.align, align))
@@ -65,15 +69,21 @@ func (f field) number(v Value) (s string) {
 	}
 	switch f.verb {
 	case 0:
-		if s = v.number(); f.precision >= 0 {
+		if f.precision >= 0 {
 			s = strconv.FormatFloat(v.float(), 'g', precision, 64)
+		} else {
+			s = v.number()
 		}
 	case 'd', 'i':
 		s = truncate(v).number()
-	case 'x', 'X', 'o', 'b':
-		if s = strconv.FormatInt(v.n, []int{16, 16, 8, 2}[strings.IndexByte("xXob", f.verb)]); f.verb == 'X' {
-			s = strings.ToUpper(s)
-		}
+	case 'x':
+		s = strconv.FormatInt(v.n, 16)
+	case 'X':
+		s = strings.ToUpper(strconv.FormatInt(v.n, 16))
+	case 'o':
+		s = strconv.FormatInt(v.n, 8)
+	case 'b':
+		s = strconv.FormatInt(v.n, 2)
 	case 'f', 'e', 'E', 'g', 'G':
 		s = strconv.FormatFloat(v.float(), f.verb, precision, 64)
 	case '%':
@@ -94,13 +104,15 @@ func (f field) number(v Value) (s string) {
 
 // percent is format % operand.
 func (m *machine) percent(format, operand Value) Value {
-	values, mark := []Value{operand}, m.mark()
+	values := []Value{operand}
+	mark := m.mark()
 	if operand.Kind() == Tuple {
 		values = operand.Items()
 	}
 	for i := strings.IndexByte(format.s, '%'); i >= 0; i = strings.IndexByte(format.s, '%') {
 		m.write(format.cut(0, i))
-		rest, name, named := format.s[i+1:], "", false
+		rest := format.s[i+1:]
+		name, named := "", false
 		if strings.HasPrefix(rest, "(") {
 			name, rest, named = strings.Cut(rest[1:], ")")
 		}
@@ -111,7 +123,8 @@ func (m *machine) percent(format, operand Value) Value {
 		} else if strings.Contains(flags, "0") {
 			f.fill, f.align = "0", '='
 		}
-		switch rest = f.sizes(rest[len(flags):]); {
+		rest = f.sizes(rest[len(flags):])
+		switch {
 		case rest == "" || rest[0] != '%' && !named && len(values) == 0:
 			fail("the format and its arguments do not match")
 		case rest[0] == '%':
@@ -133,7 +146,8 @@ func (m *machine) percent(format, operand Value) Value {
 
 // braces is str.format.
 func braces(m *machine, format Value, a args) Value {
-	mark, next := m.mark(), 0
+	mark := m.mark()
+	next := 0
 	for i := strings.IndexAny(format.s, "{}"); i >= 0; i = strings.IndexAny(format.s, "{}") {
 		m.step(1)
 		if rest := format.s[i+1:]; rest != "" && rest[0] == format.s[i] {
@@ -148,7 +162,8 @@ func braces(m *machine, format Value, a args) Value {
 		name, path, _ := strings.Cut(strings.NewReplacer("[", ".", "]", "").Replace(name), ".")
 		place, err := strconv.Atoi(name)
 		if name == "" {
-			place, next = next, next+1
+			place = next
+			next++
 		} else if err != nil {
 			place = -1
 		}
@@ -163,8 +178,9 @@ func braces(m *machine, format Value, a args) Value {
 			v = m.reprOf(v)
 		}
 		at := m.mark()
-		if m.writeField(v, parseSpec(spec)); spec != "" && format.isDoubted() {
-			m.out.doubtFrom(at) // the fill is its text
+		m.writeField(v, parseSpec(spec))
+		if spec != "" && format.isUntrusted() {
+			m.out.markUntrustedFrom(at) // the fill is its text
 		}
 		format = format.cut(len(format.s)-len(rest), len(format.s))
 	}
@@ -174,12 +190,16 @@ func braces(m *machine, format Value, a args) Value {
 
 func parseSpec(spec string) (f field) {
 	if i := strings.LastIndexAny(spec, "<>^="); i >= 0 {
-		f.fill, f.align, spec = spec[:i], spec[i], spec[i+1:]
+		f.fill = spec[:i]
+		f.align = spec[i]
+		spec = spec[i+1:]
 	}
-	if spec, f.plus = strings.CutPrefix(spec, "+"); strings.HasPrefix(spec, "0") && f.align == 0 {
+	spec, f.plus = strings.CutPrefix(spec, "+")
+	if strings.HasPrefix(spec, "0") && f.align == 0 {
 		f.fill, f.align = "0", '='
 	}
-	if spec = f.sizes(spec); spec != "" {
+	spec = f.sizes(spec)
+	if spec != "" {
 		f.verb = spec[0]
 	}
 	return f

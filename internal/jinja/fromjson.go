@@ -11,13 +11,14 @@ import (
 )
 
 // ParseJSON reads a value as Python's json.loads does: members keep their order, and integers
-// all their digits. All of it is doubted. It keeps parts of text.
+// all their digits. All of it is untrusted. It keeps parts of text.
 //
 // A library would do, but every program with a chat model would link it.
 func ParseJSON(text string) (Value, error) {
 	p := jsonParser{text: text}
 	v := p.value(0)
-	if p.peek(); p.fault == "" && p.at < len(text) {
+	p.peek() // passes white space
+	if p.fault == "" && p.at < len(text) {
 		p.fault = "more text follows the value"
 	}
 	if p.fault != "" {
@@ -62,7 +63,7 @@ func (p *jsonParser) value(depth int) Value {
 	case c == '"':
 		return p.string()
 	case c != '[' && c != '{':
-		return p.scalar().doubting(true)
+		return p.scalar().untrustedIf(true)
 	case depth == MaxDepth:
 		p.fault = "nested deeper than the limit of " + strconv.Itoa(MaxDepth) + " levels"
 		return Value{}
@@ -73,10 +74,12 @@ func (p *jsonParser) value(depth int) Value {
 
 func (p *jsonParser) container(opener byte, depth int) Value {
 	p.at++
-	base, closer := len(p.stack), opener+2
+	base := len(p.stack)
+	closer := opener + 2 // in ASCII, for both kinds of bracket
 	for more := !p.skip(closer); more && p.fault == ""; {
 		if opener == '{' {
-			if p.want("a name", p.peek() == '"'); p.fault == "" {
+			p.want("a name", p.peek() == '"')
+			if p.fault == "" {
 				p.stack = append(p.stack, p.string())
 			}
 			p.want("a colon", p.skip(':'))
@@ -93,12 +96,13 @@ func (p *jsonParser) container(opener byte, depth int) Value {
 	}
 	var v Value
 	items := slices.Clone(p.stack[base:])
-	if p.stack = p.stack[:base]; opener == '{' {
+	p.stack = p.stack[:base]
+	if opener == '{' {
 		v = NewDict(items)
 	} else {
 		v = NewList(items)
 	}
-	v.o.doubted = true
+	v.o.untrusted = true
 	return v
 }
 
@@ -118,9 +122,11 @@ func (p *jsonParser) scalar() Value {
 		whole := len(digits) - len(after)
 		p.want("a value", whole == 1 || whole > 1 && digits[0] != '0')
 		p.want("a digit", !strings.HasPrefix(after, ".") || len(after) > 1 && after[1]-'0' < 10)
-		if n, err := strconv.ParseInt(word, 10, 64); err == nil {
+		n, err := strconv.ParseInt(word, 10, 64)
+		if err == nil {
 			return integer(n)
-		} else if after == "" {
+		}
+		if after == "" {
 			return Value{s: word, n: n, o: &scalars[Int][0]}
 		}
 	}
@@ -132,16 +138,18 @@ func (p *jsonParser) scalar() Value {
 func (p *jsonParser) string() Value {
 	var built []byte
 	p.at++
-	for from := p.at; p.fault == ""; {
+	from := p.at
+	for p.fault == "" {
 		switch {
 		case p.at == len(p.text) || p.text[p.at] < ' ':
 			p.want("the end of the string", false)
 		case p.text[p.at] == '"':
 			s := p.text[from:p.at]
-			if p.at++; built != nil {
+			p.at++
+			if built != nil {
 				s = string(append(built, s...))
 			}
-			return Doubted(s)
+			return Untrusted(s)
 		case p.text[p.at] == '\\':
 			built = append(built, p.text[from:p.at]...)
 			built = utf8.AppendRune(built, p.escape())
@@ -150,7 +158,7 @@ func (p *jsonParser) string() Value {
 			p.at++
 		}
 	}
-	return Doubted("")
+	return Untrusted("")
 }
 
 // escape gives U+FFFD for half of a surrogate pair.
@@ -168,7 +176,8 @@ func (p *jsonParser) escape() rune {
 	rest := p.text[p.at:]
 	if r := unit(rest); r >= 0 {
 		if pair := utf16.DecodeRune(r, unit(rest[6:])); pair != utf8.RuneError {
-			r, p.at = pair, p.at+6
+			r = pair
+			p.at += 6
 		}
 		p.at += 6
 		return r

@@ -22,10 +22,11 @@ func (m *machine) callGlobal(name string, a args) Value {
 		panic(&Error{Message: m.str(a.get(0, "message")).s, Raised: true})
 	case "strftime_now":
 		format := a.text(0, "format")
-		if m.build(8*len(format.s), 0); m.now.IsZero() {
+		m.build(8*len(format.s), 0)
+		if m.now.IsZero() {
 			m.now = time.Now()
 		}
-		return Trusted(string(strftime(nil, format.s, m.now))).doubting(format.isDoubted())
+		return Trusted(string(strftime(nil, format.s, m.now))).untrustedIf(format.isUntrusted())
 	case "joiner", "cycler":
 		return m.newHelper(name, a)
 	}
@@ -35,9 +36,10 @@ func (m *machine) callGlobal(name string, a args) Value {
 	} else if len(a.list) > 0 {
 		for _, item := range m.iterate(a.list[0]) {
 			pair := m.iterate(item)
-			if pairs = append(pairs, pair...); len(pair) != 2 {
+			if len(pair) != 2 {
 				fail(name + " takes pairs of a key and a value")
 			}
+			pairs = append(pairs, pair...)
 		}
 	}
 	m.buildItems(len(pairs) + len(a.named))
@@ -49,9 +51,12 @@ func (m *machine) callGlobal(name string, a args) Value {
 }
 
 func (m *machine) newRange(a args) Value {
-	start, stop, step := 0, a.int(0, "stop", 0), a.int(2, "step", 1)
+	start := 0
+	stop := a.int(0, "stop", 0)
+	step := a.int(2, "step", 1)
 	if len(a.list) > 1 {
-		start, stop = stop, a.int(1, "stop", 0)
+		start = stop
+		stop = a.int(1, "stop", 0)
 	}
 	n := sliceLength(start, stop, step)
 	if n > maxRange {
@@ -90,13 +95,16 @@ func (m *machine) helperMethod(state *object, name string) Value {
 		state.items[1] = state.items[3]
 		return current
 	}
-	items, at := m.iterate(state.items[3]), state.items[5].small()+1
+	items := m.iterate(state.items[3])
+	at := state.items[5].small() + 1
 	if name == "reset" {
-		at, current = 0, Null()
+		at = 0
+		current = Null()
 	}
 	if at < 0 || at >= len(items) {
 		at = 0
 	}
-	state.items[1], state.items[5] = m.index(state.items[3], integer(at)), integer(at)
+	state.items[1] = m.index(state.items[3], integer(at))
+	state.items[5] = integer(at)
 	return current
 }

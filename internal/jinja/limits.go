@@ -31,7 +31,8 @@ func failLimit(what string, limit int) {
 type meter int
 
 func (s *meter) step(n int) {
-	if *s -= meter(n); *s < 0 {
+	*s -= meter(n)
+	if *s < 0 {
 		failLimit("steps", maxSteps)
 	}
 }
@@ -41,7 +42,8 @@ func (s *meter) scan(text string) { s.step(len(text) / 8) }
 
 // build accounts for n more bytes of something that has some already.
 func (m *machine) build(n, has int) {
-	if m.built += n; n > maxString-has || m.built > maxBuilt {
+	m.built += n
+	if n > maxString-has || m.built > maxBuilt {
 		m.tooLarge()
 	}
 }

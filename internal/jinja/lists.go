@@ -9,7 +9,10 @@ import (
 func listFilter(name string) function {
 	switch name {
 	case "list":
-		return func(m *machine, v Value, _ args) Value { m.buildItems(0); return NewList(m.iterate(v)) }
+		return func(m *machine, v Value, _ args) Value {
+			m.buildItems(0)
+			return NewList(m.iterate(v))
+		}
 	case "items":
 		return func(m *machine, v Value, _ args) Value {
 			if v.o == nil {
@@ -24,7 +27,8 @@ func listFilter(name string) function {
 	case "reverse":
 		return func(m *machine, v Value, _ args) Value {
 			items := slices.Clone(m.each(v))
-			if slices.Reverse(items); v.Kind() == String {
+			slices.Reverse(items)
+			if v.Kind() == String {
 				return m.joinAll(items, Value{})
 			}
 			return m.list(Iterator, items)
@@ -121,7 +125,8 @@ func (m *machine) keys(items []Value, path Value, caseSensitive bool) []Value {
 	m.buildItems(len(items))
 	keys := make([]Value, len(items))
 	for i, item := range items {
-		if keys[i] = m.follow(item, path); !caseSensitive && keys[i].Kind() == String {
+		keys[i] = m.follow(item, path)
+		if !caseSensitive && keys[i].Kind() == String {
 			keys[i] = lower(m, keys[i], args{})
 		}
 	}
@@ -163,12 +168,15 @@ func (m *machine) extreme(v Value, a args, most bool) Value {
 }
 
 func unique(m *machine, v Value, a args) Value {
-	items, seen, kept := m.each(v), &object{}, []Value(nil)
+	items := m.each(v)
+	seen := &object{}
+	var kept []Value
 	for i, key := range m.keys(items, a.get(1, "attribute"), a.get(0, "case_sensitive").Truth()) {
 		if key.Kind() != String {
 			m.step(len(seen.items))
 		}
-		if seen.set(key, key); len(seen.items) > 2*len(kept) {
+		seen.set(key, key)
+		if len(seen.items) > 2*len(kept) {
 			kept = append(kept, items[i])
 		}
 	}
@@ -176,21 +184,26 @@ func unique(m *machine, v Value, a args) Value {
 }
 
 func groupBy(m *machine, v Value, a args) Value {
-	path, caseSensitive := a.get(0, "attribute"), a.get(2, "case_sensitive").Truth()
+	path := a.get(0, "attribute")
+	caseSensitive := a.get(2, "case_sensitive").Truth()
 	items := m.sorted(m.each(v), path, caseSensitive, false).Items()
 	var groups []Value
-	for keys, from, to := m.keys(items, path, caseSensitive), 0, 1; to <= len(items); to++ {
+	keys := m.keys(items, path, caseSensitive)
+	from := 0
+	for to := 1; to <= len(items); to++ {
 		if to == len(items) || !m.equal(keys[from], keys[to], 0) {
 			group := m.list(Tuple, []Value{m.follow(items[from], path), m.list(List, items[from:to])})
 			group.s = "group"
-			groups, from = append(groups, group), to
+			groups = append(groups, group)
+			from = to
 		}
 	}
 	return m.list(List, groups)
 }
 
 func batch(m *machine, v Value, a args) Value {
-	size, fill := max(a.int(0, "linecount", 1), 1), a.get(1, "fill_with")
+	size := max(a.int(0, "linecount", 1), 1)
+	fill := a.get(1, "fill_with")
 	var rows []Value
 	for items := range slices.Chunk(m.each(v), size) {
 		row := m.list(List, items)
@@ -226,7 +239,10 @@ func mapItems(m *machine, v Value, a args) Value {
 	for i, item := range items {
 		if len(a.list) > 0 {
 			items[i] = m.named(filterNamed, a)(m, item, a.rest())
-		} else if items[i] = m.follow(item, a.get(-1, "attribute")); items[i].o == nil && a.get(-1, "default").Kind() != None {
+			continue
+		}
+		items[i] = m.follow(item, a.get(-1, "attribute"))
+		if items[i].o == nil && a.get(-1, "default").Kind() != None {
 			items[i] = a.get(-1, "default")
 		}
 	}

@@ -12,17 +12,23 @@ type loop struct {
 
 func (m *machine) runFor(n *Node) Op {
 	l := &loop{object: object{kind: Loop}, node: n, items: m.iterate(m.eval(&n.Kids[1]))}
-	if l.loop = l; len(n.Kids) > 4 {
-		l.items, l.untried = nil, l.items
+	l.loop = l
+	if len(n.Kids) > 4 {
+		l.untried = l.items
+		l.items = nil
 	}
 	completed := false
 	for ; m.has(l, l.at); l.at++ {
-		if m.assign(&n.Kids[0], l.items[l.at]); n.N > 0 {
+		m.assign(&n.Kids[0], l.items[l.at])
+		if n.N > 0 {
 			m.slots[n.N-1] = Value{o: &l.object}
 		}
 		jump := m.run(&n.Kids[2])
-		if completed = completed || jump == Nothing; jump == Break {
+		if jump == Break {
 			break
+		}
+		if jump == Nothing {
+			completed = true
 		}
 	}
 	if completed {
@@ -33,10 +39,12 @@ func (m *machine) runFor(n *Node) Op {
 
 // has reports whether the loop has an item i.
 func (m *machine) has(l *loop, i int) bool {
-	for m.step(1); i >= len(l.items) && len(l.untried) > 0; {
+	m.step(1)
+	for i >= len(l.items) && len(l.untried) > 0 {
 		item := l.untried[0]
 		l.untried = l.untried[1:]
-		if m.assign(&l.node.Kids[4], item); m.holds(&l.node.Kids[5]) {
+		m.assign(&l.node.Kids[4], item)
+		if m.holds(&l.node.Kids[5]) {
 			l.items = append(l.items, item)
 		}
 	}

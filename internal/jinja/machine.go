@@ -33,11 +33,16 @@ func Render(template *Node, lookUp func(name string) Value, now time.Time, use f
 	if !ok {
 		m = &machine{arena: newStore()}
 	}
-	m.meter, m.built, m.depth, m.now, m.outObject = maxSteps, 0, 0, now, object{kind: String, text: &m.out}
+	m.meter = maxSteps
+	m.built = 0
+	m.depth = 0
+	m.now = now
+	m.outObject = object{kind: String, text: &m.out}
 	m.slots = append(m.slots[:0], make([]Value, template.N)...)
 	for i := range template.Kids[1:] {
 		name := &template.Kids[1+i]
-		if m.slots[name.N] = lookUp(name.Text); m.slots[name.N].o == nil {
+		m.slots[name.N] = lookUp(name.Text)
+		if m.slots[name.N].o == nil {
 			m.slots[name.N] = name.constant
 		}
 	}
@@ -50,7 +55,9 @@ func Render(template *Node, lookUp func(name string) Value, now time.Time, use f
 		m.arena.text.Truncate(0)
 		clear(m.slots)
 		clear(m.stack[:cap(m.stack)])
-		m.stack, m.lastRecord, m.lastMember = m.stack[:0], Value{}, ""
+		m.stack = m.stack[:0]
+		m.lastRecord = Value{}
+		m.lastMember = ""
 		machines.Put(m)
 	}
 	return err
@@ -58,18 +65,26 @@ func Render(template *Node, lookUp func(name string) Value, now time.Time, use f
 
 func (m *machine) catch(body *Node) (err *Error) {
 	defer func() {
-		r := recover()
-		if err, _ = r.(*Error); err == nil && r != nil {
+		switch r := recover().(type) {
+		case nil:
+		case *Error:
+			err = m.locate(r)
+		default:
 			panic(r)
-		} else if err == nil {
-			return
-		}
-		if err.Line, err.Message = m.line, strings.Clone(err.Message); m.lastRecord.o != nil {
-			err.Reading = m.lastRecord.o.origin + "[" + strconv.Itoa(int(m.lastRecord.n)) + "]." + m.lastMember
 		}
 	}()
 	m.run(body)
 	return nil
+}
+
+// locate adds to an error where the machine is.
+func (m *machine) locate(err *Error) *Error {
+	err.Line = m.line
+	err.Message = strings.Clone(err.Message) // it may lie in a store that is used again
+	if m.lastRecord.o != nil {
+		err.Reading = m.lastRecord.o.origin + "[" + strconv.Itoa(int(m.lastRecord.n)) + "]." + m.lastMember
+	}
+	return err
 }
 
 // run executes a statement. It returns Break, Continue or Nothing.

@@ -7,10 +7,11 @@ package jinja
 
 import (
 	"encoding/binary"
+	"errors"
 	"math"
 )
 
-// Op is the kind of a Node. The numbers are stored in blobs, so new ones go last.
+// Op is the kind of a Node. The numbers are stored in blobs, so they are part of the format.
 type Op uint8
 
 // Each comment lists a node's Kids, and what its other fields hold.
@@ -93,23 +94,32 @@ type encoder struct {
 	texts map[string]int64
 }
 
+// node writes the op, a number that has the count of kids and the bits of the fields, the fields
+// that are not zero, the text if it is new, and the kids.
 func (e *encoder) node(n *Node) {
-	known, seen := e.texts[n.Text]
-	if !seen && n.Text != "" {
-		known, e.texts[n.Text] = int64(len(n.Text)), -int64(len(e.texts)+1)
+	lineStep := 0
+	if n.Line != 0 {
+		lineStep = n.Line - e.line
+		e.line = n.Line
 	}
-	fields, present := [...]int64{int64(n.Line - e.line), n.N, n.M, known}, uint64(len(n.Kids))<<kidsShift
-	if n.Line == 0 {
-		fields[0] = 0
+	// The field of a new text is its length. That of a known one is its number, negated.
+	text, known := e.texts[n.Text]
+	if !known && n.Text != "" {
+		text = int64(len(n.Text))
+		e.texts[n.Text] = -int64(len(e.texts) + 1)
 	}
-	e.line += int(fields[0])
-	var rest []byte
-	for i, field := range fields {
+	present := uint64(len(n.Kids)) << kidsShift
+	var fields []byte
+	for i, field := range [...]int64{int64(lineStep), n.N, n.M, text} {
 		if field != 0 {
-			present, rest = present|1<<i, binary.AppendVarint(rest, field)
+			present |= 1 << i
+			fields = binary.AppendVarint(fields, field)
 		}
 	}
-	if e.data = append(binary.AppendUvarint(append(e.data, byte(n.Op)), present), rest...); !seen {
+	e.data = append(e.data, byte(n.Op))
+	e.data = binary.AppendUvarint(e.data, present)
+	e.data = append(e.data, fields...)
+	if !known {
 		e.data = append(e.data, n.Text...)
 	}
 	for i := range n.Kids {
@@ -117,17 +127,43 @@ func (e *encoder) node(n *Node) {
 	}
 }
 
-// Decode is the inverse of Encode, and makes a tree ready to Render.
-func Decode(data []byte) *Node {
-	d, n := decoder{data: data}, new(Node)
-	d.node(n)
-	return n
+// Decode is the inverse of Encode for a model's stored templates, and makes them ready to Render.
+// The root is a Block. Its first kid is a Block with a Keyword for each configured token, and the
+// others are Templates. Anything else is an error, as is a node that could not be run.
+func Decode(data []byte) (root *Node, err error) {
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case damage:
+			root, err = nil, errors.New("the stored template is damaged: "+string(r))
+		default:
+			panic(r)
+		}
+	}()
+	d := decoder{data: data, nodesLeft: uint64(len(data) / leastNodeSize)}
+	root = new(Node)
+	d.node(root, 0)
+	if len(d.data) > 0 {
+		panic(damage("bytes follow its end"))
+	}
+	checkRoot(root, len(data))
+	return root, nil
 }
 
 type decoder struct {
-	data  []byte
-	line  int
-	texts []string
+	data      []byte
+	nodesLeft uint64 // that the data has room for, which bounds what a wrong count allocates
+	line      int
+	texts     []string
+}
+
+func (d *decoder) take(n int64) []byte {
+	if n <= 0 || n > int64(len(d.data)) {
+		panic(cutShort)
+	}
+	taken := d.data[:n]
+	d.data = d.data[n:]
+	return taken
 }
 
 func (d *decoder) field(present uint64) int64 {
@@ -135,24 +171,44 @@ func (d *decoder) field(present uint64) int64 {
 		return 0
 	}
 	v, size := binary.Varint(d.data)
-	d.data = d.data[size:]
+	d.take(int64(size))
 	return v
 }
 
-func (d *decoder) node(n *Node) {
-	present, size := binary.Uvarint(d.data[1:])
-	n.Op, d.data = Op(d.data[0]), d.data[1+size:]
-	d.line += int(d.field(present & hasLine))
-	n.Line, n.N, n.M = d.line, d.field(present&hasN), d.field(present&hasM)
-	if text := d.field(present & hasText); text < 0 {
-		n.Text = d.texts[-text-1]
-	} else if text > 0 {
-		n.Text, d.data = string(d.data[:text]), d.data[text:]
-		d.texts = append(d.texts, n.Text)
+func (d *decoder) text(field int64) string {
+	switch {
+	case field == 0:
+		return ""
+	case field > 0:
+		text := string(d.take(field))
+		d.texts = append(d.texts, text)
+		return text
+	case field < -int64(len(d.texts)):
+		panic(damage("it refers to a text that it lacks"))
 	}
-	n.Kids = make([]Node, present>>kidsShift)
+	return d.texts[-field-1]
+}
+
+func (d *decoder) node(n *Node, depth int) {
+	if depth > maxTreeDepth {
+		panic(damage("it is nested too deeply"))
+	}
+	n.Op = Op(d.take(1)[0])
+	present, size := binary.Uvarint(d.data)
+	d.take(int64(size))
+	d.line += int(d.field(present & hasLine))
+	n.Line = d.line
+	n.N = d.field(present & hasN)
+	n.M = d.field(present & hasM)
+	n.Text = d.text(d.field(present & hasText))
+	kids := present >> kidsShift
+	if kids > d.nodesLeft {
+		panic(cutShort)
+	}
+	d.nodesLeft -= kids
+	n.Kids = make([]Node, kids)
 	for i := range n.Kids {
-		d.node(&n.Kids[i])
+		d.node(&n.Kids[i], depth+1)
 	}
 	n.prepare()
 }

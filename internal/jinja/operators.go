@@ -80,7 +80,8 @@ func (m *machine) compare(op string, a, b Value) bool {
 func (m *machine) contains(all, one Value) bool {
 	switch all.Kind() {
 	case String:
-		if m.scan(all.s); one.Kind() != String {
+		m.scan(all.s)
+		if one.Kind() != String {
 			fail("cannot look for " + one.describe() + " in a str")
 		}
 		return strings.Contains(all.s, one.s)
@@ -103,7 +104,8 @@ func (m *machine) add(a, b Value) Value {
 			a = m.list(kind, slices.Clone(a.Items()))
 		}
 		m.build(32*int(b.n), 32*int(a.n))
-		a.o.items, a.o.grows = append(a.o.items, b.Items()...), true
+		a.o.items = append(a.o.items, b.Items()...)
+		a.o.grows = true
 		return Value{n: a.n + b.n, o: a.o}
 	}
 	return m.arith("+", a, b)
@@ -111,7 +113,7 @@ func (m *machine) add(a, b Value) Value {
 
 func (m *machine) negate(v Value) Value {
 	if v.Kind() == Float {
-		return float(-v.float()).doubting(v.isDoubted())
+		return float(-v.float()).untrustedIf(v.isUntrusted())
 	}
 	return m.arith("-", integer(0), v)
 }
@@ -122,9 +124,9 @@ func (m *machine) arith(op string, a, b Value) Value {
 		if a.s != "" || b.s != "" {
 			failLimit("bits in a number that is computed with", 64)
 		}
-		return integer(intArith(op, a.n, b.n)).doubting(a.o.doubted || b.o.doubted)
+		return integer(intArith(op, a.n, b.n)).untrustedIf(a.o.untrusted || b.o.untrusted)
 	case a.isNumber() && b.isNumber():
-		return float(floatArith(op, a.float(), b.float())).doubting(a.o.doubted || b.o.doubted)
+		return float(floatArith(op, a.float(), b.float())).untrustedIf(a.o.untrusted || b.o.untrusted)
 	case op == "%" && kind == String:
 		return m.percent(a, b)
 	case op == "*" && a.isInt():

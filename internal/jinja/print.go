@@ -62,8 +62,8 @@ func (m *machine) repr(v Value, depth int) {
 	default:
 		m.writeText("<"+v.describe()+">", false)
 	}
-	if v.o.doubted {
-		m.out.doubtFrom(mark)
+	if v.o.untrusted {
+		m.out.markUntrustedFrom(mark)
 	}
 }
 
@@ -110,7 +110,7 @@ func (m *machine) rewrite(v Value, change func(r rune, at int) (string, bool)) {
 		if s, ok := change(r, i); ok {
 			_, size := utf8.DecodeRuneInString(v.s[i:])
 			m.write(v.cut(done, i))
-			m.writeText(s, v.cut(i, i+size).isDoubted())
+			m.writeText(s, v.cut(i, i+size).isUntrusted())
 			done = i + size
 		}
 	}

@@ -6,55 +6,150 @@ import (
 	"time"
 )
 
-// strftime follows the C library in the C locale, for a time without a zone.
+// strftime follows the C library in the C locale, for a time without a zone. A directive is a
+// percent sign, any flags, and a code. One that it does not know stays as it is.
 func strftime(dst []byte, format string, t time.Time) []byte {
 	for {
-		text, rest, found := strings.Cut(format, "%")
-		if dst = append(dst, text...); !found {
+		text, directive, found := strings.Cut(format, "%")
+		dst = append(dst, text...)
+		if !found {
 			return dst
 		}
-		flags := rest[:len(rest)-len(strings.TrimLeft(rest, "-_0^"))]
-		if len(flags) == len(rest) {
-			return append(append(dst, '%'), rest...)
+		afterFlags := strings.TrimLeft(directive, "-_0^")
+		if afterFlags == "" {
+			return append(dst, "%"+directive...)
 		}
-		field, ok := timeField(rest[len(flags)], flags, t)
-		if !ok {
-			field = "%" + rest[:len(flags)+1]
-		} else if strings.Contains(flags, "^") {
-			field = strings.ToUpper(field)
+		flags := strings.TrimSuffix(directive, afterFlags)
+		field, known := timeField(afterFlags[0], flags, t)
+		if !known {
+			field = "%" + flags + afterFlags[:1]
 		}
-		dst, format = append(dst, field...), rest[len(flags)+1:]
+		dst = append(dst, field...)
+		format = afterFlags[1:]
 	}
 }
 
-func timeField(code byte, flags string, t time.Time) (string, bool) {
-	const named = "aAbhBpPcDxFTXRr"
-	layouts := [len(named)]string{
-		"Mon", "Monday", "Jan", "Jan", "January", "PM", "pm", time.ANSIC, "01/02/06", "01/02/06", time.DateOnly, time.TimeOnly, time.TimeOnly, "15:04", "03:04:05 PM",
+func timeField(code byte, flags string, t time.Time) (field string, known bool) {
+	if layout := timeLayout(code); layout != "" {
+		field = t.Format(layout)
+		if strings.Contains(flags, "^") {
+			field = strings.ToUpper(field)
+		}
+		return field, true
 	}
-	if i := strings.IndexByte(named, code); i >= 0 {
-		return t.Format(layouts[i]), true
+	if number, ok := timeNumber(code, t); ok {
+		return number.format(flags), true
 	}
-	const fixed = "%ntzZ"
-	if i := strings.IndexByte(fixed, code); i >= 0 {
-		return [...]string{"%", "\n", "\t", "", ""}[i], true
+	switch code {
+	case '%':
+		return "%", true
+	case 'n':
+		return "\n", true
+	case 't':
+		return "\t", true
+	case 'z', 'Z': // the zone
+		return "", true
 	}
-	const numbered, widths, spaced = "YyCmdeHkIlMSjwuGVUWf", "42222222222231142226", "ekl"
-	i := strings.IndexByte(numbered, code)
-	if i < 0 {
-		return "", false
+	return "", false
+}
+
+// timeLayout returns package time's layout for a code that gives a name or several numbers.
+func timeLayout(code byte) string {
+	switch code {
+	case 'a':
+		return "Mon"
+	case 'A':
+		return "Monday"
+	case 'b', 'h':
+		return "Jan"
+	case 'B':
+		return "January"
+	case 'p':
+		return "PM"
+	case 'P':
+		return "pm"
+	case 'c':
+		return time.ANSIC
+	case 'D', 'x':
+		return "01/02/06"
+	case 'F':
+		return time.DateOnly
+	case 'T', 'X':
+		return time.TimeOnly
+	case 'R':
+		return "15:04"
+	case 'r':
+		return "03:04:05 PM"
 	}
-	day, hour, weekday := t.YearDay(), (t.Hour()+11)%12+1, int(t.Weekday())
+	return ""
+}
+
+// A paddedNumber is filled up to its width with pad, unless a flag says otherwise.
+type paddedNumber struct {
+	value, width int
+	pad          string
+}
+
+func timeNumber(code byte, t time.Time) (paddedNumber, bool) {
+	hourOf12 := (t.Hour()+11)%12 + 1
+	sinceSunday := int(t.Weekday())
+	sinceMonday := (sinceSunday + 6) % 7
 	isoYear, isoWeek := t.ISOWeek()
-	digits := strconv.Itoa([...]int{
-		t.Year(), t.Year() % 100, t.Year() / 100, int(t.Month()), t.Day(), t.Day(), t.Hour(), t.Hour(), hour, hour, t.Minute(), t.Second(),
-		day, weekday, (weekday+6)%7 + 1, isoYear, isoWeek, (day + 6 - weekday) / 7, (day + 6 - (weekday+6)%7) / 7, t.Nanosecond() / 1000,
-	}[i])
-	pad := "0"
-	if strings.Contains(flags, "-") {
-		pad = ""
-	} else if strings.Contains(flags, "_") || strings.IndexByte(spaced, code) >= 0 && !strings.Contains(flags, "0") {
-		pad = " "
+	switch code {
+	case 'Y':
+		return paddedNumber{t.Year(), 4, "0"}, true
+	case 'y':
+		return paddedNumber{t.Year() % 100, 2, "0"}, true
+	case 'C':
+		return paddedNumber{t.Year() / 100, 2, "0"}, true
+	case 'm':
+		return paddedNumber{int(t.Month()), 2, "0"}, true
+	case 'd':
+		return paddedNumber{t.Day(), 2, "0"}, true
+	case 'e':
+		return paddedNumber{t.Day(), 2, " "}, true
+	case 'H':
+		return paddedNumber{t.Hour(), 2, "0"}, true
+	case 'k':
+		return paddedNumber{t.Hour(), 2, " "}, true
+	case 'I':
+		return paddedNumber{hourOf12, 2, "0"}, true
+	case 'l':
+		return paddedNumber{hourOf12, 2, " "}, true
+	case 'M':
+		return paddedNumber{t.Minute(), 2, "0"}, true
+	case 'S':
+		return paddedNumber{t.Second(), 2, "0"}, true
+	case 'f': // Python's own
+		return paddedNumber{t.Nanosecond() / 1000, 6, "0"}, true
+	case 'j':
+		return paddedNumber{t.YearDay(), 3, "0"}, true
+	case 'w':
+		return paddedNumber{sinceSunday, 1, "0"}, true
+	case 'u':
+		return paddedNumber{sinceMonday + 1, 1, "0"}, true
+	case 'G':
+		return paddedNumber{isoYear, 4, "0"}, true
+	case 'V':
+		return paddedNumber{isoWeek, 2, "0"}, true
+	case 'U': // week 1 starts on the year's first Sunday
+		return paddedNumber{(t.YearDay() + 6 - sinceSunday) / 7, 2, "0"}, true
+	case 'W': // or on its first Monday
+		return paddedNumber{(t.YearDay() + 6 - sinceMonday) / 7, 2, "0"}, true
 	}
-	return strings.Repeat(pad, max(int(widths[i]-'0')-len(digits), 0)) + digits, true
+	return paddedNumber{}, false
+}
+
+func (n paddedNumber) format(flags string) string {
+	pad := n.pad
+	switch {
+	case strings.Contains(flags, "-"):
+		pad = ""
+	case strings.Contains(flags, "_"):
+		pad = " "
+	case strings.Contains(flags, "0"):
+		pad = "0"
+	}
+	digits := strconv.Itoa(n.value)
+	return strings.Repeat(pad, max(n.width-len(digits), 0)) + digits
 }

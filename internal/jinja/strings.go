@@ -80,7 +80,10 @@ func (m *machine) strip(v Value, a args, left, right bool) Value {
 	strips := IsSpace
 	if a.get(0, "chars").Kind() != None {
 		chars := a.text(0, "chars").s
-		strips = func(r rune) bool { m.scan(chars); return strings.ContainsRune(chars, r) }
+		strips = func(r rune) bool {
+			m.scan(chars)
+			return strings.ContainsRune(chars, r)
+		}
 	}
 	whole := len(v.s)
 	if right {
@@ -109,7 +112,8 @@ func (m *machine) hasAffix(v Value, a args, has func(s, affix string) bool) Valu
 	}
 	for i := range affixes.list {
 		affix := affixes.text(i, "a prefix or suffix").s
-		if m.scan(affix); has(v.s, affix) {
+		m.scan(affix)
+		if has(v.s, affix) {
 			return Boolean(true)
 		}
 	}
@@ -132,7 +136,8 @@ func (m *machine) partition(v Value, a args, index func(s, sub string) int, othe
 	sep := a.text(0, "sep").s
 	i := index(v.s, sep)
 	if i < 0 {
-		i, sep = otherwise, ""
+		i = otherwise
+		sep = ""
 	}
 	return m.list(Tuple, []Value{v.cut(0, i), v.cut(i, i+len(sep)), v.cut(i+len(sep), len(v.s))})
 }
@@ -140,9 +145,11 @@ func (m *machine) partition(v Value, a args, index func(s, sub string) int, othe
 func (m *machine) split(v Value, a args, backward bool) Value {
 	m.scan(v.s)
 	var parts []Value
-	sep, bySpace := "", a.get(0, "sep").Kind() == None
+	sep := ""
+	bySpace := a.get(0, "sep").Kind() == None
 	if !bySpace {
-		if sep = a.text(0, "sep").s; sep == "" {
+		sep = a.text(0, "sep").s
+		if sep == "" {
 			fail("the separator is empty")
 		}
 	}
@@ -151,10 +158,13 @@ func (m *machine) split(v Value, a args, backward bool) Value {
 		size := len(sep)
 		switch {
 		case bySpace:
-			if v = m.strip(v, args{}, !backward, backward); v.s == "" {
+			v = m.strip(v, args{}, !backward, backward)
+			if v.s == "" {
 				return m.finishSplit(parts, backward)
 			}
-			if i, size = strings.IndexFunc(v.s, IsSpace), 0; backward && i >= 0 {
+			i = strings.IndexFunc(v.s, IsSpace)
+			size = 0
+			if backward && i >= 0 {
 				i = len(strings.TrimRightFunc(v.s, func(r rune) bool { return !IsSpace(r) }))
 			}
 		case backward:
@@ -166,41 +176,51 @@ func (m *machine) split(v Value, a args, backward bool) Value {
 			return m.finishSplit(append(parts, v), backward)
 		}
 		part, rest := v.cut(0, i), v.cut(i+size, len(v.s))
-		if m.build(32, 32*len(parts)); backward {
+		m.build(32, 32*len(parts))
+		if backward {
 			part, rest = rest, part
 		}
-		parts, v = append(parts, part), rest
+		parts = append(parts, part)
+		v = rest
 	}
 }
 
 func (m *machine) finishSplit(parts []Value, backward bool) Value {
-	if m.buildItems(1); backward {
+	m.buildItems(1)
+	if backward {
 		slices.Reverse(parts)
 	}
 	return NewList(parts)
 }
 
 func (m *machine) lines(v Value, keepEnds bool) (lines []Value) {
-	for m.step(len(v.s)); v.s != ""; {
+	m.step(len(v.s))
+	for v.s != "" {
 		end, next := len(v.s), len(v.s)
 		if i := strings.IndexAny(v.s, "\n\r\v\f\x1c\x1d\x1e\u0085\u2028\u2029"); i >= 0 {
 			_, size := utf8.DecodeRuneInString(v.s[i:])
-			if end, next = i, i+size; strings.HasPrefix(v.s[i:], "\r\n") {
+			end, next = i, i+size
+			if strings.HasPrefix(v.s[i:], "\r\n") {
 				next++
 			}
 		}
-		if m.build(32, 32*len(lines)); keepEnds {
+		m.build(32, 32*len(lines))
+		if keepEnds {
 			end = next
 		}
-		lines, v = append(lines, v.cut(0, end)), v.cut(next, len(v.s))
+		lines = append(lines, v.cut(0, end))
+		v = v.cut(next, len(v.s))
 	}
 	return lines
 }
 
 func replace(m *machine, v Value, a args) Value {
 	m.scan(v.s)
-	old, with, mark := a.text(0, "old").s, a.text(1, "new"), m.mark()
-	for left, from := a.int(2, "count", -1), 0; left != 0; left-- {
+	old := a.text(0, "old").s
+	with := a.text(1, "new")
+	mark := m.mark()
+	from := 0 // an empty old is looked for after the next character
+	for left := a.int(2, "count", -1); left != 0; left-- {
 		i := strings.Index(v.s[from:], old)
 		if i < 0 {
 			break
@@ -208,8 +228,10 @@ func replace(m *machine, v Value, a args) Value {
 		m.step(1)
 		m.write(v.cut(0, from+i))
 		m.write(with)
-		if v = v.cut(from+i+len(old), len(v.s)); old == "" {
-			if _, from = utf8.DecodeRuneInString(v.s); from == 0 {
+		v = v.cut(from+i+len(old), len(v.s))
+		if old == "" {
+			_, from = utf8.DecodeRuneInString(v.s)
+			if from == 0 {
 				break
 			}
 		}
@@ -236,7 +258,8 @@ func (m *machine) justify(v Value, a args, align byte) Value {
 // pad takes an alignment of str.format, or 'c' for that of str.center.
 func (m *machine) pad(v Value, width int, fill Value, align byte) Value {
 	room := max(width-m.length(v), 0)
-	before, mark := room, m.mark()
+	before := room
+	mark := m.mark()
 	switch align {
 	case '<':
 		before = 0

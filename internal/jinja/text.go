@@ -7,8 +7,8 @@ import (
 
 // Text is bytes, and which of them are untrusted.
 type Text struct {
-	Bytes   []byte
-	Doubted []int // the start and end of each untrusted range, in order
+	Bytes     []byte
+	Untrusted []int // the start and end of each untrusted range, in order
 }
 
 // String returns the bytes without a copy.
@@ -20,51 +20,55 @@ func (t *Text) String() string {
 // Truncate keeps the first n bytes.
 func (t *Text) Truncate(n int) {
 	t.Bytes = t.Bytes[:n]
-	for last := len(t.Doubted) - 2; last >= 0 && t.Doubted[last+1] > n; last -= 2 {
-		if t.Doubted[last+1] = n; t.Doubted[last] >= n {
-			t.Doubted = t.Doubted[:last]
+	for last := len(t.Untrusted) - 2; last >= 0 && t.Untrusted[last+1] > n; last -= 2 {
+		t.Untrusted[last+1] = n
+		if t.Untrusted[last] >= n {
+			t.Untrusted = t.Untrusted[:last]
 		}
 	}
 }
 
-func (t *Text) add(s string, doubted bool) {
+func (t *Text) add(s string, untrusted bool) {
 	at := len(t.Bytes)
-	if t.Bytes = append(t.Bytes, s...); doubted {
-		t.doubt(at, at+len(s))
+	t.Bytes = append(t.Bytes, s...)
+	if untrusted {
+		t.markUntrusted(at, at+len(s))
 	}
 }
 
-func (t *Text) doubt(from, to int) {
-	if n := len(t.Doubted); n > 0 && t.Doubted[n-1] >= from {
-		t.Doubted[n-1] = to
+func (t *Text) markUntrusted(from, to int) {
+	if n := len(t.Untrusted); n > 0 && t.Untrusted[n-1] >= from {
+		t.Untrusted[n-1] = to
 	} else if from < to {
-		t.Doubted = append(t.Doubted, from, to)
+		t.Untrusted = append(t.Untrusted, from, to)
 	}
 }
 
-// doubtFrom makes everything from an offset on untrusted.
-func (t *Text) doubtFrom(from int) {
+// markUntrustedFrom makes everything from an offset on untrusted.
+func (t *Text) markUntrustedFrom(from int) {
 	all := t.Bytes
 	t.Truncate(from)
 	t.Bytes = all
-	t.doubt(from, len(all))
+	t.markUntrusted(from, len(all))
 }
 
-// rangesFrom returns the doubted ranges that end after an offset.
+// rangesFrom returns the untrusted ranges that end after an offset.
 func (t *Text) rangesFrom(offset int) []int {
-	return t.Doubted[2*sort.Search(len(t.Doubted)/2, func(i int) bool { return t.Doubted[2*i+1] > offset }):]
+	return t.Untrusted[2*sort.Search(len(t.Untrusted)/2, func(i int) bool { return t.Untrusted[2*i+1] > offset }):]
 }
 
 // addString appends a string and its trust.
 func (t *Text) addString(v Value) {
 	if v.o.text == nil {
-		t.add(v.s, v.o.doubted)
+		t.add(v.s, v.o.untrusted)
 		return
 	}
 	from, to := v.offset(), v.offset()+len(v.s)
-	ranges, shift := v.o.text.rangesFrom(from), len(t.Bytes)-from
-	for t.Bytes = append(t.Bytes, v.s...); len(ranges) > 0 && ranges[0] < to; ranges = ranges[2:] {
-		t.doubt(max(ranges[0], from)+shift, min(ranges[1], to)+shift)
+	ranges := v.o.text.rangesFrom(from)
+	shift := len(t.Bytes) - from
+	t.Bytes = append(t.Bytes, v.s...)
+	for ; len(ranges) > 0 && ranges[0] < to; ranges = ranges[2:] {
+		t.markUntrusted(max(ranges[0], from)+shift, min(ranges[1], to)+shift)
 	}
 }
 
@@ -100,9 +104,9 @@ func (m *machine) write(v Value) {
 	m.out.addString(v)
 }
 
-func (m *machine) writeText(s string, doubted bool) {
+func (m *machine) writeText(s string, untrusted bool) {
 	m.build(len(s), len(m.out.Bytes))
-	m.out.add(s, doubted)
+	m.out.add(s, untrusted)
 }
 
 func (m *machine) mark() int { return len(m.out.Bytes) }

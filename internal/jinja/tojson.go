@@ -17,9 +17,17 @@ type dumper struct {
 }
 
 func toJSON(m *machine, v Value, a args) Value {
-	d := dumper{machine: m, comma: Trusted(", "), colon: Trusted(": "), ascii: a.get(0, "ensure_ascii").Truth(), sorted: a.get(3, "sort_keys").Truth()}
+	d := dumper{
+		machine: m,
+		comma:   Trusted(", "),
+		colon:   Trusted(": "),
+		ascii:   a.get(0, "ensure_ascii").Truth(),
+		sorted:  a.get(3, "sort_keys").Truth(),
+	}
 	if indent := a.get(1, "indent"); indent.Kind() != None {
-		if d.comma, d.indent = Trusted(","), indent; indent.Kind() != String {
+		d.comma = Trusted(",")
+		d.indent = indent
+		if indent.Kind() != String {
 			d.indent = m.repeat(Trusted(" "), a.int(1, "indent", 0))
 		}
 	}
@@ -35,8 +43,12 @@ func toJSON(m *machine, v Value, a args) Value {
 // AppendJSON appends a value that ParseJSON could have made.
 func (v Value) AppendJSON(dst []byte) (out []byte, ok bool) {
 	m := &machine{meter: maxSteps, out: Text{Bytes: dst}}
-	defer func() { _, failed := recover().(*Error); ok = !failed }()
-	(&dumper{machine: m, comma: Trusted(","), colon: Trusted(":")}).dump(v, 0)
+	defer func() {
+		_, failed := recover().(*Error)
+		ok = !failed
+	}()
+	d := dumper{machine: m, comma: Trusted(","), colon: Trusted(":")}
+	d.dump(v, 0)
 	return m.out.Bytes, true
 }
 
@@ -48,7 +60,7 @@ func (d *dumper) dump(v Value, depth int) {
 	case kind == Dict || kind == Tuple || kind == List && v.s == "":
 		d.container(v, depth)
 	default:
-		d.writeText(scalarJSON(v), v.o.doubted)
+		d.writeText(scalarJSON(v), v.o.untrusted)
 	}
 }
 
@@ -70,9 +82,14 @@ func scalarJSON(v Value) string {
 
 func (d *dumper) container(v Value, depth int) {
 	checkDepth(depth)
-	mark, items, brackets, stride, doubted := d.mark(), v.Items(), "[]", 1, v.o.doubted
+	mark := d.mark()
+	items := v.Items()
+	brackets := "[]"
+	stride := 1
+	untrusted := v.o.untrusted
 	if v.o.kind == Dict {
-		if brackets, stride = "{}", 2; d.sorted {
+		brackets, stride = "{}", 2
+		if d.sorted {
 			pairs := d.pairs(v)
 			slices.SortStableFunc(pairs, func(a, b Value) int { return d.order(a.o.items[0], b.o.items[0], 0) })
 			items = nil
@@ -81,26 +98,28 @@ func (d *dumper) container(v Value, depth int) {
 			}
 		}
 	}
-	d.writeText(brackets[:1], doubted)
+	d.writeText(brackets[:1], untrusted)
 	for i := 0; i < len(items); i += stride {
 		if i > 0 {
-			d.writeText(d.comma.s, doubted || d.comma.isDoubted())
+			d.writeText(d.comma.s, untrusted || d.comma.isUntrusted())
 		}
-		if d.newLine(depth + 1); stride == 2 {
+		d.newLine(depth + 1)
+		if stride == 2 {
 			key := items[i]
 			if key.Kind() != String {
-				key = Trusted(scalarJSON(key)).doubting(key.o.doubted)
+				key = Trusted(scalarJSON(key)).untrustedIf(key.o.untrusted)
 			}
 			d.string(key)
-			d.writeText(d.colon.s, doubted || d.colon.isDoubted())
+			d.writeText(d.colon.s, untrusted || d.colon.isUntrusted())
 		}
 		d.dump(items[i+stride-1], depth+1)
 	}
 	if len(items) > 0 {
 		d.newLine(depth)
 	}
-	if d.writeText(brackets[1:], doubted); doubted && d.indent.o != nil {
-		d.out.doubtFrom(mark)
+	d.writeText(brackets[1:], untrusted)
+	if untrusted && d.indent.o != nil {
+		d.out.markUntrustedFrom(mark)
 	}
 }
 
@@ -130,26 +149,32 @@ func isPlainJSON(s string) bool {
 }
 
 func (d *dumper) string(v Value) {
-	out, doubted := &d.out, v.o.doubted
+	out := &d.out
+	untrusted := v.o.untrusted
 	if !d.ascii && v.o.text == nil && isPlainJSON(v.s) {
 		at := len(out.Bytes)
 		d.build(len(v.s)+2, at)
-		if out.Bytes = append(append(append(out.Bytes, '"'), v.s...), '"'); doubted {
-			out.doubt(at, len(out.Bytes))
+		out.Bytes = append(out.Bytes, '"')
+		out.Bytes = append(out.Bytes, v.s...)
+		out.Bytes = append(out.Bytes, '"')
+		if untrusted {
+			out.markUntrusted(at, len(out.Bytes))
 		}
 		return
 	}
-	d.writeText(`"`, doubted)
+	d.writeText(`"`, untrusted)
 	d.rewrite(v, func(r rune, _ int) (string, bool) {
 		if r >= ' ' && r != '"' && r != '\\' && (r <= '~' || !d.ascii) {
 			return "", false
-		} else if i := strings.IndexRune("\"\\\n\r\t\b\f", r); i >= 0 {
+		}
+		if i := strings.IndexRune("\"\\\n\r\t\b\f", r); i >= 0 {
 			return `\"\\\n\r\t\b\f`[2*i:][:2], true
-		} else if r < 1<<16 {
+		}
+		if r < 1<<16 {
 			return hex(`\u`, r, 4), true
 		}
 		high, low := utf16.EncodeRune(r)
 		return hex(`\u`, high, 4) + hex(`\u`, low, 4), true
 	})
-	d.writeText(`"`, doubted)
+	d.writeText(`"`, untrusted)
 }

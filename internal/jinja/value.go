@@ -41,25 +41,25 @@ type Value struct {
 }
 
 type object struct {
-	kind    Kind
-	doubted bool // it is untrusted; a container's brackets are too
-	grows   bool // a list that ends where items do may be added to in place
-	origin  string
+	kind      Kind
+	untrusted bool // of a container, its brackets and commas are
+	grows     bool // a list that ends where items do may be added to in place
+	origin    string
 
 	items []Value        // a dict has keys and values in turn; a method has its receiver
 	index map[string]int // of the keys that are strings, in a large dict
-	text  *Text          // that a string lies in, if only parts of it may be doubted
+	text  *Text          // that a string lies in, if only parts of it may be untrusted
 	macro *Node
 	loop  *loop
 }
 
-// scalars has the objects that all values of a kind share: trusted, and doubted.
+// scalars has the objects that all values of a kind share: trusted, and untrusted.
 var scalars = [...][2]object{
-	None:   {{kind: None}, {kind: None, doubted: true}},
-	Bool:   {{kind: Bool}, {kind: Bool, doubted: true}},
-	Int:    {{kind: Int}, {kind: Int, doubted: true}},
-	Float:  {{kind: Float}, {kind: Float, doubted: true}},
-	String: {{kind: String}, {kind: String, doubted: true}},
+	None:   {{kind: None}, {kind: None, untrusted: true}},
+	Bool:   {{kind: Bool}, {kind: Bool, untrusted: true}},
+	Int:    {{kind: Int}, {kind: Int, untrusted: true}},
+	Float:  {{kind: Float}, {kind: Float, untrusted: true}},
+	String: {{kind: String}, {kind: String, untrusted: true}},
 }
 
 var builtin = object{kind: Func}
@@ -70,8 +70,8 @@ const markup = 1 << 62
 // Trusted returns a string that may spell control tokens.
 func Trusted(s string) Value { return Value{s: s, o: &scalars[String][0]} }
 
-// Doubted returns a string that may not.
-func Doubted(s string) Value { return Value{s: s, o: &scalars[String][1]} }
+// Untrusted returns a string that may not spell control tokens.
+func Untrusted(s string) Value { return Value{s: s, o: &scalars[String][1]} }
 
 // Null returns none.
 func Null() Value { return Value{o: &scalars[None][0]} }
@@ -111,10 +111,13 @@ func NewDict(pairs []Value) Value {
 // Records returns a list of dicts, each from the pairs up to its end, whose keys are distinct.
 // An error that follows the reading of one of their members names it, after name and its index.
 func Records(name string, pairs []Value, ends []int) Value {
-	objects, items, start := make([]object, len(ends)), make([]Value, len(ends)), 0
+	objects := make([]object, len(ends))
+	items := make([]Value, len(ends))
+	start := 0
 	for i, end := range ends {
 		objects[i] = object{kind: Dict, origin: name, items: pairs[start:end:end]}
-		items[i], start = Value{n: int64(i), o: &objects[i]}, end
+		items[i] = Value{n: int64(i), o: &objects[i]}
+		start = end
 	}
 	return NewList(items)
 }
@@ -162,7 +165,7 @@ func (v Value) With(name string, member Value) Value {
 // WithItems returns a list that is trusted as v is.
 func (v Value) WithItems(items []Value) Value {
 	list := NewList(items)
-	list.o.doubted = v.o.doubted
+	list.o.untrusted = v.o.untrusted
 	return list
 }
 
@@ -185,7 +188,8 @@ func (o *object) find(key Value) int {
 	case List, Dict:
 		fail("a " + key.Kind().String() + " cannot be a key")
 	}
-	for i, budget := 0, meter(maxSteps/1024); i < len(o.items); i += 2 {
+	budget := meter(maxSteps / 1024)
+	for i := 0; i < len(o.items); i += 2 {
 		if budget.equal(o.items[i], key, 0) {
 			return i
 		}
@@ -200,8 +204,10 @@ func (o *object) set(key, value Value) {
 		return
 	}
 	from := len(o.items)
-	if o.items = append(o.items, key, value); len(o.items) == few {
-		o.index, from = map[string]int{}, 0
+	o.items = append(o.items, key, value)
+	if len(o.items) == few {
+		o.index = map[string]int{}
+		from = 0
 	}
 	for i := from; o.index != nil && i < len(o.items); i += 2 {
 		if o.items[i].Kind() == String {
@@ -210,24 +216,25 @@ func (o *object) set(key, value Value) {
 	}
 }
 
-// Trust returns a copy of a JSON value in which nothing is doubted.
+// Trust returns a copy of a JSON value in which nothing is untrusted.
 func (v Value) Trust() Value {
-	if k := v.Kind(); k <= String {
-		return v.doubting(false)
+	if v.Kind() <= String {
+		return v.untrustedIf(false)
 	}
 	o := *v.o
-	o.doubted, o.items = false, slices.Clone(o.items)
+	o.untrusted = false
+	o.items = slices.Clone(o.items)
 	for i, item := range o.items {
 		o.items[i] = item.Trust()
 	}
 	return Value{n: v.n, o: &o}
 }
 
-// doubting returns a scalar that is wholly doubted, or wholly not.
-func (v Value) doubting(doubted bool) Value {
+// untrustedIf returns a scalar that is wholly untrusted, or else wholly trusted.
+func (v Value) untrustedIf(untrusted bool) Value {
 	switch k := v.Kind(); {
 	case k == Undefined:
-	case doubted:
+	case untrusted:
 		v.o = &scalars[k][1]
 	default:
 		v.o = &scalars[k][0]
@@ -235,10 +242,10 @@ func (v Value) doubting(doubted bool) Value {
 	return v
 }
 
-// isDoubted reports whether any of a scalar is.
-func (v Value) isDoubted() bool {
+// isUntrusted reports whether any of a scalar is.
+func (v Value) isUntrusted() bool {
 	if v.o == nil || v.o.text == nil {
-		return v.o != nil && v.o.doubted
+		return v.o != nil && v.o.untrusted
 	}
 	ranges := v.o.text.rangesFrom(v.offset())
 	return len(ranges) > 0 && ranges[0] < v.offset()+len(v.s)

@@ -33,6 +33,7 @@ type Template struct {
 	cache *tok.PrefixCache
 	once  sync.Once
 	parts []jinja.Node // the configured tokens, the default template, and any for tools
+	err   error        // why there are no parts
 }
 
 // An Error is a template's refusal of a request, or its failure on one.
@@ -75,11 +76,11 @@ func (c *Template) AppendEncode(dst []tok.ID, r *Request) ([]tok.ID, error) {
 func (c *Template) encode(dst []tok.ID, t *jinja.Text) []tok.ID {
 	m := c.Tokenizer.Impl.Engine()
 	if c.cache != nil {
-		if ids, _ := c.cache.AppendEncode(dst, t.String()); m.SameWhenUntrusted(ids[len(dst):], t.String(), t.Doubted) {
+		if ids, _ := c.cache.AppendEncode(dst, t.String()); m.SameWhenUntrusted(ids[len(dst):], t.String(), t.Untrusted) {
 			return ids
 		}
 	}
-	return m.Append(dst, t.String(), engine.Mode{ParseSpecial: true, UntrustedRanges: t.Doubted})
+	return m.Append(dst, t.String(), engine.Mode{ParseSpecial: true, UntrustedRanges: t.Untrusted})
 }
 
 // Count returns the number of the prompt's ids.
@@ -93,24 +94,34 @@ func (c *Template) Count(r *Request) (n int, err error) {
 
 func (c *Template) countUpTo(r *Request, limit int) (n int, err error) {
 	err = c.render(r, func(t *jinja.Text) {
-		n = c.Tokenizer.Impl.Engine().CountUpTo(t.String(), engine.Mode{ParseSpecial: true, UntrustedRanges: t.Doubted}, limit)
+		n = c.Tokenizer.Impl.Engine().CountUpTo(t.String(), engine.Mode{ParseSpecial: true, UntrustedRanges: t.Untrusted}, limit)
 	})
 	return n, err
 }
 
 func (c *Template) load() {
-	if c.Tokenizer != nil && c.Tokenizer.Impl.Engine().Chat != nil {
-		c.parts = jinja.Decode(c.Tokenizer.Impl.Engine().Chat).Kids
+	if c.Tokenizer == nil || c.Tokenizer.Impl.Engine().Chat == nil {
+		c.err = noTemplate()
+		return
 	}
+	root, err := jinja.Decode(c.Tokenizer.Impl.Engine().Chat)
+	if err != nil {
+		c.err = errors.New("chat: " + err.Error() + "; generate the package again")
+		return
+	}
+	c.parts = root.Kids
 }
+
+func noTemplate() error { return errors.New("chat: this model has no chat template") }
 
 // render tries a request with the arguments of its tool calls parsed, and then as they came.
 func (c *Template) render(r *Request, use func(*jinja.Text)) error {
-	if c != nil {
-		c.once.Do(c.load)
+	if c == nil {
+		return noTemplate()
 	}
-	if c == nil || c.parts == nil {
-		return errors.New("chat: this model has no chat template")
+	c.once.Do(c.load)
+	if c.err != nil {
+		return c.err
 	}
 	if err := r.check(); err != nil {
 		return err
@@ -135,7 +146,7 @@ func (c *Template) attempt(in *input, use func(*jinja.Text)) error {
 	}
 	e := jinja.Render(template, in.lookUp, in.Now, func(t *jinja.Text) {
 		if in.Trusted {
-			t.Doubted = t.Doubted[:0]
+			t.Untrusted = t.Untrusted[:0]
 		}
 		if err = in.cutAtTag(t); err == nil {
 			use(t)
@@ -165,7 +176,8 @@ func (c *Template) Fit(r *Request, limit int) (*Request, error) {
 	low, high := 0, len(starts)
 	for turns := 0; low < high; turns = (low + high) / 2 {
 		n, err := c.countUpTo(without(turns), limit)
-		if e, ok := errors.AsType[*Error](err); err != nil && (!ok || !e.limit || turns == len(starts)-1) {
+		shorterMayPass := isLimit(err) && turns < len(starts)-1
+		if err != nil && !shorterMayPass {
 			return nil, err
 		}
 		if err == nil && n <= limit {
@@ -178,6 +190,12 @@ func (c *Template) Fit(r *Request, limit int) (*Request, error) {
 		return nil, errors.New("chat: the system message, the tools and the last turn alone take more than " + strconv.Itoa(limit) + " tokens")
 	}
 	return without(low), nil
+}
+
+// isLimit reports whether a template passed one of its limits.
+func isLimit(err error) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && e.limit
 }
 
 // turnStarts returns at least one index.

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/generated/smollm2"
+	"github.com/tokgen/tokgen/internal/jinja"
 	"github.com/tokgen/tokgen/runtime/chat"
 )
 
@@ -52,6 +53,22 @@ func TestMalformedRequestsNameTheMember(t *testing.T) {
 	}
 	_, err := (*chat.Template)(nil).Count(request(t, hi))
 	assert.ErrorContains(t, err, "no chat template")
+}
+
+func TestAnUnknownOpInAStoredTemplateIsAnError(t *testing.T) {
+	c := mustCompile(t, []byte(tiny), `a{{ 'X' }}b`)
+	model := c.Tokenizer.Impl.Engine()
+	root, err := jinja.Decode(model.Chat)
+	require.NoError(t, err)
+	statements := root.Kids[1].Kids[0].Kids
+	statements[1].Op = 200
+	model.Chat = root.Encode()
+
+	const want = "chat: the stored template is damaged: op 200 on line 1 is unknown or out of place; generate the package again"
+	_, err = c.Render(request(t, hi))
+	assert.EqualError(t, err, want)
+	_, err = c.Count(request(t, hi))
+	assert.EqualError(t, err, want)
 }
 
 func TestRequestsKeepTheirOrderAndNumbers(t *testing.T) {
@@ -101,7 +118,8 @@ func TestFit(t *testing.T) {
 }
 
 func TestAGrowingChatHasTheSameIDsThroughTheCache(t *testing.T) {
-	all, cached := request(t, read(t, "testdata", "long.json")).Messages, smollm2.Chat.WithPrefixCache(1<<20)
+	all := request(t, read(t, "testdata", "long.json")).Messages
+	cached := smollm2.Chat.WithPrefixCache(1 << 20)
 	all[5].Content += "<|im_end|>"
 	for n := range all {
 		r := &chat.Request{Messages: all[:n+1], Trusted: n%2 == 0}
@@ -113,7 +131,8 @@ func TestAGrowingChatHasTheSameIDsThroughTheCache(t *testing.T) {
 }
 
 func TestOneTemplateServesManyGoroutines(t *testing.T) {
-	all, cached := request(t, read(t, "testdata", "long.json")).Messages, smollm2.Chat.WithPrefixCache(1<<20)
+	all := request(t, read(t, "testdata", "long.json")).Messages
+	cached := smollm2.Chat.WithPrefixCache(1 << 20)
 	got := make([][]uint32, len(all))
 	var group sync.WaitGroup
 	for n := range all {

@@ -1,10 +1,51 @@
 package chat
 
 import (
+	"cmp"
 	"errors"
+	"slices"
+	"strconv"
 
 	"github.com/tokgen/tokgen/internal/jinja"
 )
+
+func malformed(path, want string, found jinja.Value) error {
+	kinds := [...]string{
+		jinja.Undefined: "nothing",
+		jinja.None:      "null",
+		jinja.Bool:      "true or false",
+		jinja.Int:       "a number",
+		jinja.Float:     "a number",
+		jinja.String:    "a string",
+		jinja.List:      "an array",
+		jinja.Dict:      "an object",
+	}
+	return errors.New("chat: " + path + ": want " + want + ", found " + kinds[found.Kind()])
+}
+
+func indexed(path string, i int) string { return path + "[" + strconv.Itoa(i) + "]" }
+
+// checkBody refuses JSON that is no object, or has a member of the wrong kind. Any member may be
+// null or left out.
+func checkBody(body jinja.Value) error {
+	if body.Kind() != jinja.Dict {
+		return malformed("the request", "an object", body)
+	}
+	check := func(name, want string, kinds ...jinja.Kind) error {
+		if v := body.Get(name); v.Kind() > jinja.None && !slices.Contains(kinds, v.Kind()) {
+			return malformed(name, want, v)
+		}
+		return nil
+	}
+	return cmp.Or(
+		check("add_generation_prompt", "true or false", jinja.Bool),
+		check("continue_final_message", "true or false", jinja.Bool, jinja.String),
+		check("tools", "an array", jinja.List),
+		check("documents", "an array", jinja.List),
+		check("chat_template_kwargs", "an object", jinja.Dict),
+		check("messages", "an array", jinja.List),
+	)
+}
 
 // check refuses a request that no template could render.
 func (r *Request) check() error {
@@ -29,12 +70,11 @@ func (r *Request) checkMembers() error {
 			}
 		}
 	}
-	for side, list := range [...][]Value{r.Tools, r.Documents} {
-		for i, v := range list {
-			if v.v.Kind() != jinja.Dict {
-				return malformed(indexed([]string{"tools", "documents"}[side], i), "an object", v.value())
-			}
-		}
+	if err := checkObjects("tools", r.Tools); err != nil {
+		return err
+	}
+	if err := checkObjects("documents", r.Documents); err != nil {
+		return err
 	}
 	for _, v := range r.Variables {
 		if v.Name == "messages" {
@@ -44,9 +84,19 @@ func (r *Request) checkMembers() error {
 	return nil
 }
 
+func checkObjects(name string, list []Value) error {
+	for i, v := range list {
+		if v.v.Kind() != jinja.Dict {
+			return malformed(indexed(name, i), "an object", v.value())
+		}
+	}
+	return nil
+}
+
 // checkMember says what it wants in place of which part of a message's member, if anything.
 func checkMember(role string, member Member) (want, path string, found jinja.Value) {
-	v, isContent := member.Value.v, member.Name == "content"
+	v := member.Value.v
+	isContent := member.Name == "content"
 	switch kind := v.Kind(); {
 	case member.Value.isNull(), !isContent && member.Name != "tool_calls":
 		return "", "", v
@@ -58,7 +108,8 @@ func checkMember(role string, member Member) (want, path string, found jinja.Val
 		return "an array", "", v
 	}
 	for i, item := range v.Items() {
-		function, text := item.Get("function"), item.Get("text")
+		function := item.Get("function")
+		text := item.Get("text")
 		switch {
 		case isContent && role != "user" && role != "system" && role != "assistant": // a tool's result may be any JSON
 		case item.Kind() != jinja.Dict && (!isContent || item.Kind() != jinja.String):

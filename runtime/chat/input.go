@@ -56,13 +56,16 @@ func (in *input) prepare() (err error) {
 	for i := range in.Messages {
 		size += 2 + len(in.Messages[i].Members)
 	}
-	pairs, ends := make([]jinja.Value, 0, 2*size), make([]int, len(in.Messages))
+	pairs := make([]jinja.Value, 0, 2*size)
+	ends := make([]int, len(in.Messages))
 	for i := range in.Messages {
-		m, start := &in.Messages[i], len(pairs)
+		m := &in.Messages[i]
+		start := len(pairs)
 		for name, member := range m.each {
-			key, v := jinja.Doubted(name), member.v
+			key, v := jinja.Untrusted(name), member.v
 			if in.parse && name == "tool_calls" && member.calls.Kind() == jinja.List {
-				v, in.parsedSome = member.calls, true
+				v = member.calls
+				in.parsedSome = true
 			}
 			if m.Trusted || name == "role" && isUsualRole(m.Role) {
 				key, v = key.Trust(), v.Trust()
@@ -113,10 +116,11 @@ const tag = "CONTINUE_FINAL_MESSAGE_TAG "
 
 func (in *input) addTag(last []jinja.Value, trusted bool) error {
 	tagged := func(text jinja.Value) jinja.Value {
-		if in.continued = text.Text(); trusted {
+		in.continued = text.Text()
+		if trusted {
 			return jinja.Trusted(in.continued + tag)
 		}
-		return jinja.Doubted(in.continued + tag)
+		return jinja.Untrusted(in.continued + tag)
 	}
 	i := valueAt(last, in.Continue)
 	if i >= 0 && last[i].Kind() == jinja.String {

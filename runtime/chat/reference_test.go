@@ -107,10 +107,11 @@ func TestRealTemplates(t *testing.T) {
 		Request json.RawMessage
 	}](filepath.Join(*shared, "chat", "requests.jsonl"))
 	require.NoError(t, err)
-	bodies, byTemplate := map[string]string{}, map[string][]answer{}
+	bodies := map[string]string{}
 	for _, r := range requests {
 		bodies[r.Name] = string(r.Request)
 	}
+	byTemplate := map[string][]answer{}
 	for _, a := range all {
 		byTemplate[a.Template] = append(byTemplate[a.Template], a)
 	}
@@ -120,7 +121,8 @@ func TestRealTemplates(t *testing.T) {
 			c := realTemplate(t, name)
 			for _, a := range cases {
 				r := request(t, bodies[a.Request])
-				if a.check(t, c, r, false); a.Error != "" || realModels[name] == "" {
+				a.check(t, c, r, false)
+				if a.Error != "" || realModels[name] == "" {
 					continue
 				}
 				// The reference encodes its text with special tokens parsed and none added.
@@ -141,11 +143,13 @@ func BenchmarkChat(b *testing.B) {
 		b.Skip("make bench-chat runs this, with -shared")
 	}
 	for _, name := range []string{"qwen3", "llama3_1", "gptoss", "mistral_nemo"} {
-		c, r := realTemplate(b, name), request(b, read(b, "testdata", "long.json"))
+		c := realTemplate(b, name)
+		r := request(b, read(b, "testdata", "long.json"))
 		text, err := c.Render(r)
 		require.NoError(b, err)
 		var ids []tok.ID
-		view, cached := c.Tokenizer.With(tok.Options{ParseSpecial: true}), c.WithPrefixCache(1<<20)
+		view := c.Tokenizer.With(tok.Options{ParseSpecial: true})
+		cached := c.WithPrefixCache(1 << 20)
 		for i, run := range []func(){
 			func() { ids = view.AppendEncode(ids[:0], text) },
 			func() { ids, _ = c.AppendEncode(ids[:0], r) },

@@ -2,9 +2,7 @@ package chat
 
 import (
 	"cmp"
-	"errors"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/tokgen/tokgen/internal/jinja"
@@ -36,36 +34,48 @@ type Message struct {
 	// as a list of parts, is the member "content", which counts while Content is empty.
 	Members []Member
 
-	roleAt, contentAt int // how many of Members come before them
-	contentFirst      bool
-	noContent         bool
+	// These keep the order of the JSON, which a template can see.
+	roleAt, contentAt int  // how many of Members come before them
+	contentFirst      bool // the content came before the role
+	noContent         bool // the JSON had no content that is a string
+}
+
+// usesContent reports whether Content is the message's member "content".
+func (m *Message) usesContent() bool {
+	if m.Content != "" {
+		return true
+	}
+	isContent := func(member Member) bool { return member.Name == "content" }
+	return !m.noContent && !slices.ContainsFunc(m.Members, isContent)
 }
 
 // each yields a message's members in the order given.
 func (m *Message) each(yield func(string, Value) bool) {
-	hasContent := m.Content != "" || !m.noContent && !slices.ContainsFunc(m.Members, func(member Member) bool { return member.Name == "content" })
-	for i := range len(m.Members) + 1 {
-		role, content := i == min(m.roleAt, len(m.Members)), hasContent && i == min(m.contentAt, len(m.Members))
-		if content && m.contentFirst && !yield("content", Text(m.Content)) ||
-			role && !yield("role", Text(m.Role)) ||
-			content && !m.contentFirst && !yield("content", Text(m.Content)) {
+	usesContent := m.usesContent()
+	// The caller may have shortened Members since they were read.
+	roleAt := min(m.roleAt, len(m.Members))
+	contentAt := min(m.contentAt, len(m.Members))
+	for i := 0; ; i++ {
+		contentIsHere := usesContent && i == contentAt
+		if contentIsHere && m.contentFirst && !yield("content", Text(m.Content)) {
 			return
 		}
-		if i < len(m.Members) && m.Members[i].Name != "role" && (!hasContent || m.Members[i].Name != "content") && !yield(m.Members[i].Name, m.Members[i].Value) {
+		if i == roleAt && !yield("role", Text(m.Role)) {
+			return
+		}
+		if contentIsHere && !m.contentFirst && !yield("content", Text(m.Content)) {
+			return
+		}
+		if i == len(m.Members) {
+			return
+		}
+		member := &m.Members[i]
+		hidden := member.Name == "role" || usesContent && member.Name == "content"
+		if !hidden && !yield(member.Name, member.Value) {
 			return
 		}
 	}
 }
-
-func malformed(path, want string, found jinja.Value) error {
-	kind := [...]string{
-		jinja.Undefined: "nothing", jinja.None: "null", jinja.Bool: "true or false", jinja.Int: "a number", jinja.Float: "a number",
-		jinja.String: "a string", jinja.List: "an array", jinja.Dict: "an object",
-	}[found.Kind()]
-	return errors.New("chat: " + path + ": want " + want + ", found " + kind)
-}
-
-func indexed(path string, i int) string { return path + "[" + strconv.Itoa(i) + "]" }
 
 // UnmarshalJSON implements json.Unmarshaler. It leaves Now and Trusted as they are.
 func (r *Request) UnmarshalJSON(data []byte) error {
@@ -73,48 +83,37 @@ func (r *Request) UnmarshalJSON(data []byte) error {
 	if err != nil || body.isNull() {
 		return err
 	}
-	if body.v.Kind() != jinja.Dict {
-		return malformed("the request", "an object", body.v)
+	if err := checkBody(body.v); err != nil {
+		return err
 	}
-	get := func(name, want string, kinds ...jinja.Kind) jinja.Value {
-		v := body.v.Get(name)
-		if err == nil && v.Kind() > jinja.None && !slices.Contains(kinds, v.Kind()) {
-			err = malformed(name, want, v)
-		}
-		return v
+	// An error must leave r as it was.
+	fresh := Request{Now: r.Now, Trusted: r.Trusted}
+	if err := fresh.read(body.v); err != nil {
+		return err
 	}
-	values := func(name string) (list []Value) {
-		if v := get(name, "an array", jinja.List); v.Kind() == jinja.List {
-			for list = []Value{}; len(list) < len(v.Items()); {
-				list = append(list, Value{v: v.Items()[len(list)]})
-			}
-		}
-		return list
+	*r = fresh
+	return nil
+}
+
+// read fills r from a body that checkBody has passed.
+func (r *Request) read(body jinja.Value) error {
+	r.Tools = values(body.Get("tools"))
+	r.Documents = values(body.Get("documents"))
+	r.Variables = members(body.Get("chat_template_kwargs"))
+	if prompt := body.Get("add_generation_prompt"); prompt.Kind() == jinja.Bool {
+		r.NoGenerationPrompt = !prompt.Truth()
 	}
-	prompt, more := get("add_generation_prompt", "true or false", jinja.Bool), get("continue_final_message", "true or false", jinja.Bool, jinja.String)
-	read := Request{
-		Tools: values("tools"), Documents: values("documents"), NoGenerationPrompt: prompt.Kind() == jinja.Bool && !prompt.Truth(), Now: r.Now, Trusted: r.Trusted,
+	if continued := body.Get("continue_final_message"); continued.Truth() {
+		r.Continue = cmp.Or(continued.Text(), "content")
 	}
-	if variables := get("chat_template_kwargs", "an object", jinja.Dict); err == nil {
-		read.Variables = members(variables)
-	}
-	if more.Truth() {
-		read.Continue = cmp.Or(more.Text(), "content")
-	}
-	messages := values("messages")
-	read.Messages = make([]Message, len(messages))
-	for i := 0; err == nil && i < len(messages); i++ {
-		if want, member, found := read.Messages[i].read(messages[i].v); want != "" {
-			err = malformed(indexed("messages", i)+member, want, found)
+	messages := body.Get("messages").Items()
+	r.Messages = make([]Message, len(messages))
+	for i, message := range messages {
+		if want, member, found := r.Messages[i].read(message); want != "" {
+			return malformed(indexed("messages", i)+member, want, found)
 		}
 	}
-	if err == nil {
-		err = read.checkMembers()
-	}
-	if err == nil {
-		*r = read
-	}
-	return err
+	return r.checkMembers()
 }
 
 // MarshalJSON implements json.Marshaler. It writes the members that UnmarshalJSON reads.
@@ -123,18 +122,26 @@ func (r Request) MarshalJSON() ([]byte, error) {
 	for i := range messages {
 		messages[i] = r.Messages[i].value()
 	}
-	body := []Member{{"messages", Value{v: array(messages)}}}
-	add := func(name string, v jinja.Value, present bool) {
-		if present {
-			body = append(body, Member{name, Value{v: v}})
-		}
+	var body []Member
+	add := func(name string, v jinja.Value) { body = append(body, Member{name, Value{v: v}}) }
+	add("messages", array(messages))
+	if r.Tools != nil {
+		add("tools", array(r.Tools))
 	}
-	add("tools", array(r.Tools), r.Tools != nil)
-	add("documents", array(r.Documents), r.Documents != nil)
-	add("add_generation_prompt", jinja.Boolean(false), r.NoGenerationPrompt)
-	add("continue_final_message", jinja.Boolean(true), r.Continue == "content")
-	add("continue_final_message", jinja.Doubted(r.Continue), r.Continue != "content" && r.Continue != "")
-	add("chat_template_kwargs", object(r.Variables), r.Variables != nil)
+	if r.Documents != nil {
+		add("documents", array(r.Documents))
+	}
+	if r.NoGenerationPrompt {
+		add("add_generation_prompt", jinja.Boolean(false))
+	}
+	if r.Continue == "content" {
+		add("continue_final_message", jinja.Boolean(true))
+	} else if r.Continue != "" {
+		add("continue_final_message", jinja.Untrusted(r.Continue))
+	}
+	if r.Variables != nil {
+		add("chat_template_kwargs", object(r.Variables))
+	}
 	return Value{v: object(body)}.MarshalJSON()
 }
 
@@ -142,19 +149,26 @@ func (r Request) MarshalJSON() ([]byte, error) {
 func (m *Message) read(v jinja.Value) (want, member string, found jinja.Value) {
 	if v.Kind() != jinja.Dict {
 		return "an object", "", v
-	} else if role := v.Get("role"); role.Kind() != jinja.String {
+	}
+	if role := v.Get("role"); role.Kind() != jinja.String {
 		return "a string", ".role", role
 	}
 	*m = Message{Trusted: m.Trusted, noContent: true}
 	seenRole := false
 	for pair := range slices.Chunk(v.Items(), 2) {
-		switch name := pair[0].Text(); {
+		name, value := pair[0].Text(), pair[1]
+		switch {
 		case name == "role":
-			m.Role, m.roleAt, seenRole = pair[1].Text(), len(m.Members), true
-		case name == "content" && pair[1].Kind() == jinja.String:
-			m.Content, m.contentAt, m.contentFirst, m.noContent = pair[1].Text(), len(m.Members), !seenRole, false
+			m.Role = value.Text()
+			m.roleAt = len(m.Members)
+			seenRole = true
+		case name == "content" && value.Kind() == jinja.String:
+			m.Content = value.Text()
+			m.contentAt = len(m.Members)
+			m.contentFirst = !seenRole
+			m.noContent = false
 		default:
-			m.Members = append(m.Members, Member{name, newValue(pair[1])})
+			m.Members = append(m.Members, Member{name, newValue(value)})
 		}
 	}
 	return "", "", v

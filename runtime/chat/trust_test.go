@@ -27,7 +27,10 @@ func controls(t *tok.Tokenizer, ids []tok.ID) []tok.ID {
 	return slices.DeleteFunc(slices.Clone(ids), func(id tok.ID) bool { return !t.IsControl(id) || id == unknown && id != 0 })
 }
 
-var jsonString = regexp.MustCompile(`"(\\.|[^"\\])*"`)
+var (
+	jsonString   = regexp.MustCompile(`"(\\.|[^"\\])*"`)
+	plantedStart = regexp.MustCompile(`§.`)
+)
 
 // checkPlanting puts control spellings into the strings of a request, whole or split between
 // two. The control ids must be those of the same request with the spellings broken.
@@ -49,14 +52,15 @@ func checkPlanting(t *testing.T, c *chat.Template, body string, rounds int) (ren
 			}
 			token := []rune(spellings[rng.IntN(len(spellings))])
 			cut := rng.IntN(2) * (1 + rng.IntN(len(token)-1))
-			s, rest = `"`+rest+s[1:len(s)-1]+"§"+string(token[:len(token)-cut])+`"`, string(token[len(token)-cut:])
+			s = `"` + rest + s[1:len(s)-1] + "§" + string(token[:len(token)-cut]) + `"`
+			rest = string(token[len(token)-cut:])
 			return s
 		})
 		var hostile, harmless chat.Request
 		if json.Unmarshal([]byte(planted), &hostile) != nil {
 			continue
 		}
-		require.NoError(t, json.Unmarshal([]byte(regexp.MustCompile(`§.`).ReplaceAllString(planted, "§(")), &harmless))
+		require.NoError(t, json.Unmarshal([]byte(plantedStart.ReplaceAllString(planted, "§(")), &harmless))
 		harmless.Trusted = true
 		want, err := c.AppendEncode(nil, &harmless)
 		if err != nil {

@@ -23,7 +23,7 @@ type Member struct {
 }
 
 // Text returns a string as a Value.
-func Text(s string) Value { return Value{v: jinja.Doubted(s)} }
+func Text(s string) Value { return Value{v: jinja.Untrusted(s)} }
 
 // JSON parses a Value.
 func JSON(text string) (Value, error) {
@@ -35,9 +35,12 @@ func JSON(text string) (Value, error) {
 }
 
 func newValue(v jinja.Value) Value {
+	if v.Kind() != jinja.List {
+		return Value{v: v}
+	}
 	var calls []jinja.Value
-	for i := 0; v.Kind() == jinja.List && i < len(v.Items()); i++ {
-		if call, ok := parseArguments(v.Items()[i]); ok {
+	for i, item := range v.Items() {
+		if call, ok := parseArguments(item); ok {
 			if calls == nil {
 				calls = slices.Clone(v.Items())
 			}
@@ -97,9 +100,21 @@ func members(object jinja.Value) (list []Member) {
 func object(list []Member) jinja.Value {
 	var pairs []jinja.Value
 	for _, m := range list {
-		pairs = append(pairs, jinja.Doubted(m.Name), m.Value.value())
+		pairs = append(pairs, jinja.Untrusted(m.Name), m.Value.value())
 	}
 	return jinja.NewDict(pairs)
+}
+
+// values returns nil for what is no list, and never for a list.
+func values(list jinja.Value) []Value {
+	if list.Kind() != jinja.List {
+		return nil
+	}
+	all := make([]Value, len(list.Items()))
+	for i, item := range list.Items() {
+		all[i] = Value{v: item}
+	}
+	return all
 }
 
 // array returns none for a nil list.

@@ -25,7 +25,8 @@ func (p *parser) tuple(item func() node) node {
 // list reads items up to a closing bracket.
 func (p *parser) list(closer string, item func()) {
 	for !p.at(closer) {
-		if item(); !p.skip(",") {
+		item()
+		if !p.skip(",") {
 			break
 		}
 	}
@@ -36,7 +37,8 @@ func (p *parser) expression() node {
 	defer p.nest()()
 	n := p.or()
 	for p.skip("if") {
-		if n = p.node(jinja.If, p.or(), n, node{}); p.skip("else") {
+		n = p.node(jinja.If, p.or(), n, node{})
+		if p.skip("else") {
 			n.Kids[2] = p.expression()
 		}
 	}
@@ -88,7 +90,8 @@ func (p *parser) not() node {
 }
 
 func (p *parser) filters() node {
-	for n := p.unary(); ; {
+	n := p.unary()
+	for {
 		switch {
 		case p.skip("|"):
 			n = p.filter(n)
@@ -137,7 +140,8 @@ func (p *parser) test(value node) node {
 }
 
 func (p *parser) postfix() node {
-	for n := p.primary(); ; {
+	n := p.primary()
+	for {
 		switch {
 		case p.at(".") && p.peek(1).kind == number:
 			p.next()
@@ -209,7 +213,10 @@ func (p *parser) primary() node {
 	case t.kind == number:
 		n = literalNumber(p.next())
 	case t.is("true", "True", "false", "False"):
-		n.Op, n.N = jinja.BoolConst, int64(len("false")-len(p.next().text))
+		n.Op = jinja.BoolConst
+		if p.next().is("true", "True") {
+			n.N = 1
+		}
 	case p.skip("none"), p.skip("None"):
 		n.Op = jinja.NoneConst
 	case t.kind == name:
@@ -224,7 +231,11 @@ func (p *parser) primary() node {
 		p.list("]", item)
 	case p.skip("{"):
 		n.Op = jinja.DictOf
-		p.list("}", func() { item(); p.expect(":"); item() })
+		p.list("}", func() {
+			item()
+			p.expect(":")
+			item()
+		})
 	default:
 		p.want("an expression")
 	}

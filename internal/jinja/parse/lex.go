@@ -66,7 +66,9 @@ func lex(source string) []token {
 
 func (l *lexer) skip(n int) {
 	if n > 0 {
-		l.line, l.lineStart, l.rest = l.line+strings.Count(l.rest[:n], "\n"), l.rest[n-1] == '\n', l.rest[n:]
+		l.line += strings.Count(l.rest[:n], "\n")
+		l.lineStart = l.rest[n-1] == '\n'
+		l.rest = l.rest[n:]
 	}
 }
 
@@ -126,7 +128,8 @@ func (l *lexer) raw(size int, sign string) {
 func (l *lexer) tag(opener string) {
 	closer := strings.Replace(opener[1:], "{", "}", 1) + "}"
 	l.emit(mark, opener, 0)
-	for depth := 0; ; {
+	depth := 0 // of brackets, in which the tag cannot end
+	for {
 		l.skipSpace()
 		for _, sign := range []string{"", "-", "+"} {
 			if depth == 0 && strings.HasPrefix(l.rest, sign+closer) {
@@ -173,7 +176,8 @@ func (l *lexer) quoted() {
 	s := l.rest[1:]
 	for s != "" && s[0] != l.rest[0] {
 		if s[0] != '\\' || len(s) < 2 {
-			text, s = append(text, s[0]), s[1:]
+			text = append(text, s[0])
+			s = s[1:]
 			continue
 		}
 		octal := s[1:][:min(len(s)-1-len(strings.TrimLeft(s[1:], "01234567")), 3)]
@@ -182,13 +186,16 @@ func (l *lexer) quoted() {
 			s = s[2:]
 		case octal != "":
 			n, _ := strconv.ParseInt(octal, 8, 32) // three digits at most
-			text, s = utf8.AppendRune(text, rune(n)), s[1+len(octal):]
+			text = utf8.AppendRune(text, rune(n))
+			s = s[1+len(octal):]
 		case err == nil:
-			text, s = utf8.AppendRune(text, r), rest
+			text = utf8.AppendRune(text, r)
+			s = rest
 		case strings.ContainsAny(s[1:2], "xuUN"):
 			failf(l.line, "the escape %.6q is not supported", s)
 		default:
-			text, s = append(text, '\\'), s[1:]
+			text = append(text, '\\')
+			s = s[1:]
 		}
 	}
 	if s == "" {

@@ -156,7 +156,8 @@ func (p *parser) scoped(end string, first ...node) node {
 func scope(statements ...node) node { return node{Op: jinja.Block, Text: "scope", Kids: statements} }
 
 func (p *parser) statement() node {
-	switch t := p.peek(0); p.name() {
+	t := p.peek(0)
+	switch p.name() {
 	case "if":
 		return p.ifStatement()
 	case "for":
@@ -216,7 +217,8 @@ func (p *parser) forStatement() node {
 	if p.at("recursive") {
 		failf(p.peek(0).line, "a recursive loop is not supported")
 	}
-	if n.Kids[2] = p.inner("else", "endfor"); p.next().text == "else" {
+	n.Kids[2] = p.inner("else", "endfor")
+	if p.next().text == "else" {
 		n.Kids[3] = p.scoped("endfor")
 	}
 	return n

@@ -72,7 +72,8 @@ func assigned(n node) (names []string) {
 // within resolves a body, which may be nil, and the nodes that first returns, in a new scope
 // that has the given names.
 func (r *resolver) within(names []string, body *node, first func()) {
-	inner, copies := map[string]int64{}, []node(nil)
+	inner := map[string]int64{}
+	var copies []node
 	outside := func(name string) node { return node{Op: jinja.Var, N: r.slot(name)} }
 	for _, name := range names {
 		inner[name] = -1
@@ -81,7 +82,8 @@ func (r *resolver) within(names []string, body *node, first func()) {
 		body.Text = ""
 		for _, name := range assigned(*body) {
 			if _, known := inner[name]; !known {
-				inner[name], copies = -1, append(copies, node{Op: jinja.Set, Text: name, Kids: []node{{Op: jinja.Var}, outside(name)}})
+				inner[name] = -1
+				copies = append(copies, node{Op: jinja.Set, Text: name, Kids: []node{{Op: jinja.Var}, outside(name)}})
 			}
 		}
 	}
@@ -90,9 +92,11 @@ func (r *resolver) within(names []string, body *node, first func()) {
 		r.declare(len(r.scopes)-1, name)
 	}
 	for i := range copies {
-		copies[i].Kids[0].N, copies[i].Text = r.declare(len(r.scopes)-1, copies[i].Text), ""
+		copies[i].Kids[0].N = r.declare(len(r.scopes)-1, copies[i].Text)
+		copies[i].Text = ""
 	}
-	if first(); body != nil {
+	first()
+	if body != nil {
 		r.visit(body)
 		body.Kids = append(copies, body.Kids...)
 	}
@@ -155,15 +159,20 @@ func (r *resolver) outsideLoops() (restore func()) {
 
 func (r *resolver) loop(n *node) {
 	names := targets(n.Kids[0])
-	if r.visit(&n.Kids[1]); len(n.Kids) > 4 {
-		r.within(names, nil, func() { r.visit(&n.Kids[4]); r.visit(&n.Kids[5]) })
+	r.visit(&n.Kids[1])
+	if len(n.Kids) > 4 {
+		r.within(names, nil, func() {
+			r.visit(&n.Kids[4])
+			r.visit(&n.Kids[5])
+		})
 	}
 	r.loops++
 	r.within(append(names, "loop"), &n.Kids[2], func() {
 		r.visit(&n.Kids[0])
 		n.N = 1 + r.scopes[len(r.scopes)-1]["loop"]
 	})
-	if r.loops--; !r.used[n.N-1] {
+	r.loops--
+	if !r.used[n.N-1] {
 		n.N = 0
 	}
 	r.visit(&n.Kids[3])
@@ -179,19 +188,27 @@ func (r *resolver) macro(n *node) {
 	for _, param := range n.Kids[1:] {
 		names = append(names, param.Text)
 	}
-	for i, name := range []string{"varargs", "caller", "kwargs"} {
-		if param := (node{Op: jinja.Var, Text: name}); mentions(n.Kids[0], name) && !slices.Contains(names, name) {
-			if name != "caller" {
-				param = node{Op: []jinja.Op{0: jinja.Spread, 2: jinja.Keywords}[i], Kids: []node{param}}
-			}
-			names, n.Kids = append(names, name), append(n.Kids, param)
+	// A macro has these parameters if its body mentions them.
+	for _, name := range []string{"varargs", "caller", "kwargs"} {
+		if !mentions(n.Kids[0], name) || slices.Contains(names, name) {
+			continue
 		}
+		param := node{Op: jinja.Var, Text: name}
+		switch name {
+		case "varargs":
+			param = node{Op: jinja.Spread, Kids: []node{param}}
+		case "kwargs":
+			param = node{Op: jinja.Keywords, Kids: []node{param}}
+		}
+		names = append(names, name)
+		n.Kids = append(n.Kids, param)
 	}
 	n.N = r.root.N
 	r.within(names, &n.Kids[0], func() {
 		for i := range n.Kids[1:] {
 			param := &n.Kids[1+i]
-			if r.visit(param); param.Op == jinja.Var && len(param.Kids) > 0 {
+			r.visit(param)
+			if param.Op == jinja.Var && len(param.Kids) > 0 {
 				r.visit(&param.Kids[0])
 			}
 		}
