@@ -37,7 +37,8 @@ func (b *batch) plan() {
 			room = 0
 			continue
 		case room <= 0:
-			b.jobs, room = append(b.jobs, job{first: i}), size
+			b.jobs = append(b.jobs, job{first: i})
+			room = size
 		}
 		b.jobs[len(b.jobs)-1].end = i + 1
 		room -= len(text) + textCost
@@ -50,7 +51,9 @@ func (b *batch) planParts(i, size int) {
 	for start := 0; start < len(a.text); {
 		end := start + b.t.blockEnd(a.text[start:], size)
 		p := &part{of: a, start: start, end: end}
-		a.parts, b.jobs, start = append(a.parts, p), append(b.jobs, job{part: p}), end
+		a.parts = append(a.parts, p)
+		b.jobs = append(b.jobs, job{part: p})
+		start = end
 	}
 	b.split = append(b.split, a)
 }
@@ -63,9 +66,11 @@ func (b *batch) encode(j job, s *scratch) {
 		return
 	}
 	s.ids, s.ends = b.t.AppendEncodeEach(s.ids[:0], s.ends[:0], b.texts[j.first:j.end])
-	ids, start := append([]ID(nil), s.ids...), 0
+	ids := append([]ID(nil), s.ids...)
+	start := 0
 	for i, end := range s.ends {
-		b.results[j.first+i], start = ids[start:end:end], end
+		b.results[j.first+i] = ids[start:end:end]
+		start = end
 	}
 }
 

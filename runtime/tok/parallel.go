@@ -3,7 +3,8 @@ package tok
 import (
 	"runtime"
 	"sync"
-	"sync/atomic"
+
+	"github.com/tokgen/tokgen/internal/engine/spread"
 )
 
 // scratch is the memory that a goroutine keeps from one job to the next.
@@ -30,20 +31,13 @@ func (s *scratch) release() {
 
 // inParallel calls do for 0 to n-1 on all cores, the caller's included.
 func inParallel(n int, do func(i int, s *scratch)) {
-	var next atomic.Int64
-	work := func() {
+	spread.Share(runtime.GOMAXPROCS(0), n, func(_ int, q *spread.Queue) {
 		s := borrowScratch()
-		for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
-			do(int(i), s)
+		for i := range q.Jobs {
+			do(i, s)
 		}
 		s.release()
-	}
-	var others sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
-		others.Go(work)
-	}
-	work()
-	others.Wait()
+	})
 }
 
 // A job is long enough to be worth handing over, and short enough for its text and ids
@@ -65,10 +59,12 @@ func jobSize(n int, size func(i int) int) int {
 
 // divide appends the first of n items in each job, and then n.
 func divide(bounds []int, n int, size func(i int) int) []int {
-	full, room := jobSize(n, size), 0
+	full := jobSize(n, size)
+	room := 0 // in the last job
 	for i := range n {
 		if room <= 0 {
-			bounds, room = append(bounds, i), full
+			bounds = append(bounds, i)
+			room = full
 		}
 		room -= size(i) + textCost
 	}
