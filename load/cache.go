@@ -122,7 +122,7 @@ func (s slot) write(e entry) {
 	}
 }
 
-var entryName = regexp.MustCompile(`^[0-9a-f]{64}\.bin(\.\w+\.incomplete)?$`)
+var entryName = regexp.MustCompile(`^[0-9a-f]{64}\.bin(\.\w+\.partial)?$`)
 
 func prune(dir string) {
 	files, _ := os.ReadDir(dir)

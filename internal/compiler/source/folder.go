@@ -9,12 +9,12 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tokgen/tokgen/internal/compiler/formats"
 	"github.com/tokgen/tokgen/internal/compiler/formats/transformers"
 	"github.com/tokgen/tokgen/internal/compiler/formats/vocabfiles"
 	"github.com/tokgen/tokgen/internal/compiler/source/hub"
+	"github.com/tokgen/tokgen/internal/engine/spread"
 )
 
 // mainFiles are those that can be a folder's tokenizer, the best first.
@@ -55,22 +55,19 @@ func readFolder(log io.Writer, get getter, candidates ...string) (s formats.Sour
 	if err != nil {
 		return s, err
 	}
-	s.Data, s.Name, s.Beside = data, main, map[string][]byte{}
+	s = formats.Source{Data: data, Name: main, Beside: map[string][]byte{}}
 	names := transformers.SettingsFiles()
 	switch main {
 	case vocabfiles.VocabFile:
 		names = slices.Concat(names, transformers.ClassFiles(), []string{vocabfiles.MergesFile})
 	case vocabfiles.WordListFile:
-		names, s.Beside[main] = append(names, transformers.ClassFiles()...), data
+		names = append(names, transformers.ClassFiles()...)
+		s.Beside[main] = data
 	case "tokenizer.model", "spiece.model":
 		fmt.Fprintf(log, "warning: there is only %s, so the ids are sentencepiece's, without any tokens that transformers adds\n", main)
 	}
 	files, errs := make([][]byte, len(names)), make([]error, len(names))
-	var all sync.WaitGroup
-	for i, name := range names {
-		all.Go(func() { files[i], errs[i] = get(name) })
-	}
-	all.Wait()
+	spread.Among(len(names), len(names), 1, func(_, i, _ int) { files[i], errs[i] = get(names[i]) })
 	for i, name := range names {
 		switch err := errs[i]; {
 		case err == nil:

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,12 +15,14 @@ import (
 
 	"github.com/tokgen/tokgen/internal/compiler/formats"
 	"github.com/tokgen/tokgen/internal/compiler/formats/tiktoken"
+	"github.com/tokgen/tokgen/internal/compiler/source/download"
 	"github.com/tokgen/tokgen/internal/host/atomicfile"
 )
 
 const (
 	openAIScheme = "openai://"
 	openAIStore  = "https://openaipublic.blob.core.windows.net/encodings"
+	openAIMirror = "TIKTOKEN_ENCODINGS_BASE"
 )
 
 // openAIModels has the models of each encoding, as tiktoken 0.14 knows them. A star stands for any
@@ -81,18 +82,9 @@ func readOpenAI(ctx context.Context, name string, log io.Writer) (formats.Source
 	if data, err := ReadFile(cached); err == nil && SHA256(data) == sum {
 		return formats.Source{Data: data, Encoding: &e}, nil
 	}
-	address := strings.TrimRight(cmp.Or(os.Getenv("TIKTOKEN_ENCODINGS_BASE"), openAIStore), "/") + "/" + file
-	data, again, err := download(ctx, address, sum)
-	for wait := time.Second / 2; again && wait <= time.Second; wait *= 2 {
-		fmt.Fprintf(log, "%v; trying again in %v\n", err, wait)
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-		}
-		data, again, err = download(ctx, address, sum)
-	}
+	data, err := downloadOpenAI(ctx, file, sum, log)
 	if err != nil {
-		return formats.Source{}, fmt.Errorf("%w; TIKTOKEN_ENCODINGS_BASE can name a mirror, and a local %s works with -encoding %s", err, file, e.Name)
+		return formats.Source{}, fmt.Errorf("%s: %w; %s can name a mirror, and a local copy works with -encoding %s", file, err, openAIMirror, e.Name)
 	}
 	if cached != "" {
 		if err := atomicfile.Write(cached, data); err != nil {
@@ -102,29 +94,26 @@ func readOpenAI(ctx context.Context, name string, log io.Writer) (formats.Source
 	return formats.Source{Data: data, Encoding: &e}, nil
 }
 
-// download also says whether an error may pass.
-func download(ctx context.Context, address, sum string) (data []byte, again bool, err error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil || req.URL.Scheme != "http" && req.URL.Scheme != "https" {
-		return nil, false, errors.New("the mirror is not an http:// or https:// address")
+func downloadOpenAI(ctx context.Context, file, sum string, log io.Writer) ([]byte, error) {
+	request := download.Request{
+		URL:     strings.TrimRight(cmp.Or(os.Getenv(openAIMirror), openAIStore), "/") + "/" + file,
+		Setting: openAIMirror,
+		MaxSize: 8 << 20, // twice the largest
+		Timeout: 30 * time.Second,
 	}
-	resp, err := (&http.Client{Timeout: 2 * time.Minute}).Do(req)
+	retrier := download.Retrier{Backoff: download.Backoff, Log: log, Advice: "check the network"}
+	var data []byte
+	err := retrier.Do(ctx, func() (err error) {
+		data, err = request.Attempt(ctx)
+		return err
+	})
 	if err != nil {
-		return nil, ctx.Err() == nil && !os.IsTimeout(err), err
-	}
-	defer resp.Body.Close()
-	if status := resp.StatusCode; status != http.StatusOK {
-		return nil, status == http.StatusTooManyRequests || status >= http.StatusInternalServerError,
-			fmt.Errorf("%s answers %d %s", req.URL.Redacted(), status, http.StatusText(status))
-	}
-	const most = 8 << 20 // twice the largest
-	if data, err = io.ReadAll(io.LimitReader(resp.Body, most)); err != nil {
-		return nil, ctx.Err() == nil, fmt.Errorf("%s is cut off: %w", req.URL.Redacted(), err)
+		return nil, err
 	}
 	if SHA256(data) != sum {
-		return nil, false, fmt.Errorf("%s does not have the SHA-256 hash that tiktoken pins, so it is cut off or is another file, such as a proxy's page", req.URL.Redacted())
+		return nil, errors.New("the download does not have the SHA-256 hash that tiktoken pins, so it is cut off or is another file, such as a proxy's page")
 	}
-	return data, false, nil
+	return data, nil
 }
 
 // KnowRanks gives one of OpenAI's own rank files its plainest encoding, unless it has one.

@@ -62,7 +62,8 @@ func TestOpenAIDownloads(t *testing.T) {
 			replies <- a
 		}
 		s, err := Read(t.Context(), "openai://davinci", io.Discard)
-		if assert.Empty(t, replies); err == nil {
+		assert.Empty(t, replies)
+		if err == nil {
 			assert.True(t, bytes.Equal(file, s.Data))
 			assert.Equal(t, "r50k_base", s.Encoding.Name)
 		}

@@ -42,7 +42,8 @@ func readRef(ctx context.Context, client *hub.Client, ref hub.Ref) (s formats.So
 		s.Data, err = readLimited(r, 0)
 		return s, err
 	case needsFolder(name):
-		ref.Path, candidates = strings.TrimSuffix(dir, "/"), []string{name}
+		ref.Path = strings.TrimSuffix(dir, "/")
+		candidates = []string{name}
 	case ref.IsFile():
 		s.Data, _, err = client.Fetch(ctx, ref)
 		return s, err
@@ -54,7 +55,8 @@ func readRef(ctx context.Context, client *hub.Client, ref hub.Ref) (s formats.So
 			return client.FetchAt(ctx, ref.Join(name), commit)
 		}
 		if data, commit, err = client.Fetch(ctx, ref.Join(name)); err == nil {
-			found, client.Progress = true, nil
+			found = true
+			client.Progress = nil // the rest come all at once
 			for _, name := range passedOver {
 				client.NoteUnserved(ref.Join(name), commit)
 			}

@@ -111,12 +111,12 @@ func (c cache) write(ref Ref, f file, maxSize int64) error {
 			return err
 		}
 	}
-	err := atomicfile.Make(c.snapshot(f.commit, ref.Path), func(path string) error {
-		if os.Symlink(filepath.Join(strings.Repeat("../", 2+strings.Count(ref.Path, "/")), "blobs", blob), path) == nil {
-			return nil
-		}
-		return os.WriteFile(path, f.data, 0o666) // Windows keeps links for the privileged
-	})
+	snapshot := c.snapshot(f.commit, ref.Path)
+	target := filepath.Join(strings.Repeat("../", 2+strings.Count(ref.Path, "/")), "blobs", blob)
+	err := atomicfile.Symlink(target, snapshot)
+	if err != nil { // Windows keeps links for the privileged
+		err = atomicfile.Write(snapshot, f.data)
+	}
 	if err != nil || ref.Revision == f.commit || c.commit(ref.Revision) == f.commit {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tokgen/tokgen/internal/compiler/source/download"
 	"github.com/tokgen/tokgen/internal/host/terminal"
 )
 
@@ -25,7 +26,7 @@ func FromEnv(maxSize int64, log io.Writer) *Client {
 		MaxSize:      maxSize,
 		CheckTimeout: envSeconds("HF_HUB_ETAG_TIMEOUT"),
 		StallTimeout: envSeconds("HF_HUB_DOWNLOAD_TIMEOUT"),
-		Backoff:      time.Second / 2,
+		Backoff:      download.Backoff,
 		Log:          log,
 	}
 	if !isTrue(os.Getenv("HF_HUB_DISABLE_IMPLICIT_TOKEN")) {

@@ -5,12 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
-	"strconv"
-	"strings"
-	"time"
 
-	"github.com/tokgen/tokgen/internal/host/terminal"
+	"github.com/tokgen/tokgen/internal/compiler/source/download"
 )
 
 // The faults that a caller may want to pass over.
@@ -21,29 +17,14 @@ var (
 	ErrOffline    = errors.New("offline mode is on")
 )
 
-var (
-	errInterrupted = errors.New("the download was interrupted")
-	errRedirect    = errors.New("refused a redirect")
-)
-
-// transientError is a fault that another attempt may not meet.
-type transientError struct {
-	error
-	retryAfter time.Duration
-	advice     string // for when no attempt is left, if the network is not to blame
-}
-
-// refusal explains an answer other than 200 and says what to do next.
-func (c *Client) refusal(ref Ref, resp *http.Response) error {
+// explain says what one of the Hub's own refusals means and what to do next. It returns nil for any other.
+func (c *Client) explain(ref Ref, resp *http.Response) error {
 	page := ref.Repo
 	if endpoint, err := url.Parse(c.Endpoint); err == nil {
 		page = endpoint.JoinPath(ref.Repo).Redacted()
 	}
 	status, code := resp.StatusCode, resp.Header.Get("X-Error-Code")
-	answer := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
-	if reason := resp.Header.Get("X-Error-Message"); reason != "" {
-		answer += fmt.Sprintf(": %.400s", terminal.Printable(reason, ""))
-	}
+	answer := download.Status(resp)
 	token := "no token was sent; a gated or private model needs HF_TOKEN"
 	if c.Token != "" {
 		token = "the token came from " + c.TokenFrom
@@ -65,27 +46,6 @@ func (c *Client) refusal(ref Ref, resp *http.Response) error {
 		return fmt.Errorf("the token was not accepted (%s): %s; renew it, or remove it for a public model", answer, token)
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return fmt.Errorf("access denied (%s): check the name %s; %s", answer, page, token)
-	case status == http.StatusTooManyRequests:
-		wait := toldToWait(resp.Header)
-		return transientError{fmt.Errorf("the server limits the rate of requests (%s) and asks for a wait of %v", answer, wait), wait, "try again later; requests with an HF_TOKEN get a higher limit"}
 	}
-	err := fmt.Errorf("the server answered %s", answer)
-	if status == http.StatusRequestTimeout || status >= http.StatusInternalServerError {
-		return transientError{error: err, retryAfter: min(toldToWait(resp.Header), time.Minute)}
-	}
-	return err
-}
-
-var rateLimitReset = regexp.MustCompile(`;\s*t\s*=\s*(\d+)`)
-
-// toldToWait returns zero if the server leaves the wait to the client.
-func toldToWait(h http.Header) time.Duration {
-	after := h.Get("Retry-After")
-	if m := rateLimitReset.FindStringSubmatch(h.Get("RateLimit")); m != nil {
-		after = m[1]
-	} else if at, err := http.ParseTime(after); err == nil {
-		return max(time.Until(at), 0).Round(time.Second)
-	}
-	seconds, _ := strconv.ParseUint(after, 10, 31)
-	return time.Duration(seconds) * time.Second
+	return nil
 }

@@ -9,6 +9,8 @@ import (
 	"io"
 	"os"
 	"time"
+
+	"github.com/tokgen/tokgen/internal/compiler/source/download"
 )
 
 // Client fetches files. FromEnv makes one.
@@ -91,7 +93,8 @@ func (c *Client) FetchAt(ctx context.Context, ref Ref, commit string) ([]byte, e
 	store := newCache(c.CacheDir, ref.Repo)
 	if data, ok := store.read(commit, ref.Path, c.MaxSize); ok {
 		return data, nil
-	} else if store.has(noExist, commit, ref.Path) {
+	}
+	if store.has(noExist, commit, ref.Path) {
 		return nil, c.notCached(store, commit, ref)
 	}
 	data, _, err := c.Fetch(ctx, ref)
@@ -109,7 +112,8 @@ func (c *Client) Stream(ctx context.Context, ref Ref) (io.ReadCloser, error) {
 	if local, err := os.Open(store.snapshot(commit, ref.Path)); err == nil {
 		if c.Offline || commit == ref.Revision {
 			return local, nil
-		} else if current, err := c.describe(ctx, ref); err != nil || current.commit == commit {
+		}
+		if current, err := c.describe(ctx, ref); err != nil || current.commit == commit {
 			return local, nil //nolint:nilerr // as in Fetch, the copy serves when the Hub does not answer
 		}
 		local.Close()
@@ -117,14 +121,13 @@ func (c *Client) Stream(ctx context.Context, ref Ref) (io.ReadCloser, error) {
 	if c.Offline {
 		return nil, c.notCached(store, commit, ref)
 	}
-	return io.NopCloser(&ranges{fetch: func(part *byteRange) (file, error) { return c.download(ctx, ref, part) }}), nil
+	fetch := func(part *download.Range) (file, error) { return c.download(ctx, ref, part) }
+	return io.NopCloser(&ranges{fetch: fetch}), nil
 }
-
-type byteRange struct{ start, size int64 }
 
 // ranges reads a file in ever larger parts.
 type ranges struct {
-	fetch  func(*byteRange) (file, error)
+	fetch  func(*download.Range) (file, error)
 	last   file
 	offset int64
 	ended  bool
@@ -132,17 +135,21 @@ type ranges struct {
 
 func (r *ranges) Read(p []byte) (int, error) {
 	if len(r.last.data) == 0 && !r.ended {
-		part := byteRange{r.offset, min(max(r.offset, 1<<20), 8<<20)}
+		part := download.Range{Start: r.offset, Size: min(max(r.offset, 1<<20), 8<<20)}
 		f, err := r.fetch(&part)
 		if err != nil {
 			return 0, err
-		} else if r.offset > 0 && f.etag != r.last.etag {
+		}
+		if r.offset > 0 && f.etag != r.last.etag {
 			return 0, errors.New("the file changed while it was read; try again, or name a commit")
 		}
-		r.last, r.offset, r.ended = f, r.offset+int64(len(f.data)), int64(len(f.data)) < part.size
+		r.last = f
+		r.offset += int64(len(f.data))
+		r.ended = int64(len(f.data)) < part.Size
 	}
 	n := copy(p, r.last.data)
-	if r.last.data = r.last.data[n:]; n == 0 && len(p) > 0 {
+	r.last.data = r.last.data[n:]
+	if n == 0 && len(p) > 0 {
 		return 0, io.EOF
 	}
 	return n, nil

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,6 +15,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/tokgen/tokgen/internal/compiler/source/download"
 )
 
 var (
@@ -207,9 +208,6 @@ func TestTokenStaysWithTheEndpoint(t *testing.T) {
 	assert.Equal(t, []string{"GET /org/model/resolve/main/tokenizer.json Bearer secret", "GET /renamed Bearer secret"}, h.then())
 	assert.Equal(t, []string{"GET /blob"}, storage.then())
 	assert.Contains(t, h.cached(t), "models--org--model/blobs/linked")
-
-	secure, plain := &http.Request{URL: &url.URL{Scheme: "https"}}, &http.Request{URL: &url.URL{Scheme: "http"}}
-	assert.ErrorIs(t, checkRedirect(plain, []*http.Request{secure}), errRedirect)
 }
 
 func TestFaults(t *testing.T) {
@@ -228,10 +226,10 @@ func TestFaults(t *testing.T) {
 		{refuse(401, ""), "x", "token was not accepted", 1},
 		{refuse(403, ""), "", "access denied", 1},
 		{refuse(400, ""), "", "HTTP 400", 1},
-		{refuse(503, ""), "", "HTTP 503 Service Unavailable; gave up after 4 attempts", maxAttempts},
-		{cutOff, "", "broke off after 4 bytes", maxAttempts},
+		{refuse(503, ""), "", "HTTP 503 Service Unavailable; gave up after 4 attempts", 4},
+		{cutOff, "", "broke off after 4 bytes", 4},
 		{large, "", "larger than the limit of 1 MiB", 1},
-		{redirect("/again", ""), "", "more than 10 in a row", 1 + maxRedirects},
+		{redirect("/again", ""), "", "more than 10 in a row", 11},
 	} {
 		h := newHub(t, c.answer)
 		h.Token = c.token
@@ -267,7 +265,7 @@ func TestInterruptionLeavesNothing(t *testing.T) {
 		<-r.Context().Done()
 	})
 	_, _, err := h.Fetch(ctx, mainBranch)
-	assert.ErrorIs(t, err, errInterrupted)
+	assert.ErrorIs(t, err, download.ErrInterrupted)
 	assert.Empty(t, h.cached(t))
 }
 
@@ -294,6 +292,10 @@ func TestFromEnv(t *testing.T) {
 	t.Setenv("HF_HUB_OFFLINE", "true")
 	t.Setenv("HF_HUB_DOWNLOAD_TIMEOUT", "60")
 	want.TokenFrom = "HF_TOKEN"
-	want.Token, want.Endpoint, want.CacheDir, want.Offline, want.StallTimeout = "set", "https://mirror.example", "elsewhere", true, time.Minute
+	want.Token = "set"
+	want.Endpoint = "https://mirror.example"
+	want.CacheDir = "elsewhere"
+	want.Offline = true
+	want.StallTimeout = time.Minute
 	assert.Equal(t, want, FromEnv(1, nil))
 }
