@@ -42,6 +42,7 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 demo: ## Generate a package from the shipped file, and show a sentence's tokens and the speed
+	@echo 'Compiling the generator. With an empty build cache, that can take a minute or two...'
 	go run ./examples/demo
 
 test: ## Run the tests that need only Go

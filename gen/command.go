@@ -14,11 +14,8 @@ import (
 	"github.com/tokgen/tokgen/gen/internal/emit"
 )
 
-// Command returns a main package that encodes, decodes, counts and more with the
-// generated package at importPath. It is [CommandFor] the Small profile.
-func Command(importPath string) (Files, error) { return CommandFor(importPath, Small) }
-
-// CommandFor is [Command] for a profile. All but Small also read Parquet and zstd.
+// CommandFor returns a main package that encodes, decodes, counts and more with the generated
+// package at importPath. For every profile but Small it also reads Parquet and zstd.
 func CommandFor(importPath string, profile Profile) (Files, error) {
 	if err := module.CheckImportPath(importPath); err != nil {
 		return nil, err
@@ -33,7 +30,8 @@ func ImportPath(dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	for below := ""; ; {
+	below := ""
+	for {
 		name := filepath.Join(root, "go.mod")
 		data, err := os.ReadFile(name)
 		switch {

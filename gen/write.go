@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tokgen/tokgen/internal/host/atomicfile"
 )
 
 // Write brings folders up to date, all of them or, on an error, none. It removes files that
@@ -51,6 +53,7 @@ func (tx *transaction) run(folders []Folder) ([]Stale, error) {
 		return nil, err
 	}
 	for _, f := range folders {
+		atomicfile.SyncFolder(f.Path)
 		err = errors.Join(err, clearHidden(f.Path))
 	}
 	return stale, err
@@ -135,13 +138,11 @@ func hiddenBeside(path string) string {
 }
 
 func (tx *transaction) create(path string, data []byte) error {
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
+	if err := atomicfile.Stage(path, data); err != nil {
 		return err
 	}
 	tx.undo = append(tx.undo, func() error { return os.Remove(path) })
-	_, err = f.Write(data)
-	return errors.Join(err, f.Close())
+	return nil
 }
 
 func (tx *transaction) makeFolder(dir string) error {

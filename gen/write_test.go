@@ -114,7 +114,8 @@ func TestAFaultAtAnyStepChangesNothing(t *testing.T) {
 	for failAt := range renames {
 		step := -1
 		tx := transaction{rename: func(from, to string) error {
-			if step++; step == failAt {
+			step++
+			if step == failAt {
 				return errFault
 			}
 			return os.Rename(from, to)
@@ -167,7 +168,8 @@ func TestAKilledRunMixesNothingAndIsClearedAway(t *testing.T) {
 	for killAt := range renames {
 		root, step := plant(t, generation(0)), -1
 		tx := transaction{rename: func(from, to string) error {
-			if step++; step == killAt {
+			step++
+			if step == killAt {
 				panic("killed")
 			}
 			return os.Rename(from, to)

@@ -88,7 +88,7 @@ func (d demo) generate(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", d.source, err)
 	}
-	command, err := gen.Command("demo/mytok")
+	command, err := gen.CommandFor("demo/mytok", gen.Small)
 	if err != nil {
 		return err
 	}
@@ -101,6 +101,7 @@ func (d demo) generate(ctx context.Context) error {
 
 // build compiles the scratch module in a workspace with the checkout, which supplies the runtime.
 func (d demo) build(ctx context.Context, checkout string) error {
+	fmt.Fprintln(d.out, "Compiling them into a program...")
 	start := time.Now()
 	for _, args := range [][]string{
 		{"mod", "init", "demo"},
@@ -153,6 +154,7 @@ func (d demo) program() string { return filepath.Join(d.scratch, "mytok.exe") }
 // call runs the generated program.
 func (d demo) call(ctx context.Context, input io.Reader, args ...string) error {
 	cmd := exec.CommandContext(ctx, d.program(), args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = input, d.out, os.Stderr
+	cmd.Stdin = input
+	cmd.Stdout, cmd.Stderr = d.out, os.Stderr
 	return cmd.Run()
 }

@@ -14,6 +14,7 @@ func TestDemo(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, demo{sentence: "Hello, world", out: &out}.run(t.Context()))
 	assert.Contains(t, out.String(), "[Hello][,][ world]\n15496 11 995\n")
+	assert.Regexp(t, `\nCompiling .*\nBuilt `, out.String())
 	assert.Regexp(t, `encode, first pass +\d`, out.String())
 }
 
