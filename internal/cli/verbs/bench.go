@@ -55,7 +55,8 @@ func (b *benchmark) add(text string) {
 		if i := strings.IndexAny(text[min(benchDocument-1, end):end], " \n"); i >= 0 {
 			end = benchDocument + i
 		}
-		b.documents, text = append(b.documents, text[:end]), text[end:]
+		b.documents = append(b.documents, text[:end])
+		text = text[end:]
 	}
 }
 

@@ -1,11 +1,9 @@
 package verbs
 
 import (
-	"context"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,7 +15,6 @@ import (
 
 	"github.com/tokgen/tokgen/gen/gentest"
 	"github.com/tokgen/tokgen/generated/gpt2"
-	"github.com/tokgen/tokgen/internal/host/corpus"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 
@@ -156,21 +153,6 @@ func TestDatasetNamesTheBadLineAndKeepsOldOutput(t *testing.T) {
 	f.fails("", "dataset -o out -separator <nope>", 2, "not a token")
 	assert.Equal(t, []string{"in.jsonl", "out.npy", "out.offsets.npy"}, f.listing())
 	assert.Equal(t, old[0], f.array("out.npy", "u", 2))
-}
-
-func TestInterruptedDatasetLeavesNothing(t *testing.T) {
-	f := newFixture(t, "gpt2")
-	stdin, feed := io.Pipe()
-	defer feed.Close()
-	ctx, interrupt := context.WithCancel(t.Context())
-	go func() {
-		_, _ = feed.Write([]byte(jsonLine("one"))) // and then the input stalls
-		assert.NotContains(t, f.listing(), "out.npy")
-		interrupt()
-	}()
-	d := dataset{Program: &Program{Tokenizer: f.Tokenizer, Opener: &corpus.Opener{Stdin: stdin}}, Layout: corpus.Layout{Format: corpus.JSONL, Field: "text"}}
-	assert.ErrorContains(t, d.build(ctx, "out", []string{corpus.Stdin}), "interrupted")
-	assert.Empty(t, f.listing())
 }
 
 // BenchmarkDataset has dataset beside EncodeBatch, which it should cost at most three times.

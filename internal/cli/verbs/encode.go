@@ -40,7 +40,8 @@ func (p *Program) count(flags *flag.FlagSet) func([]string) error {
 		var total int64
 		err := p.EachText(files, func(in corpus.Input) error {
 			n, err := p.tokenizer().CountReader(in)
-			if total += n; err == nil && len(files) > 1 {
+			total += n
+			if err == nil && len(files) > 1 {
 				_, err = fmt.Fprintf(p.Stdout, "%d\t%s\n", n, printable(in.Name))
 			}
 			return err

@@ -36,7 +36,9 @@ func TestDatasetLeavesNoPartialFiles(t *testing.T) {
 		// A handler here keeps the child from inheriting nohup.
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 		cmd := exec.CommandContext(t.Context(), self, "dataset", "-o", "out")
-		cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), "AS_PROGRAM=1"), stderr
+		cmd.Dir = dir
+		cmd.Env = append(os.Environ(), "AS_PROGRAM=1")
+		cmd.Stderr = stderr
 		stdin, err := cmd.StdinPipe()
 		require.NoError(t, err)
 		require.NoError(t, cmd.Start())

@@ -99,7 +99,8 @@ func (p *Program) runVerb(name string, args []string) error {
 	}
 	v := verbs()[i]
 	flags := flag.NewFlagSet(name, flag.ContinueOnError)
-	run, source := v.declare(p, flags), ""
+	run := v.declare(p, flags)
+	source := ""
 	if p.Source != nil {
 		p.Source.Declare(flags)
 		source = "SOURCE "

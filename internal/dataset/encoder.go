@@ -1,4 +1,4 @@
-package verbs
+package dataset
 
 import (
 	"encoding/binary"
@@ -11,7 +11,10 @@ import (
 
 // encoder is one of a dataset's workers.
 type encoder struct {
-	*dataset
+	*Job
+	before, after []tok.ID // around each document
+	width         int      // of a stored id, in bytes
+
 	parser corpus.Parser
 	tokens []tok.ID
 }
@@ -20,9 +23,10 @@ func (e *encoder) work(blocks <-chan *block) {
 	for b := range blocks {
 		e.tokens, b.ends = e.tokens[:0], b.ends[:0]
 		b.err = e.parser.Parse(&b.Block, func(part corpus.Part) { e.add(b, part) })
-		b.packed = pack(b.packed[:0], e.tokens, e.wide)
+		b.packed = pack(b.packed[:0], e.tokens, e.width)
 		if len(b.Data) > maxKept {
-			*e = encoder{dataset: e.dataset}
+			e.parser = corpus.Parser{}
+			e.tokens = nil
 		}
 		b.encoded <- struct{}{}
 	}
@@ -32,16 +36,17 @@ func (e *encoder) add(b *block, part corpus.Part) {
 	if part.First {
 		e.tokens = append(e.tokens, e.before...)
 	}
-	o := e.options
+	o := e.Options
 	mode := engine.Mode{ParseSpecial: o.ParseSpecial, Untrusted: o.Untrusted, Template: o.AddSpecial, Continued: !part.First}
-	if e.tokens = e.Tokenizer.Impl.Engine().Append(e.tokens, part.Text, mode); part.Last {
+	e.tokens = e.Tokenizer.Impl.Engine().Append(e.tokens, part.Text, mode)
+	if part.Last {
 		e.tokens = append(e.tokens, e.after...)
 		b.ends = append(b.ends, len(e.tokens))
 	}
 }
 
-func pack(dst []byte, ids []tok.ID, wide bool) []byte {
-	if wide {
+func pack(dst []byte, ids []tok.ID, width int) []byte {
+	if width == 4 {
 		dst = slices.Grow(dst, 4*len(ids))[:4*len(ids)]
 		for i, id := range ids {
 			binary.LittleEndian.PutUint32(dst[4*i:], id)

@@ -1,25 +1,25 @@
-package verbs
+package dataset
 
 import (
 	"bufio"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
+
+	"github.com/tokgen/tokgen/internal/host/atomicfile"
 )
 
 // npyHeaderSize is fixed, so that the header can be written last. It is a multiple of 64,
 // as NumPy asks, and has room for any length.
 const npyHeaderSize = 128
 
-// npyFile is a one-dimensional array in NumPy's format 1.0. It lies under a temporary
-// name until it is published.
+// npyFile is a one-dimensional array in NumPy's format 1.0.
 type npyFile struct {
 	path  string
 	kind  byte // 'u' or 'i'
 	width int  // bytes an element
 	size  int64
-	temp  *os.File
+	file  *atomicfile.File
 	out   *bufio.Writer
 }
 
@@ -27,12 +27,11 @@ func createNPY(path string, kind byte, width int) (*npyFile, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("cannot write %s: it is not a regular file", path)
 	}
-	// Not os.CreateTemp, whose files only their owner can read.
-	temp, err := os.OpenFile(path+"."+rand.Text()[:8]+".partial", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := atomicfile.Create(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
-	f := &npyFile{path: path, kind: kind, width: width, temp: temp, out: bufio.NewWriterSize(temp, 64<<10)}
+	f := &npyFile{path: path, kind: kind, width: width, file: file, out: bufio.NewWriterSize(file, 64<<10)}
 	_, _ = f.out.Write(make([]byte, npyHeaderSize)) // a fault shows at the next write or flush
 	return f, nil
 }
@@ -53,16 +52,8 @@ func (f *npyFile) finish() error {
 	if err := f.out.Flush(); err != nil {
 		return err
 	}
-	if _, err := f.temp.WriteAt(fmt.Appendf(nil, "%s%c\x00%-*s\n", magic, rest, rest-1, fields), 0); err != nil {
+	if _, err := f.file.WriteAt(fmt.Appendf(nil, "%s%c\x00%-*s\n", magic, rest, rest-1, fields), 0); err != nil {
 		return err
 	}
-	return f.temp.Close()
-}
-
-func (f *npyFile) publish() error { return os.Rename(f.temp.Name(), f.path) }
-
-// discard removes the temporary file, if it has not been published.
-func (f *npyFile) discard() {
-	f.temp.Close()
-	os.Remove(f.temp.Name())
+	return f.file.Finish()
 }
