@@ -70,7 +70,8 @@ func (v *chatVerb) run(args []string, s streams) error {
 
 func readRequest(in corpus.Input) (*chat.Request, error) {
 	body, err := in.ReadUpTo(maxRequest + 1)
-	switch body = strings.TrimPrefix(body, "\uFEFF"); {
+	body = strings.TrimPrefix(body, "\uFEFF")
+	switch {
 	case err != nil:
 		return nil, err
 	case len(body) > maxRequest:

@@ -114,7 +114,8 @@ func commandFor(dir string, profile gen.Profile) (gen.Files, error) {
 
 func check(folders []gen.Folder, stderr io.Writer) error {
 	stale, err := gen.Check(folders...)
-	if stale = slices.DeleteFunc(stale, isEmptied); err != nil || len(stale) == 0 {
+	stale = slices.DeleteFunc(stale, isEmptied)
+	if err != nil || len(stale) == 0 {
 		return err
 	}
 	for _, s := range stale {

@@ -87,7 +87,8 @@ func (s *sourceFlags) addSpecial(list string) error {
 		if _, repeated := s.tiktoken.Special[m[1]]; repeated {
 			return fmt.Errorf("%q is given twice", m[1])
 		}
-		s.tiktoken.Special[m[1]], list = uint32(id), list[len(m[0]):]
+		s.tiktoken.Special[m[1]] = uint32(id)
+		list = list[len(m[0]):]
 	}
 	return nil
 }
@@ -102,16 +103,18 @@ func (s *sourceFlags) validate() error {
 }
 
 func (s *sourceFlags) readTemplate() error {
-	if s.options.NoChat = s.template == "none"; s.template == "" || s.options.NoChat {
+	s.options.NoChat = s.template == "none"
+	if s.template == "" || s.options.NoChat {
 		return nil
 	}
 	data, err := source.ReadFile(s.template)
 	if err == nil && len(data) == 0 {
 		err = errors.New(s.template + " is empty")
 	}
-	if s.options.ChatTemplate = string(data); err != nil {
+	if err != nil {
 		return fmt.Errorf("-chat-template: %w", err)
 	}
+	s.options.ChatTemplate = string(data)
 	return nil
 }
 

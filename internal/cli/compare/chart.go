@@ -33,17 +33,21 @@ func label(name string) string {
 // Chart draws bytes per token as SVG. The results of one text must stand together.
 func Chart(results []Result) []byte {
 	var bars bytes.Buffer
-	most, y, row := 1.0, 50, 0
+	most := 1.0
 	for _, r := range results {
 		most = max(most, r.BytesPerToken)
 	}
+	y := 50
+	row := 0
 	for i, r := range results {
 		if i == 0 || r.Text != results[i-1].Text {
-			y, row = y+rowHeight+10, 0
+			y += rowHeight + 10
+			row = 0
 			fmt.Fprintf(&bars, "<text x=\"%d\" y=\"%d\" font-weight=\"bold\">%s</text>\n", margin, y, label(r.Text))
 		}
 		y += rowHeight
-		width, note := barsWidth*r.BytesPerToken/most, ""
+		width := barsWidth * r.BytesPerToken / most
+		note := ""
 		if r.UnknownShare >= 0.0005 { // a run of unknown text is one token, which flatters the bar
 			note = fmt.Sprintf(" (%.1f%% unknown)", 100*r.UnknownShare)
 		}

@@ -37,12 +37,15 @@ func (r *Result) Measure(t *tok.Tokenizer, o *corpus.Opener, files []string, l c
 		ids    []tok.ID
 		inWord bool
 	)
-	m, uses := t.Impl.Engine(), make([]int64, t.VocabSize())
+	m := t.Impl.Engine()
+	uses := make([]int64, t.VocabSize())
 	add := func(part corpus.Part) {
-		r.Bytes, inWord = r.Bytes+int64(len(part.Text)), inWord && !part.First
+		r.Bytes += int64(len(part.Text))
+		inWord = inWord && !part.First
 		for _, c := range part.Text {
 			was := inWord
-			if inWord = !unicode.IsSpace(c); inWord && !was {
+			inWord = !unicode.IsSpace(c)
+			if inWord && !was {
 				r.Words++
 			}
 		}
@@ -65,7 +68,8 @@ func (r *Result) Measure(t *tok.Tokenizer, o *corpus.Opener, files []string, l c
 func (r *Result) summarize(t *tok.Tokenizer, uses []int64) {
 	var used, unknown, single int64
 	for id := range t.Vocabulary() {
-		r.VocabSize, used = r.VocabSize+1, used+min(uses[id], 1)
+		r.VocabSize++
+		used += min(uses[id], 1)
 		if id == t.Impl.Engine().Algorithm.Letters().Unknown {
 			unknown = uses[id]
 		} else if text, _ := t.AppendTokenBytes(nil, id); len(text) == 1 {
@@ -73,8 +77,11 @@ func (r *Result) summarize(t *tok.Tokenizer, uses []int64) {
 		}
 	}
 	ratio := func(a, b int64) float64 { return float64(min(b, 1)*a) / float64(max(b, 1)) }
-	r.BytesPerToken, r.TokensPerWord, r.VocabUsed = ratio(r.Bytes, r.Tokens), ratio(r.Tokens, r.Words), ratio(used, int64(r.VocabSize))
-	r.UnknownShare, r.SingleByteShare = ratio(unknown, r.Tokens), ratio(single, r.Tokens)
+	r.BytesPerToken = ratio(r.Bytes, r.Tokens)
+	r.TokensPerWord = ratio(r.Tokens, r.Words)
+	r.VocabUsed = ratio(used, int64(r.VocabSize))
+	r.UnknownShare = ratio(unknown, r.Tokens)
+	r.SingleByteShare = ratio(single, r.Tokens)
 }
 
 // Table prints a line for each result.

@@ -28,7 +28,8 @@ func (f *Format) String() string { return string(*f) }
 
 // Set implements flag.Value.
 func (f *Format) Set(value string) error {
-	switch *f = Format(value); *f {
+	*f = Format(value)
+	switch *f {
 	case Auto, JSONL, Parquet, Text, Lines:
 		return nil
 	}
@@ -108,7 +109,8 @@ func (o *Opener) Blocks(files []string, l Layout, prevBoundary func(string, int)
 
 func cut(blocks stream.Cutter, b, free Block, sink Sink) (_ Block, err error) {
 	for ; !b.Last && err == nil; b.First = false {
-		switch b.Data, b.Last, err = blocks.Next(free.Data); {
+		b.Data, b.Last, err = blocks.Next(free.Data)
+		switch {
 		case errors.Is(err, stream.ErrTooLong) && b.Format != Text:
 			return free, &LineError{b.File, b.Line, errors.New("the line is longer than 64 MiB")}
 		case errors.Is(err, stream.ErrTooLong):
@@ -148,7 +150,8 @@ func lines(data []byte) iter.Seq[[]byte] {
 			line = bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r"))
 			for more := true; more; {
 				var first []byte
-				if first, line, more = bytes.Cut(line, []byte("\r")); !yield(first) {
+				first, line, more = bytes.Cut(line, []byte("\r"))
+				if !yield(first) {
 					return
 				}
 			}

@@ -64,7 +64,8 @@ func Size(files []string) (total int64, err error) {
 		if info.IsDir() {
 			return 0, fmt.Errorf("%s is a folder; name the files in it", name)
 		}
-		total, known = total+info.Size(), known && info.Mode().IsRegular()
+		total += info.Size()
+		known = known && info.Mode().IsRegular()
 	}
 	if !known {
 		total = 0
@@ -101,7 +102,8 @@ func (in *Input) startsWith(magic string) (bool, error) {
 	for n := 1; n <= len(magic); n++ {
 		start, err := in.Peek(n)
 		if errors.Is(err, io.EOF) { // a terminal reports its end only once
-			in.Reader, err = bufio.NewReader(io.LimitReader(in.Reader, int64(len(start)))), nil
+			in.Reader = bufio.NewReader(io.LimitReader(in.Reader, int64(len(start))))
+			err = nil
 		}
 		if string(start) != magic[:n] {
 			return false, err
@@ -147,9 +149,11 @@ func (o *Opener) unpack(in Input, read func(Input) error) error {
 		defer content.Close()
 		in.Reader, in.file = bufio.NewReader(content), nil
 	}
-	if magic, err = in.signature("\xff\xfe", "\xfe\xff"); err != nil {
+	magic, err = in.signature("\xff\xfe", "\xfe\xff")
+	if err != nil {
 		return err
-	} else if magic != "" {
+	}
+	if magic != "" {
 		in.Reader, in.file = bufio.NewReader(transform.NewReader(in.Reader, unicode.BOMOverride(transform.Nop))), nil
 	}
 	return read(in)

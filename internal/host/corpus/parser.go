@@ -42,8 +42,10 @@ func (p *Parser) Parse(b *Block, yield func(Part)) error {
 			err = checkUTF8(line)
 		}
 		// Files joined with cat bring their byte order marks along.
-		if line = bytes.TrimPrefix(line, []byte(byteOrder)); err == nil && b.Format != Text && len(bytes.TrimSpace(line)) > 0 {
-			if p.records.field = b.Field; b.Format == JSONL {
+		line = bytes.TrimPrefix(line, []byte(byteOrder))
+		if err == nil && b.Format != Text && len(bytes.TrimSpace(line)) > 0 {
+			if b.Format == JSONL {
+				p.records.field = b.Field
 				line, err = p.records.text(line)
 			}
 			if err == nil {

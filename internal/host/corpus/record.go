@@ -60,7 +60,8 @@ func (p *recordParser) members(line []byte, visit func(name []byte, value jsonte
 func (p *recordParser) text(line []byte) ([]byte, error) {
 	var found jsontext.Value
 	err := p.members(line, func(name []byte, value jsontext.Value) {
-		if end := int(p.decoder.InputOffset()); string(name) == p.field {
+		if string(name) == p.field {
+			end := int(p.decoder.InputOffset())
 			found = line[end-len(value) : end]
 		}
 	})
@@ -85,15 +86,19 @@ func unquote(buf, quoted []byte) []byte {
 	dst := buf[:0]
 	for rest := quoted[1 : len(quoted)-1]; ; {
 		run, after, escaped := bytes.Cut(rest, []byte(`\`))
-		if dst, rest = append(dst, run...), after; !escaped {
+		dst = append(dst, run...)
+		rest = after
+		if !escaped {
 			return dst
 		}
 		if i := strings.IndexByte(`"\/bfnrt`, rest[0]); i >= 0 {
-			dst, rest = append(dst, "\"\\/\b\f\n\r\t"[i]), rest[1:]
+			dst = append(dst, "\"\\/\b\f\n\r\t"[i])
+			rest = rest[1:]
 			continue
 		}
 		r := codeUnit(rest[1:])
-		if rest = rest[5:]; utf16.IsSurrogate(r) && bytes.HasPrefix(rest, []byte(`\u`)) {
+		rest = rest[5:]
+		if utf16.IsSurrogate(r) && bytes.HasPrefix(rest, []byte(`\u`)) {
 			if r = utf16.DecodeRune(r, codeUnit(rest[2:])); r != utf8.RuneError {
 				rest = rest[6:]
 			}

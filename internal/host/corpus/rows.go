@@ -39,7 +39,8 @@ func (o *Opener) rows(in Input, b, free Block, sink Sink) (Block, error) {
 	flush := func() (err error) {
 		rows := len(b.ends)
 		free, err = sink(b)
-		b.Line, b.Data, b.ends = b.Line+int64(rows), free.Data[:0], free.ends[:0]
+		b.Line += int64(rows)
+		b.Data, b.ends = free.Data[:0], free.ends[:0]
 		return err
 	}
 	err = o.Codecs.Parquet(countingReaderAt{file, read}, info.Size(), b.Field, func(text []byte) error {
@@ -47,7 +48,8 @@ func (o *Opener) rows(in Input, b, free Block, sink Sink) (Block, error) {
 			return &LineError{b.File, b.Line + int64(len(b.ends)), errors.New("the row's text is longer than 64 MiB")}
 		}
 		b.Data = append(b.Data, text...)
-		if b.ends = append(b.ends, len(b.Data)); len(b.Data)+len(b.ends) < rowBlock {
+		b.ends = append(b.ends, len(b.Data))
+		if len(b.Data)+len(b.ends) < rowBlock {
 			return nil
 		}
 		return flush()

@@ -23,13 +23,15 @@ type Bar struct {
 func (b *Bar) Update(done int64, status func() string) {
 	interval := 100 * time.Millisecond
 	if !b.Terminal {
-		interval, b.last = 10*time.Second, cmp.Or(b.last, time.Now())
+		interval = 10 * time.Second
+		b.last = cmp.Or(b.last, time.Now())
 	}
 	if b.Out == nil || time.Since(b.last) < interval {
 		return
 	}
 	line := status()
-	if b.last = time.Now(); b.Total > 0 {
+	b.last = time.Now()
+	if b.Total > 0 {
 		const cells = 20
 		line = fmt.Sprintf("[%-*s] %s", cells, strings.Repeat("=", int(cells*min(done, b.Total)/b.Total)), line)
 	}

@@ -66,9 +66,11 @@ func archive(platform string) (name string, data []byte, err error) {
 	if !ok {
 		return "", nil, errors.New("want GOOS/GOARCH")
 	}
-	program, extension, pack := "tokgen", ".tar.gz", packTar
+	program := "tokgen"
+	extension, pack := ".tar.gz", packTar
 	if goos == "windows" {
-		program, extension, pack = "tokgen.exe", ".zip", packZip
+		program = "tokgen.exe"
+		extension, pack = ".zip", packZip
 	}
 	binary, err := build(goos, goarch)
 	if err != nil {

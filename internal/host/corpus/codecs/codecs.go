@@ -100,7 +100,8 @@ func (c *columnReader) read(pages parquet.Pages) error {
 			return c.unlessEnd(err)
 		}
 		err = c.readPage(page.Values())
-		if parquet.Release(page); err != nil {
+		parquet.Release(page)
+		if err != nil {
 			return err
 		}
 	}
@@ -110,7 +111,8 @@ func (c *columnReader) readPage(values parquet.ValueReader) error {
 	for {
 		n, err := values.ReadValues(c.values[:])
 		for _, v := range c.values[:n] {
-			if c.rows++; v.IsNull() {
+			c.rows++
+			if v.IsNull() {
 				return &corpus.LineError{Line: c.rows, Err: fmt.Errorf("%q is null, not a string", c.name)}
 			}
 			if err := c.yield(v.ByteArray()); err != nil {
