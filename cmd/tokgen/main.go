@@ -37,6 +37,7 @@ Usage:
   ` + trainSynopsis + `
   ` + extendSynopsis + `
   ` + compareSynopsis + `
+  ` + versionSynopsis + `
 
 ` + sourceHelp + `
 Examples:
@@ -78,6 +79,9 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		}
 		args = []string{args[1], "-h"}
 	}
+	if args[0] == "-version" || args[0] == "--version" {
+		args = append([]string{"version"}, args[1:]...)
+	}
 	s := streams{&corpus.Opener{Stdin: stdin, Codecs: codecs.All{}}, stdout, stderr}
 	if verbs.Has(args[0]) {
 		p := verbs.Program{Name: "tokgen", Source: &directSource{log: stderr}, Opener: s.Opener, Stdout: stdout, Stderr: stderr}
@@ -114,7 +118,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 func newVerb(name string) verb {
 	return map[string]verb{
 		"generate": &generateVerb{}, "inspect": &inspectVerb{}, "chat": &chatVerb{}, "convert": &convertVerb{},
-		"train": &trainVerb{}, "compare": &compareVerb{},
+		"train": &trainVerb{}, "compare": &compareVerb{}, "version": versionVerb{},
 	}[name]
 }
 
