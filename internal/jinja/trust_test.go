@@ -37,6 +37,7 @@ var carriers = []string{
 	`{{ '%s %r %d %9s' % (s, s, n, w) }}{{ f % ('a', 1) }}{{ f.format('a') }}{{ '{} {!r} {:,}'.format(s, w, n) }}`,
 	`{{ n + 0 }} {{ 1 * x }} {{ -n }} {{ -x }} {{ x|int }} {{ n|float }} {{ x|round(1) }} {{ n|string|int }} {{ n|string|float }}`,
 	`{{ strftime_now(s ~ '%Y') }}`,
+	`{{ s }}{% set unused = w|upper %}`, // built at the end of the output, and taken off again
 	`{% set t %}<{{ s }}>{% endset %}{{ t[1:] }}{% filter upper %}a{{ s }}{% endfilter %}`,
 	`{% macro m(a) %}<{{ a }}{{ varargs }}{{ kwargs }}>{% endmacro %}{{ m(s, w, **{s: w}) }}`,
 	`{% set ns = namespace(s='') %}{% for i in range(200) %}{% set ns.s = ns.s + s + '|' %}{% endfor %}{{ ns.s[3:] }}{{ ns }}`,

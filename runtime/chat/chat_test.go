@@ -29,7 +29,7 @@ func Example() {
 }
 
 func TestMalformedRequestsNameTheMember(t *testing.T) {
-	c := mustCompile(t, []byte(tiny), `{% for m in messages %}{{ '>' + m.content }}{% endfor %}`)
+	c := onTiny(t, `{% for m in messages %}{{ '>' + m.content }}{% endfor %}`)
 	for messages, want := range map[string]string{
 		`{}`:                                    "messages: want an array, found an object",
 		`[]`:                                    "messages: want at least one message",
@@ -56,7 +56,7 @@ func TestMalformedRequestsNameTheMember(t *testing.T) {
 }
 
 func TestAnUnknownOpInAStoredTemplateIsAnError(t *testing.T) {
-	c := mustCompile(t, []byte(tiny), `a{{ 'X' }}b`)
+	c := onTiny(t, `a{{ 'X' }}b`)
 	model := c.Tokenizer.Impl.Engine()
 	root, err := jinja.Decode(model.Chat)
 	require.NoError(t, err)
@@ -83,7 +83,7 @@ func TestRequestsKeepTheirOrderAndNumbers(t *testing.T) {
 		`{{ messages[1].tool_calls[0].function.arguments.items()|list }}`: `[('z', 1), ('a', 12345678901234567890)]`,
 		`{{ '>' + messages[1].tool_calls[0].function.arguments }}`:        `>{"z": 1, "a": 12345678901234567890}`,
 	} {
-		text, err := mustCompile(t, []byte(tiny), template).Render(r)
+		text, err := onTiny(t, template).Render(r)
 		assert.NoError(t, err)
 		assert.Equal(t, want, text)
 	}
@@ -169,17 +169,19 @@ func TestUnsupportedConstructsAreNamedWithTheirLine(t *testing.T) {
 }
 
 func TestATemplateCannotRunAway(t *testing.T) {
+	// Comparing a string with itself counts as reading it, and takes no time.
+	const spendMostSteps = "{% set s = 'a' * 999999 %}{% for a in range(1000) %}{{ s == s }}{% endfor %}\n"
 	const grow = `{% set ns = namespace(v=START) %}{% for i in range(999) %}{% set ns.v = STEP %}{% endfor %}{{ ns.v }}`
 	for template, want := range map[string]string{
-		`{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}`:                                 "levels of nesting",
-		`{% set s = 'a' * 999999 %}{% for a in range(99999) %}{{ s|length }}{% endfor %}`: "steps",
-		`{{ 'aaaaaaaa' * 99 * 999999 }}`:                                                  "bytes in one value",
-		`{{ [1] * 999999999 }}`:                                                           "limit",
-		`{{ 9 ** 99999999999 }}`:                                                          "bits in a number",
-		strings.NewReplacer("START", "'a'", "STEP", "ns.v + ns.v").Replace(grow):          "bytes in one value",
-		strings.NewReplacer("START", "[]", "STEP", "[ns.v, ns.v]").Replace(grow):          "levels of nesting",
+		`{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}`:                        "levels of nesting",
+		spendMostSteps + `{% for a in range(99) %}{{ s|length }}{% endfor %}`:    "steps (line 2 ",
+		`{{ 'aaaaaaaa' * 99 * 999999 }}`:                                         "bytes in one value",
+		`{{ [1] * 999999999 }}`:                                                  "limit",
+		`{{ 9 ** 99999999999 }}`:                                                 "bits in a number",
+		strings.NewReplacer("START", "'a'", "STEP", "ns.v + ns.v").Replace(grow): "bytes in one value",
+		strings.NewReplacer("START", "[]", "STEP", "[ns.v, ns.v]").Replace(grow): "levels of nesting",
 	} {
-		_, err := mustCompile(t, []byte(tiny), template).Render(request(t, hi))
+		_, err := onTiny(t, template).Render(request(t, hi))
 		assert.ErrorContains(t, err, want, template)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -18,6 +19,8 @@ import (
 	"github.com/tokgen/tokgen/internal/compiler/formats"
 	"github.com/tokgen/tokgen/internal/compiler/formats/transformers"
 	"github.com/tokgen/tokgen/internal/compiler/plan"
+	"github.com/tokgen/tokgen/internal/jinja"
+	"github.com/tokgen/tokgen/internal/jinja/parse"
 	"github.com/tokgen/tokgen/runtime/chat"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
@@ -26,15 +29,36 @@ var shared = flag.String("shared", "", "the conformance data `folder`, for the t
 
 const tiny = `{"model": {"type": "WordLevel", "vocab": {"?": 0}, "unk_token": "?"}}`
 
-func compile(tokenizer []byte, template string) (*chat.Template, error) {
-	p, err := plan.CompileSource(formats.Source{
+func planOf(tokenizer []byte, template string) (*plan.Plan, error) {
+	return plan.CompileSource(formats.Source{
 		Data: tokenizer, Template: []byte(template), TemplateOrigin: "template",
 		Beside: map[string][]byte{transformers.ConfigFile: []byte(`{"bos_token": "<s>", "eos_token": {"content": "</s>"}}`)},
 	}, false)
+}
+
+func compile(tokenizer []byte, template string) (*chat.Template, error) {
+	p, err := planOf(tokenizer, template)
 	if err != nil {
 		return nil, err
 	}
 	return &chat.Template{Tokenizer: &tok.Tokenizer{Impl: p.Pipeline()}}, nil
+}
+
+var tinyPlan = sync.OnceValues(func() (*plan.Plan, error) { return planOf([]byte(tiny), "x") })
+
+// onTiny is mustCompile for the tiny tokenizer. That is planned once, since planning takes far
+// longer than rendering, and each template is stored in a model of its own.
+func onTiny(tb testing.TB, template string) *chat.Template {
+	p, err := tinyPlan()
+	require.NoError(tb, err)
+	pipeline := p.Pipeline()
+	model := pipeline.Engine()
+	root, err := jinja.Decode(model.Chat)
+	require.NoError(tb, err)
+	root.Kids[1], err = parse.Template(template)
+	require.NoError(tb, err, template)
+	model.Chat = root.Encode()
+	return &chat.Template{Tokenizer: &tok.Tokenizer{Impl: pipeline}}
 }
 
 func mustCompile(tb testing.TB, tokenizer []byte, template string) *chat.Template {
@@ -77,7 +101,7 @@ func TestTheLanguageIsPythons(t *testing.T) {
 	all, err := answers.ReadLines[answer]("testdata/snippets.jsonl.gz")
 	require.NoError(t, err)
 	for _, a := range all {
-		a.check(t, mustCompile(t, []byte(tiny), a.Template), request(t, a.Request), true)
+		a.check(t, onTiny(t, a.Template), request(t, a.Request), true)
 	}
 }
 

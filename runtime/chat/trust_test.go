@@ -84,15 +84,12 @@ func TestNoStringOfARequestBecomesAControlToken(t *testing.T) {
 		`{{ tools|tojson(indent=1) }}{{ documents }}{{ extra|map('string')|join }}{{ strftime_now(extra[0]) if extra }}`
 	const body = `{"messages": [{"role": "user", "content": "Hi ", "name": ""}, {"role": "assistant", "content": "", "tool_calls": ` +
 		`[{"function": {"name": "f", "arguments": {"a": "b"}}}]}], "tools": [{"a": ["b", ""]}], "documents": [{"": ""}], "chat_template_kwargs": {"extra": ["", ""]}}`
-	for _, name := range []string{"qwen", "deepseek", "llama2", "mistral", "t5", "gemma"} {
-		probe := mustCompile(t, small(t, name), "x").Tokenizer
-		var end string
-		for id, token := range probe.Vocabulary() {
-			if probe.IsControl(id) {
-				end = strings.TrimPrefix(token, "▁")
-			}
-		}
+	for name, end := range map[string]string{
+		"qwen": "</think>", "deepseek": "<｜User｜>", "llama2": "</s>", "mistral": "[INST]", "t5": "<extra_id_0>", "gemma": "</s>",
+	} {
 		c := mustCompile(t, small(t, name), strings.ReplaceAll(template, "END", " "+end+" "))
+		id, ok := c.Tokenizer.ID(end)
+		require.True(t, ok && c.Tokenizer.IsControl(id), name)
 		assert.Greater(t, checkPlanting(t, c, body, 150), 30, name)
 	}
 }
