@@ -112,14 +112,14 @@ func (g *metadata) markWords(name string) []spec.PreTokenizer {
 func (g *metadata) spellBytes(t *spec.Tokenizer) {
 	// llama.cpp drops a byte that is no token too, but does not merge its neighbours.
 	ids := spec.Index(g.Tokens)
-	missing := ""
+	var missing strings.Builder
 	for b := range byte(0x80) {
 		if _, ok := ids[string(format.ByteChar(b))]; !ok {
-			missing += fmt.Sprintf(`\x%02X`, b)
+			fmt.Fprintf(&missing, `\x%02X`, b)
 		}
 	}
-	if missing != "" {
-		t.PreTokenizers = append(t.PreTokenizers, spec.Isolate("pre_tokenizer", "["+missing+"]"))
+	if missing.Len() > 0 {
+		t.PreTokenizers = append(t.PreTokenizers, spec.Isolate("pre_tokenizer", "["+missing.String()+"]"))
 	}
 	t.PreTokenizers = append(t.PreTokenizers, spec.PreTokenizer{Type: "ByteLevel"})
 	t.Decoders = step.ByteLevelDecoder()

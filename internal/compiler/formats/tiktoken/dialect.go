@@ -108,7 +108,10 @@ func (t *translator) repeated(atom string) string {
 	if m == nil {
 		return atom
 	}
-	count, exact, lazy, possessive := m[1], m[2] != "", m[3], m[4] != ""
+	count := m[1]
+	exact := m[2] != ""
+	lazy := m[3]
+	possessive := m[4] != ""
 	if quantifier.MatchString(t.rest) {
 		t.refuse(at, "a repeat of a repeat")
 	}
