@@ -167,11 +167,12 @@ func (m *machine) bind(macro *Node, a args) {
 			surplus = surplus[1:]
 		default:
 			v, given := a.lookUp(-1, p.Text)
-			if given {
+			switch {
+			case given:
 				named -= 2
-			} else if len(p.Kids) > 0 {
+			case len(p.Kids) > 0:
 				v = m.eval(&p.Kids[0])
-			} else {
+			default:
 				v = undefined(p.Text)
 			}
 			m.slots[p.N] = v
