@@ -35,7 +35,8 @@ type part struct {
 func (p *part) deliver(ids []ID) {
 	if place := p.locate(len(ids)); place != nil {
 		copy(place, ids)
-		p.ids, p.placed = place, true
+		p.ids = place
+		p.placed = true
 	} else {
 		p.ids = slices.Clone(ids)
 	}
@@ -52,7 +53,8 @@ func (p *part) locate(count int) []ID {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	p.done, p.count = true, count
+	p.done = true
+	p.count = count
 	var place []ID
 	for ; a.located < len(a.parts) && a.parts[a.located].done; a.located++ {
 		next := a.parts[a.located]

@@ -33,7 +33,8 @@ func (t *Tokenizer) windows(text string, size, overlap int, b *breaker) ([]Span,
 		if b != nil && next.End < len(text) {
 			next.End = b.end(next, last.End, size)
 		}
-		chunks, last = append(chunks, next), next
+		chunks = append(chunks, next)
+		last = next
 	}
 	return chunks, nil
 }

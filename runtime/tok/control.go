@@ -23,7 +23,8 @@ func (t *Tokenizer) AppendEncodeParts(dst []ID, parts ...Part) []ID {
 	s.text, s.ends = s.text[:0], s.ends[:0]
 	for _, part := range parts {
 		start := len(s.text)
-		if s.text = append(s.text, part.Text...); !part.Trusted && part.Text != "" {
+		s.text = append(s.text, part.Text...)
+		if !part.Trusted && part.Text != "" {
 			s.ends = append(s.ends, start, len(s.text))
 		}
 	}

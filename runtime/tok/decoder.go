@@ -66,7 +66,8 @@ func (d *Decoder) Append(dst []byte, id ID) ([]byte, error) {
 // character. The next id starts a new text.
 func (d *Decoder) Flush(dst []byte) []byte {
 	start := len(dst)
-	if dst = d.stream.Flush(dst); d.stops != nil {
+	dst = d.stream.Flush(dst)
+	if d.stops != nil {
 		dst = d.stops.filter(dst, start, true)
 	}
 	return dst

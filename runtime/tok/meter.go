@@ -120,7 +120,8 @@ func (m *meter) measure(length int) probe {
 	used := m.used + m.count(m.passed, inner, length)
 	p := probe{length, used + m.count(inner, length, length)}
 	if p.tokens <= m.budget {
-		m.passed, m.used = inner, used
+		m.passed = inner
+		m.used = used
 	}
 	return p
 }
@@ -143,7 +144,8 @@ func (m *meter) longest() int {
 			continue
 		}
 		// Inside a word, go on to the end of the token while probes are cheap.
-		if fit = p; p.tokens == m.budget && (atBoundary || length-m.passed > 8*wordReach) {
+		fit = p
+		if p.tokens == m.budget && (atBoundary || length-m.passed > 8*wordReach) {
 			break
 		}
 	}
@@ -159,7 +161,8 @@ func (m *meter) longest() int {
 
 // guess estimates the length at which the budget runs out, between fit and over.
 func (m *meter) guess(fit, over probe, round int) int {
-	left, gap := float64(m.budget-fit.tokens), float64(over.length-fit.length-1)
+	left := float64(m.budget - fit.tokens)
+	gap := float64(over.length - fit.length - 1)
 	var step float64
 	switch {
 	case over.length > len(m.text):

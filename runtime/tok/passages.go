@@ -136,7 +136,8 @@ func endsSentence(text string, next rune) bool {
 
 // inGrapheme reports whether two characters may belong to one. It errs towards yes.
 func inGrapheme(text string, before, after rune) bool {
-	const joiner, firstFlag, lastFlag = '\u200D', 0x1F1E6, 0x1F1FF
+	const joiner = '\u200D'
+	const firstFlag, lastFlag = 0x1F1E6, 0x1F1FF
 	isFlag := func(r rune) bool { return r >= firstFlag && r <= lastFlag }
 	switch {
 	case after < 0x300 && before < 0x300:

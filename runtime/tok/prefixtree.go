@@ -60,7 +60,8 @@ type prefixMatch struct {
 type prefixBlock struct{ text, ids Span }
 
 func (p *prefixTree) init(model *engine.Model, maxBytes int) {
-	p.model, p.edges = model, map[prefixEdge]*prefixNode{}
+	p.model = model
+	p.edges = map[prefixEdge]*prefixNode{}
 	maxBytes = max(maxBytes, 0)
 	p.free = maxBytes - p.admission.init(maxBytes)
 }
@@ -93,7 +94,8 @@ func (p *prefixTree) shared(stored, text string) int {
 		}
 		return p.model.PrevBoundary(s, i)
 	}
-	for n := commonPrefix(stored, text); ; {
+	n := commonPrefix(stored, text)
+	for {
 		inText := floor(text, n)
 		if n = floor(stored, inText); n == inText {
 			return n
@@ -102,7 +104,8 @@ func (p *prefixTree) shared(stored, text string) int {
 }
 
 func commonPrefix(a, b string) int {
-	n, size := 0, min(len(a), len(b))
+	n := 0
+	size := min(len(a), len(b))
 	for step := size; step > 0; step /= 2 {
 		for n+step <= size && a[n:n+step] == b[n:n+step] {
 			n += step
@@ -157,7 +160,8 @@ func (p *prefixTree) extend(n *prefixNode, text string, ids []ID, idleSince int6
 	if !p.makeRoom(child.cost, idleSince) {
 		return nil
 	}
-	child.offset, child.lastUse = n.offset+len(n.text), p.clock
+	child.offset = n.offset + len(n.text)
+	child.lastUse = p.clock
 	if n == &p.root {
 		child.element = p.byUse.PushFront(child)
 	} else {
@@ -170,8 +174,10 @@ func (p *prefixTree) extend(n *prefixNode, text string, ids []ID, idleSince int6
 // split moves the first bytes and ids of n to a new parent, which it returns. Both halves
 // are copied, so that evicting one frees its memory.
 func (p *prefixTree) split(n *prefixNode, bytes, tokens int) *prefixNode {
-	upper, parent := newContent("", n.text[:bytes], nil, n.ids[:tokens]), n.parent
-	upper.offset, upper.element = n.offset, p.byUse.InsertBefore(upper, n.element)
+	upper := newContent("", n.text[:bytes], nil, n.ids[:tokens])
+	parent := n.parent
+	upper.offset = n.offset
+	upper.element = p.byUse.InsertBefore(upper, n.element)
 	n.offset += bytes
 	p.refill(n, upper, newContent("", n.text[bytes:], nil, n.ids[tokens:]))
 	p.link(upper, parent)
@@ -206,7 +212,9 @@ func newContent(a, b string, aIDs, bIDs []ID) *prefixNode {
 // refill gives n other content and another parent. It keeps its children.
 func (p *prefixTree) refill(n, parent, content *prefixNode) {
 	p.unlink(n)
-	n.text, n.ids, n.cost = content.text, content.ids, content.cost
+	n.text = content.text
+	n.ids = content.ids
+	n.cost = content.cost
 	p.link(n, parent)
 }
 

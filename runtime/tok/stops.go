@@ -26,21 +26,26 @@ func (s *stopString) advance(b byte) {
 }
 
 func (s *stopper) set(stops []string) {
-	s.stops, s.seen = nil, 0
+	s.stops = nil
+	s.seen = 0
 	for _, text := range stops {
 		stop := stopString{text: text, borders: make([]int, len(text)+1)}
 		for i := 1; i < len(text); i++ {
 			stop.advance(text[i])
 			stop.borders[i+1] = stop.matched
 		}
-		if stop.matched = 0; text != "" {
+		stop.matched = 0
+		if text != "" {
 			s.stops = append(s.stops, stop)
 		}
 	}
 }
 
 func (s *stopper) reset() {
-	s.held, s.seen, s.found, s.ended = s.held[:0], 0, "", false
+	s.held = s.held[:0]
+	s.seen = 0
+	s.found = ""
+	s.ended = false
 	for i := range s.stops {
 		s.stops[i].matched = 0
 	}
@@ -51,16 +56,20 @@ func (s *stopper) filter(dst []byte, start int, last bool) []byte {
 	if s.ended {
 		s.reset()
 	}
-	if s.ended = last; s.found != "" {
+	s.ended = last
+	if s.found != "" {
 		return dst[:start]
 	}
 	s.held = append(s.held, dst[start:]...)
-	stopAt, safe := len(s.held), len(s.held)
+	stopAt := len(s.held)
+	safe := len(s.held)
 	for i := range s.stops {
 		stop := &s.stops[i]
 		for at := s.seen; at < len(s.held); at++ {
-			if stop.advance(s.held[at]); stop.matched == len(stop.text) && at+1-stop.matched < stopAt {
-				stopAt, s.found = at+1-stop.matched, stop.text
+			stop.advance(s.held[at])
+			if stop.matched == len(stop.text) && at+1-stop.matched < stopAt {
+				stopAt = at + 1 - stop.matched
+				s.found = stop.text
 			}
 		}
 		safe = min(safe, len(s.held)-stop.matched)
@@ -68,7 +77,8 @@ func (s *stopper) filter(dst []byte, start int, last bool) []byte {
 	if s.found != "" || last {
 		safe = stopAt
 	}
-	if dst = append(dst[:start], s.held[:safe]...); safe == len(s.held) {
+	dst = append(dst[:start], s.held[:safe]...)
+	if safe == len(s.held) {
 		s.held = s.held[:0]
 	} else {
 		s.held = s.held[safe:]

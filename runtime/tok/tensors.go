@@ -63,7 +63,8 @@ func (t *Tokenizer) encodeTensors(dst *Tensors, batch tensorBatch) error {
 	}
 	b := &dst.batch
 	*b = batch
-	b.Tensors, b.t = dst, t
+	b.Tensors = dst
+	b.t = t
 	rows, cols, err := b.measure()
 	dst.resize(rows, cols, &b.Layout)
 	if err == nil {
@@ -118,7 +119,8 @@ func (b *tensorBatch) text(side, i int) string {
 
 func (b *tensorBatch) size(i int) (size int) {
 	for side, words := range b.words {
-		if size += len(b.text(side, i)); words != nil {
+		size += len(b.text(side, i))
+		if words != nil {
 			size += 6 * len(words[i])
 		}
 	}
@@ -126,17 +128,22 @@ func (b *tensorBatch) size(i int) (size int) {
 }
 
 func (b *tensorBatch) prepare() error {
-	p, first, second := &b.t.Impl.Engine().Post, b.counts[0], b.counts[1]
+	p := &b.t.Impl.Engine().Post
+	first, second := b.counts[0], b.counts[1]
 	switch {
 	case !b.pair:
-		b.template, b.fixed, b.copies = p.Single, p.Added(), p.Copies()
+		b.template = p.Single
+		b.fixed = p.Added()
+		b.copies = p.Copies()
 		b.room = p.Unreserved[0]
 	case first != second:
 		return errors.New("tok: pairs need as many second texts as first, not " + strconv.Itoa(second) + " for " + strconv.Itoa(first))
 	case p.NoPair != "":
 		return errors.New("tok: this tokenizer takes no pairs: " + p.NoPair)
 	default:
-		b.template, b.fixed, b.copies = p.Pair, len(p.Pair)-2, 1
+		b.template = p.Pair
+		b.fixed = len(p.Pair) - 2
+		b.copies = 1
 		b.room = p.Unreserved[1]
 	}
 	if b.room += b.Layout.MaxLength - b.fixed; b.room < 0 || b.Layout.MaxLength == 0 {
@@ -160,7 +167,9 @@ func (b *tensorBatch) measure() (rows, cols int, err error) {
 		if s.err != nil {
 			return 0, 0, s.err
 		}
-		s.nextRow, count, cols = int(count), min(count+s.rows, maxCells+1), max(cols, s.cols)
+		s.nextRow = int(count)
+		count = min(count+s.rows, maxCells+1)
+		cols = max(cols, s.cols)
 	}
 	if m := min(b.Layout.PadMultiple, maxCells+1); m > 0 {
 		cols += (m - cols%m) % m
@@ -174,7 +183,9 @@ func (b *tensorBatch) measure() (rows, cols int, err error) {
 func (b tensorJob) cutAll() {
 	b.tokens.Reset()
 	b.tokens.WithWords = b.Layout.Words
-	b.cuts, b.rows, b.cols, b.err = b.cuts[:0], 0, 0, nil
+	b.cuts = b.cuts[:0]
+	b.rows, b.cols = 0, 0
+	b.err = nil
 	for i := b.first; i < b.end; i++ {
 		w, err := b.cut(i)
 		if err != nil {
@@ -190,9 +201,11 @@ func (b tensorJob) cutAll() {
 // cut encodes one input and divides it into windows.
 func (b tensorJob) cut(input int) (w [2]windows, err error) {
 	var starts, lengths [2]int
-	e, texts := &b.tokens, [2]string{b.text(0, input), b.text(1, input)}
+	e := &b.tokens
+	texts := [2]string{b.text(0, input), b.text(1, input)}
 	for i, text := range texts {
-		switch starts[i] = len(e.IDs); {
+		starts[i] = len(e.IDs)
+		switch {
 		case b.words[i] != nil:
 			e.IDs, e.Words = b.t.appendWords(e.IDs, e.Words, b.words[i][input])
 		case b.Layout.Words:
@@ -230,7 +243,9 @@ func (b tensorJob) encodeEnough(text string) {
 			if len(e.IDs)-len(before.IDs) > b.room {
 				return
 			}
-			e.IDs, e.Spans, e.Blanks = e.IDs[:len(before.IDs)], e.Spans[:len(before.Spans)], e.Blanks[:len(before.Blanks)]
+			e.IDs = e.IDs[:len(before.IDs)]
+			e.Spans = e.Spans[:len(before.Spans)]
+			e.Blanks = e.Blanks[:len(before.Blanks)]
 		}
 	}
 	b.encode(text, 0, len(text))
@@ -253,9 +268,15 @@ func (b tensorJob) encode(text string, start, end int) {
 
 func (t *Tensors) resize(rows, cols int, l *Layout) {
 	n := rows * cols
-	t.Rows, t.Cols, t.Inputs = rows, cols, resized(t.Inputs, rows)
-	t.IDs, t.TypeIDs, t.Mask, t.SpecialMask = resized(t.IDs, n), resized(t.TypeIDs, n), resized(t.Mask, n), resized(t.SpecialMask, n)
-	t.Sequences, t.Spans, t.Words = resized(t.Sequences, n), t.Spans[:0], t.Words[:0]
+	t.Rows, t.Cols = rows, cols
+	t.Inputs = resized(t.Inputs, rows)
+	t.IDs = resized(t.IDs, n)
+	t.TypeIDs = resized(t.TypeIDs, n)
+	t.Mask = resized(t.Mask, n)
+	t.SpecialMask = resized(t.SpecialMask, n)
+	t.Sequences = resized(t.Sequences, n)
+	t.Spans = t.Spans[:0]
+	t.Words = t.Words[:0]
 	if l.Words {
 		t.Words = fill(t.Words, n, -1)
 	}

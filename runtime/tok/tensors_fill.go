@@ -24,7 +24,8 @@ func (b tensorJob) fill() {
 				b.addRow(input, at)
 			}
 		}
-		for at[outer], at[inner] = 0, 1; at[inner] < w[inner].count; at[inner]++ {
+		at[outer] = 0
+		for at[inner] = 1; at[inner] < w[inner].count; at[inner]++ {
 			b.addRow(input, at)
 		}
 	}

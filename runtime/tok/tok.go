@@ -55,7 +55,8 @@ func (t *Tokenizer) Encode(text string) []ID { return t.AppendEncode(nil, text) 
 
 // AppendEncode appends the ids of text to dst. Once warm, it allocates only if dst is full.
 func (t *Tokenizer) AppendEncode(dst []ID, text string) []ID {
-	m, mode := t.Impl.Engine(), t.modeAt(false)
+	m := t.Impl.Engine()
+	mode := t.modeAt(false)
 	if !t.opts.AddSpecial {
 		return m.Append(dst, text, mode)
 	}
@@ -80,7 +81,8 @@ func (t *Tokenizer) EncodeSpans(text string) ([]ID, []Span) {
 	var e post.Encoding
 	template := &t.Impl.Engine().Post
 	if t.opts.AddSpecial {
-		e.IDs, e.Spans = slices.Clone(template.Before), make([]Span, len(template.Before))
+		e.IDs = slices.Clone(template.Before)
+		e.Spans = make([]Span, len(template.Before))
 	}
 	first := len(e.IDs)
 	t.Impl.Engine().AppendSpans(&e, text, t.modeAt(false))
@@ -92,7 +94,8 @@ func (t *Tokenizer) EncodeSpans(text string) ([]ID, []Span) {
 		template.Trim(text, slot, e.Spans[first:], e.Blanks)
 	}
 	if t.opts.AddSpecial {
-		e.IDs, e.Spans = append(e.IDs, template.After...), append(e.Spans, make([]Span, len(template.After))...)
+		e.IDs = append(e.IDs, template.After...)
+		e.Spans = append(e.Spans, make([]Span, len(template.After))...)
 	}
 	return e.IDs, e.Spans
 }

@@ -8,7 +8,8 @@ func (t *Tokenizer) EncodeWords(words []string) (ids []ID, index []int) {
 	before, after := t.template()
 	ids, index = t.appendWords(append(ids, before...), fill(nil, len(before), -1), words)
 	if p := &t.Impl.Engine().Post; p.Irregular {
-		ids, index = p.RepeatIDs(ids, len(before), t.opts.AddSpecial), p.RepeatWords(index, len(before), t.opts.AddSpecial)
+		ids = p.RepeatIDs(ids, len(before), t.opts.AddSpecial)
+		index = p.RepeatWords(index, len(before), t.opts.AddSpecial)
 	}
 	return append(ids, after...), fill(index, len(ids)+len(after), -1)
 }
@@ -34,7 +35,8 @@ func fill(s []int, n, v int) []int {
 // EncodeWordTensors is [Tokenizer.EncodeTensors] for texts that are already split into words. It
 // always fills Tensors.Words, and takes no Layout.Spans.
 func (t *Tokenizer) EncodeWordTensors(dst *Tensors, first, second [][]string, l Layout) error {
-	if l.Words = true; l.Spans {
+	l.Words = true
+	if l.Spans {
 		return errors.New("tok: EncodeWordTensors gives words, not spans")
 	}
 	return t.encodeTensors(dst, tensorBatch{Layout: l, words: [2][][]string{first, second}, counts: [2]int{len(first), len(second)}, pair: second != nil})

@@ -66,12 +66,16 @@ func (a *AddedTokens) Each(yield func(entry uint32) bool) {
 }
 
 func (a *AddedTokens) search(dst []Match, text string, skip uint32, doubted func(start, end int) bool) []Match {
-	starts, nodes, entries := (*[64]byte)(a.Starts), trie.Nodes(a.Trie), a.Entries
-	taken, blankEnd := 0, 0 // the end of the last match, and of the last run of white space
+	starts := (*[64]byte)(a.Starts)
+	nodes := trie.Nodes(a.Trie)
+	entries := a.Entries
+	taken := 0    // the end of the last match
+	blankEnd := 0 // the end of the last run of white space
 	for pos := a.next(starts, text, 0); pos < len(text); pos = a.next(starts, text, pos) {
 		index, n := nodes.Longest(nodes.Root(), text[pos:])
 		start, end := pos, pos+n
-		if pos += max(n, 1); n == 0 {
+		pos += max(n, 1)
+		if n == 0 {
 			continue
 		}
 		entry := binary.LittleEndian.Uint32(entries[4*index:])
@@ -89,7 +93,8 @@ func (a *AddedTokens) search(dst []Match, text string, skip uint32, doubted func
 		}
 		// An lstrip token inside the previous match has no text left, and is dropped.
 		if start < end {
-			dst, taken = append(dst, Match{start, end, entry & format.NoID, entry&Plain != 0, entry&Control != 0}), end
+			dst = append(dst, Match{start, end, entry & format.NoID, entry&Plain != 0, entry&Control != 0})
+			taken = end
 		}
 	}
 	return dst

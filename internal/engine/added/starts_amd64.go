@@ -17,6 +17,6 @@ func (a *AddedTokens) next(starts *[64]byte, text string, pos int) int {
 		return a.nextPortable(starts, text, pos)
 	}
 	const step = 1 << 16 // bounds one call of the kernel
-	// The kernel only reads, within the length that it is given.
+	// Safe because the kernel only reads, within the length that it is given.
 	return nextAVX2(starts, unsafe.StringData(text), pos, pos+min(len(text)-pos, step))
 }

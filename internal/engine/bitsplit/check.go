@@ -35,7 +35,8 @@ func (r *Sampler) Text() string {
 	}
 	var text []byte
 	for size := r.below(260); len(text) < size; {
-		sample, count := alphabet[r.below(len(alphabet))], 1
+		sample := alphabet[r.below(len(alphabet))]
+		count := 1
 		if r.below(24) == 0 {
 			count += r.below(70)
 		}

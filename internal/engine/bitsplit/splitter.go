@@ -62,7 +62,8 @@ func (s *BitSplitter) splitEach(p *stage.Pieces, buf *stage.Buffer) {
 	w.starts, w.ends = w.starts[:0], w.ends[:0]
 	for i, base := range p.Starts {
 		starts, ends := s.split(p.S[base:p.Ends[i]], buf)
-		w.starts, w.ends = stage.AppendMoved(w.starts, starts, base), stage.AppendMoved(w.ends, ends, base)
+		w.starts = stage.AppendMoved(w.starts, starts, base)
+		w.ends = stage.AppendMoved(w.ends, ends, base)
 	}
 	p.Starts, p.Ends = w.starts, w.ends
 }
@@ -79,7 +80,8 @@ func (s *BitSplitter) split(text string, buf *stage.Buffer) (starts, ends []uint
 		to := min(at+stride, len(text))
 		bounds = stage.Grow(bounds, to-at+Room)
 		stop, n, _ := s.Kernel(buf.Atoms, at, to, bounds[len(bounds):cap(bounds)], nil)
-		bounds, at = bounds[:len(bounds)+n], stop
+		bounds = bounds[:len(bounds)+n]
+		at = stop
 		if stop < to {
 			at = nextCut(buf.Atoms, stop, len(text))
 			bounds = s.appendGeneral(bounds, text[:at], buf)
@@ -98,7 +100,9 @@ func (s *BitSplitter) splitGapped(size int, buf *stage.Buffer) (starts, ends []u
 		to := min(at+stride, size)
 		starts, ends = stage.Grow(starts, to-at+Room), stage.Grow(ends, to-at+Room)
 		stop, n, m := s.Kernel(buf.Atoms, at, to, starts[len(starts):cap(starts)], ends[len(ends):cap(ends)])
-		starts, ends, at = starts[:len(starts)+n], ends[:len(ends)+m], stop
+		starts = starts[:len(starts)+n]
+		ends = ends[:len(ends)+m]
+		at = stop
 	}
 	buf.Starts, buf.Ends = starts, ends
 	return starts, ends
@@ -120,7 +124,8 @@ func (s *BitSplitter) splitGeneral(p *stage.Pieces, buf *stage.Buffer) {
 
 // appendGeneral splits text from the last of bounds on with the general steps.
 func (s *BitSplitter) appendGeneral(bounds []uint32, text string, buf *stage.Buffer) []uint32 {
-	w, from := stage.Scratch[work](buf), bounds[len(bounds)-1]
+	w := stage.Scratch[work](buf)
+	from := bounds[len(bounds)-1]
 	w.whole[1] = uint32(len(text)) - from
 	w.stretch = stage.Pieces{Text: stage.Text{S: text[from:]}, Starts: w.whole[:1], Ends: w.whole[1:], Tiled: true}
 	s.splitGeneral(&w.stretch, buf)

@@ -53,7 +53,8 @@ type alphabet struct {
 func (a *Alphabet) resolve() alphabet {
 	r := alphabet{Alphabet: a, uniform: a.Prefix == "" && a.Suffix == ""}
 	for b := range r.bytes {
-		if r.bytes[b] = format.NoID; a.Bytewise || b < utf8.RuneSelf {
+		r.bytes[b] = format.NoID
+		if a.Bytewise || b < utf8.RuneSelf {
 			r.bytes[b] = r.Letters[0].Get(rune(b))
 		}
 		if r.bytes[b] == format.NoID && b < utf8.RuneSelf && r.Fallback != nil {
@@ -155,16 +156,19 @@ func (a *alphabet) appendPlain(dst []uint32, sizes *[]uint32, word string) []uin
 
 // letter returns the id of the letter at word[i], and its prefix, text and suffix.
 func (a *alphabet) letter(word string, i int) (id uint32, parts [3]string) {
-	r, n, place := rune(word[i]), 1, 0
+	r, n := rune(word[i]), 1
 	if !a.Bytewise {
 		r, n = utf8.DecodeRuneInString(word[i:])
 	}
 	parts[1] = word[i : i+n]
+	place := 0
 	if i > 0 && a.Prefix != "" {
-		parts[0], place = a.Prefix, 1
+		parts[0] = a.Prefix
+		place = 1
 	}
 	if i+n == len(word) && a.Suffix != "" {
-		parts[2], place = a.Suffix, place+2
+		parts[2] = a.Suffix
+		place += 2
 	}
 	if r == utf8.RuneError && n == 1 {
 		return format.NoID, parts

@@ -49,7 +49,8 @@ type scratch struct {
 
 // Encode implements stage.Model.
 func (m *BPE) Encode(w *stage.Words, buf *stage.Buffer) {
-	s, r := stage.Scratch[scratch](buf), m.resolve()
+	s := stage.Scratch[scratch](buf)
+	r := m.resolve()
 	if s.wave == nil {
 		s.wave = new(wave)
 	}
@@ -75,7 +76,8 @@ func (m *BPE) Encode(w *stage.Words, buf *stage.Buffer) {
 
 // AppendTokens implements stage.Model. It takes no shortcut, so it also checks Encode.
 func (m *BPE) AppendTokens(ids []uint32, spans []stage.Span, word string, buf *stage.Buffer) ([]uint32, []stage.Span) {
-	s, r := stage.Scratch[scratch](buf), m.resolve()
+	s := stage.Scratch[scratch](buf)
+	r := m.resolve()
 	sizes := buf.Ends[:0]
 	s.symbols = r.alphabet.appendPlain(s.symbols[:0], &sizes, word)
 	buf.Ends = sizes

@@ -17,7 +17,8 @@ type node struct {
 
 // run merges symbols and returns the list. Its first node is at zero.
 func (m *merger) run(p *pairs, symbols []uint32) []node {
-	m.nodes, m.heap = slices.Grow(m.nodes[:0], len(symbols))[:len(symbols)], m.heap[:0]
+	m.nodes = slices.Grow(m.nodes[:0], len(symbols))[:len(symbols)]
+	m.heap = m.heap[:0]
 	nodes := m.nodes
 	for i, id := range symbols {
 		nodes[i] = node{id: id, width: 1, prev: int32(i - 1)}
@@ -33,7 +34,9 @@ func (m *merger) run(p *pairs, symbols []uint32) []node {
 			continue
 		}
 		right := &nodes[i+int(left.width)]
-		left.id, left.width, right.width = p.result(rank), left.width+right.width, 0
+		left.id = p.result(rank)
+		left.width += right.width
+		right.width = 0
 		if next := i + int(left.width); next < len(nodes) {
 			nodes[next].prev = int32(i)
 		}
@@ -55,7 +58,8 @@ func (m *merger) rate(p *pairs, i int) {
 	if n.rank == uint32(p.none) {
 		return
 	}
-	entry, at := uint64(n.rank)<<32|uint64(i), len(m.heap)
+	entry := uint64(n.rank)<<32 | uint64(i)
+	at := len(m.heap)
 	m.heap = append(m.heap, entry)
 	for ; at > 0 && m.heap[(at-1)/2] > entry; at = (at - 1) / 2 {
 		m.heap[at] = m.heap[(at-1)/2]
@@ -64,8 +68,11 @@ func (m *merger) rate(p *pairs, i int) {
 }
 
 func (m *merger) pop() uint64 {
-	h, n := m.heap, len(m.heap)-1
-	top, last, at := h[0], h[n], 0
+	h := m.heap
+	n := len(h) - 1
+	top := h[0]
+	last := h[n]
+	at := 0
 	for child := 1; child < n; child = 2*at + 1 {
 		// h[n] is still in place and cannot be chosen over last, so it needs no guard.
 		if h[child+1] < h[child] {
@@ -74,8 +81,10 @@ func (m *merger) pop() uint64 {
 		if h[child] >= last {
 			break
 		}
-		h[at], at = h[child], child
+		h[at] = h[child]
+		at = child
 	}
-	h[at], m.heap = last, h[:n]
+	h[at] = last
+	m.heap = h[:n]
 	return top
 }

@@ -67,7 +67,10 @@ func (w *wave) next(p *pairs, word, n int) *lane {
 		*(*[32]uint32)(l.ranks[32:]) = unranked
 	}
 	l.ids[0], l.ids[n+1] = uint32(p.none), uint32(p.none)
-	l.alive, l.count, l.word, l.rated = 4<<n-1, uint32(n), uint32(word), 0
+	l.alive = 4<<n - 1
+	l.count = uint32(n)
+	l.word = uint32(word)
+	l.rated = 0
 	return l
 }
 
@@ -82,7 +85,8 @@ func (w *wave) loadASCII(s *resolved, word int, text string) bool {
 	if s.grid == nil || len(text) < 2 || len(text) > laneSymbols || text[0]|text[len(text)-1] >= 0x80 {
 		return false
 	}
-	l, grid := w.next(&s.pairs, word, len(text)), (*[4 << 14]byte)(s.grid)
+	l := w.next(&s.pairs, word, len(text))
+	grid := (*[4 << 14]byte)(s.grid)
 	left := text[0] & 0x7F
 	l.ids[1] = s.alphabet.bytes[left]
 	for i := 1; i < len(text); i++ {
@@ -108,7 +112,8 @@ func (w *wave) finish(p *pairs, out *stage.Words) {
 	ids := out.IDs
 	for i := range w.lanes[:w.n] {
 		l := &w.lanes[i]
-		alive, from := l.alive&^(1|2<<(l.count&63)), len(ids)
+		alive := l.alive &^ (1 | 2<<(l.count&63))
+		from := len(ids)
 		to := from + bits.OnesCount64(alive)
 		// Four at a time, so that most words leave the loop at the same turn.
 		ids = slices.Grow(ids, laneSymbols+4)
@@ -119,9 +124,12 @@ func (w *wave) finish(p *pairs, out *stage.Words) {
 				alive &= alive - 1
 			}
 		}
-		ids, out.List[l.word].From, out.List[l.word].To = ids[:to], uint32(from), uint32(to)
+		ids = ids[:to]
+		word := &out.List[l.word]
+		word.From, word.To = uint32(from), uint32(to)
 	}
-	out.IDs, w.n = ids, 0
+	out.IDs = ids
+	w.n = 0
 }
 
 // mergePortable is the kernel's twin. It takes one lane at a time.
@@ -154,7 +162,8 @@ func (l *lane) step(p *pairs) bool {
 	above := l.alive &^ (2<<at - 1)
 	gone := bits.TrailingZeros64(above) & 63
 	l.alive &^= 1 << gone
-	l.ids[at], l.ranks[gone] = p.result(best>>placeBits), unranked[0]
+	l.ids[at] = p.result(best >> placeBits)
+	l.ranks[gone] = unranked[0]
 	l.rate(p, bits.Len64(l.alive&(1<<at-1))-1, at)
 	l.rate(p, at, bits.TrailingZeros64(above&(above-1)))
 	return true

@@ -23,17 +23,21 @@ func (s *scratch) appendLong(p *pairs, ids, symbols []uint32) []uint32 {
 			var id, width uint32
 			for len(s.widths) > kept {
 				id, width = ids[len(ids)-1], s.widths[len(s.widths)-1]
-				ids, s.widths, done = ids[:len(ids)-1], s.widths[:len(s.widths)-1], done-int(width)
+				ids = ids[:len(ids)-1]
+				s.widths = s.widths[:len(s.widths)-1]
+				done -= int(width)
 			}
 			if window := symbols[done:end]; !slices.Equal(window, last) {
-				last, nodes = window, s.heap.run(p, window)
+				last = window
+				nodes = s.heap.run(p, window)
 			}
 			if kept == 0 || nodes[0].id == id && nodes[0].width == width {
 				break
 			}
 		}
 		for i := 0; i < len(nodes); i += int(nodes[i].width) {
-			ids, s.widths = append(ids, nodes[i].id), append(s.widths, nodes[i].width)
+			ids = append(ids, nodes[i].id)
+			s.widths = append(s.widths, nodes[i].width)
 		}
 		done = end
 	}

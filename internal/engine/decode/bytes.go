@@ -103,7 +103,8 @@ func (f *FallbackBytes) send(l *link, over bool) {
 	whole := view(l.run.bytes)
 	text, bad := l.run.take(over)
 	if l.raw {
-		text, bad = whole, 0
+		text = whole
+		bad = 0
 	}
 	l.open = l.open || text != ""
 	l.next.write(text)

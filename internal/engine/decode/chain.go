@@ -52,7 +52,9 @@ func (l *link) end() {
 	if l.step != nil {
 		l.step.end(l)
 		l.tokens++
-		l.held, l.count, l.decided = l.held[:0], 0, false
+		l.held = l.held[:0]
+		l.count = 0
+		l.decided = false
 	}
 }
 
@@ -87,10 +89,16 @@ func (ls *links) reset(steps DecodeChain, m mode) {
 	ls.all = slices.Grow(ls.all[:0], len(steps)+1)[:len(steps)+1]
 	for i := range ls.all {
 		l := &ls.all[i]
-		l.mode, l.step, l.next, l.out = m, nil, nil, &ls.out
-		l.tokens, l.kept, l.open = 0, l.kept[:0], false
+		l.mode = m
+		l.step = nil
+		l.next = nil
+		l.out = &ls.out
+		l.tokens = 0
+		l.kept = l.kept[:0]
+		l.open = false
 		if i < len(steps) {
-			l.step, l.next = steps[i], &ls.all[i+1]
+			l.step = steps[i]
+			l.next = &ls.all[i+1]
 		}
 	}
 }

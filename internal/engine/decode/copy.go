@@ -17,7 +17,8 @@ func (d *Decoder) copyShort(dst []byte, ids []uint32, from, count uint32) (size,
 	offsets := unsafe.Pointer(unsafe.SliceData(d.Tokens.Offsets))
 	texts := unsafe.Pointer(unsafe.SliceData(d.Tokens.Bytes))
 	out := unsafe.Pointer(unsafe.SliceData(dst))
-	size, limit := len(dst), cap(dst)-wide
+	size = len(dst)
+	limit := cap(dst) - wide
 	for i, id := range ids {
 		if id-from >= count || size > limit {
 			return size, i

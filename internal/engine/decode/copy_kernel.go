@@ -32,7 +32,8 @@ func (d *Decoder) copyTokens(dst []byte, ids []uint32, from, count uint32) (size
 		offsets, texts := unsafe.SliceData(d.Tokens.Offsets), unsafe.SliceData(d.Tokens.Bytes)
 		part := ids[done:min(done+maxCallIDs, len(ids))]
 		added, n := copyTokensKernel(dst[len(dst):cap(dst)], part, offsets, texts, from, from+count-1)
-		dst, done = dst[:len(dst)+added], done+n
+		dst = dst[:len(dst)+added]
+		done += n
 		if n < maxCallIDs {
 			break
 		}

@@ -123,7 +123,8 @@ func (j *joiner) appendWide(dst []byte, ids []uint32, n int) []byte {
 	from, count := j.plain()
 	for i := 0; i < n; i++ {
 		size, done := j.d.copyTokens(dst, ids[i:n], from, count)
-		dst, i = dst[:size], i+done
+		dst = dst[:size]
+		i += done
 		if i == n {
 			break
 		}

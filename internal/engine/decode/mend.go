@@ -92,10 +92,12 @@ func (r *byteRun) take(over bool) (text string, bad int) {
 		return "", 0
 	}
 	if r.spoiled || !utf8.Valid(r.bytes) {
-		bad, r.spoiled = r.tokens, !over
+		bad = r.tokens
+		r.spoiled = !over
 	} else {
 		text = view(r.bytes)
 	}
-	r.bytes, r.tokens = r.bytes[:0], 0
+	r.bytes = r.bytes[:0]
+	r.tokens = 0
 	return text, bad
 }

@@ -88,7 +88,8 @@ func (w *WordEnds) write(l *link, text string) {
 
 func (w *WordEnds) end(l *link) {
 	w.release(l, " ")
-	l.kept, l.open = append(l.kept[:0], l.held...), true
+	l.kept = append(l.kept[:0], l.held...)
+	l.open = true
 }
 
 func (w *WordEnds) flush(l *link) { w.release(l, "") }
@@ -139,7 +140,8 @@ func (s *SubstituteMatches) lastSeam(text string, from int) int {
 		if s.Seams.String()[left*(s.Atoms+1)+right] != 0 {
 			return at
 		}
-		at, right = at-size, left
+		at -= size
+		right = left
 	}
 	return 0
 }

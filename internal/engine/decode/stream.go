@@ -32,7 +32,8 @@ func (d *Decoder) NewStream(skipSpecial bool) *Stream {
 }
 
 func (s *Stream) reset(d *Decoder, m mode) {
-	s.d, s.mode = d, m
+	s.d = d
+	s.mode = m
 	if len(d.Steps) > 0 {
 		s.links.reset(d.Steps, m)
 	}
@@ -61,7 +62,9 @@ func (s *Stream) Append(dst []byte, id uint32) ([]byte, bool) {
 		dst = s.release(dst, s.ifMore)
 		last := d.lastText(id)
 		n := sharedPrefix(text, last)
-		dst, s.ifMore, s.ifLast = s.write(dst, text[:n]), text[n:], last[n:]
+		dst = s.write(dst, text[:n])
+		s.ifMore = text[n:]
+		s.ifLast = last[n:]
 	case d.First != nil && !s.started:
 		dst = s.token(dst, id, d.firstText(id))
 	default:

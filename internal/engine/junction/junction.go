@@ -59,7 +59,8 @@ func (j *Junctions) Joins(before, after uint32) bool {
 
 func (f *filter) joins(before, after uint32) bool {
 	key, _, _ := format.JunctionKey(before, after)
-	bit, pair := key*format.Mul1>>(f.shift&63), before>>24|after&0xFF<<8
+	bit := key * format.Mul1 >> (f.shift & 63)
+	pair := before>>24 | after&0xFF<<8
 	return f.chars[bit>>3]>>(bit&7)&1 != 0 || f.bytes != nil && f.bytes[pair>>3]>>(pair&7)&1 != 0
 }
 

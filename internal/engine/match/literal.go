@@ -12,7 +12,8 @@ type LiteralMatcher struct{ Text string }
 
 // AppendMatches implements stage.Matcher.
 func (m *LiteralMatcher) AppendMatches(dst []uint32, text string, _ *stage.Buffer) []uint32 {
-	for end := 0; ; {
+	end := 0
+	for {
 		gap := strings.Index(text[end:], m.Text)
 		if gap < 0 {
 			return dst

@@ -52,7 +52,9 @@ func (m *RegexMatcher) AppendMatches(dst []uint32, text string, buf *stage.Buffe
 func (m *RegexMatcher) interpret(dst []uint32, start, size int, buf *stage.Buffer) []uint32 {
 	s := m.newSearch(buf)
 	starts, retries := m.Starts, m.Retries
-	for lastEnd, first := -1, starts; start <= size; {
+	first := starts
+	lastEnd := -1
+	for start <= size {
 		previous := s.width - 1
 		if start > 0 {
 			previous = int(s.symbols[start-1] &^ scan.Tail)
@@ -62,7 +64,8 @@ func (m *RegexMatcher) interpret(dst []uint32, start, size int, buf *stage.Buffe
 			end = s.run(state, start)
 		}
 		if end > lastEnd {
-			dst, lastEnd = append(dst, uint32(start), uint32(end)), end
+			dst = append(dst, uint32(start), uint32(end))
+			lastEnd = end
 		}
 		if end > start {
 			start, first = end, starts
@@ -108,7 +111,8 @@ func (s *search) run(state, start int) int {
 		}
 		if symbol := s.symbols[i]; symbol < scan.Tail {
 			edge := s.edge(state, symbol)
-			if state = edge >> 1; edge&1 != 0 {
+			state = edge >> 1
+			if edge&1 != 0 {
 				end = i
 			}
 		}
@@ -132,11 +136,13 @@ type Lookahead struct {
 
 // refine replaces each atom with its symbol.
 func (l *Lookahead) refine(atoms []byte) {
-	edges, symbols := l.Edges, l.Symbols
+	edges := l.Edges
+	symbols := l.Symbols
 	state := 0
 	for i, atom := range slices.Backward(atoms) {
 		next := entry(edges, state*l.Width+int(atom&^scan.Tail))
-		if atoms[i] = symbols[next] | atom&scan.Tail; atom < scan.Tail {
+		atoms[i] = symbols[next] | atom&scan.Tail
+		if atom < scan.Tail {
 			state = next
 		}
 	}

@@ -43,10 +43,13 @@ func (m *CharMap) Normalize(in stage.Text, buf *stage.Buffer, continued bool) st
 // much of s that is.
 func (m *CharMap) rewrite(out []byte, s string) ([]byte, int) {
 	sieve := (*sieveTable)(m.Sieve)
-	for i, ahead := 0, 0; ; {
+	i := 0
+	ahead := 0
+	for {
 		out = slices.Grow(out, len(s)-i)
 		n := translate(out[len(out):cap(out)], s[i:], sieve)
-		out, i = out[:len(out)+n], i+n
+		out = out[:len(out)+n]
+		i += n
 		for ; len(s)-i <= lookahead; i++ {
 			if i == len(s) {
 				return out, i
@@ -56,7 +59,8 @@ func (m *CharMap) rewrite(out []byte, s string) ([]byte, int) {
 			}
 			out = append(out, sieve[s[i]])
 		}
-		if ahead = stretch(ahead, n); m.DropBad { // its sieve passes only ASCII
+		ahead = stretch(ahead, n)
+		if m.DropBad { // its sieve passes only ASCII
 			ahead = maxUnsieved
 		}
 		var next int
@@ -69,7 +73,8 @@ func (m *CharMap) rewrite(out []byte, s string) ([]byte, int) {
 		if entry&normfmt.Contextual != 0 {
 			return out, i
 		}
-		out, i = m.appendChar(out, entry, s[i:i+size]), i+size
+		out = m.appendChar(out, entry, s[i:i+size])
+		i += size
 	}
 }
 
@@ -83,9 +88,12 @@ func (m *CharMap) rewriteCommon(out []byte, s string, i, until int) ([]byte, int
 		return out, i
 	}
 	out = slices.Grow(out, normfmt.MaxInline*(until-i)+word)
-	narrow, table := (*[4 * normfmt.NarrowEntries]byte)(m.Narrow), &m.Chars
-	dst, o := out[:cap(out)], len(out)
-	for w := format.Load64(s[i : i+8]); ; {
+	narrow := (*[4 * normfmt.NarrowEntries]byte)(m.Narrow)
+	table := &m.Chars
+	dst := out[:cap(out)]
+	o := len(out)
+	w := format.Load64(s[i : i+8])
+	for {
 		var text uint64
 		var n, size int
 		if w&0xC0C0F0 == 0x8080E0 {
@@ -97,8 +105,11 @@ func (m *CharMap) rewriteCommon(out []byte, s string, i, until int) ([]byte, int
 				text, n = w, 3
 			} else if entry == normfmt.Padded {
 				text, n = ' '|w&0xFFFFFF<<8|' '<<32, 5
-			} else if text, n = uint64(entry>>8), int(byte(entry)-normfmt.Inline); n > normfmt.MaxInline {
-				break
+			} else {
+				text, n = uint64(entry>>8), int(byte(entry)-normfmt.Inline)
+				if n > normfmt.MaxInline {
+					break
+				}
 			}
 			size = 3
 		} else {
@@ -106,13 +117,16 @@ func (m *CharMap) rewriteCommon(out []byte, s string, i, until int) ([]byte, int
 			two := -(w >> 7 & 1)
 			index := w&0x7F&^two | (utf8.RuneSelf+(w&0x1F<<6|w>>8&0x3F))&two
 			entry := binary.LittleEndian.Uint32(narrow[4*index:])
-			text, n, size = uint64(entry>>8), int(byte(entry)-normfmt.Inline), 1+int(two&1)
+			text, n = uint64(entry>>8), int(byte(entry)-normfmt.Inline)
+			size = 1 + int(two&1)
 			if (w&0xC0E0^0x80C0)&two != 0 || n > normfmt.MaxInline {
 				break
 			}
 		}
 		binary.LittleEndian.PutUint64(dst[o:o+word], text)
-		if o, i = o+n, i+size; i >= until {
+		o += n
+		i += size
+		if i >= until {
 			break
 		}
 		if w = format.Load64(s[i : i+8]); w&highBits == 0 {
@@ -167,7 +181,8 @@ func (m *CharMap) sizeOf(entry uint32, char string) int {
 }
 
 func (m *CharMap) align(out []stage.Span, in stage.Text) []stage.Span {
-	sieve, table := (*sieveTable)(m.Sieve), &m.Chars
+	sieve := (*sieveTable)(m.Sieve)
+	table := &m.Chars
 	done := 0
 	for i := 0; i < len(in.S); {
 		if c := in.S[i]; c < normfmt.Stop && sieve[c] < normfmt.Stop {

@@ -81,7 +81,8 @@ func (r *ReplaceMatches) Normalize(in stage.Text, buf *stage.Buffer, _ bool) sta
 	for m := buf.Starts; len(m) >= 2; m = m[2:] {
 		appendText(buf, in.Slice(done, int(m[0])))
 		buf.Bytes = append(buf.Bytes, r.Content...)
-		if done = int(m[1]); in.Align != nil {
+		done = int(m[1])
+		if in.Align != nil {
 			span := origin(in)
 			if done > 0 {
 				span = in.Align[done-1]
@@ -99,11 +100,13 @@ type SpaceRuns struct{ Content string }
 // Normalize implements stage.Normalizer.
 func (r *SpaceRuns) Normalize(in stage.Text, buf *stage.Buffer, _ bool) stage.Text {
 	const word = 8
-	s, out := in.S, buf.Bytes[:0]
+	s := in.S
+	out := buf.Bytes[:0]
 	buf.Align = buf.Align[:0]
 	var packed [word]byte
 	copy(packed[:], r.Content)
-	for i := 0; ; {
+	i := 0
+	for {
 		out = slices.Grow(out, len(s)-i+word)
 		n := copySingles(out[len(out):cap(out)], s[i:])
 		if n == len(s) {
@@ -113,7 +116,9 @@ func (r *SpaceRuns) Normalize(in stage.Text, buf *stage.Buffer, _ bool) stage.Te
 		if in.Align != nil {
 			buf.Align = append(buf.Align, in.Align[i:i+n]...)
 		}
-		if out, i = out[:len(out)+n], i+n; i == len(s) {
+		out = out[:len(out)+n]
+		i += n
+		if i == len(s) {
 			buf.Bytes = out
 			return buf.Text(in.Align != nil)
 		}

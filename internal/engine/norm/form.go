@@ -58,8 +58,10 @@ func (f *UnicodeForm) Normalize(in stage.Text, buf *stage.Buffer, _ bool) stage.
 // nextSuspect returns the first cluster from s[i] on that fails Unicode's quick check, or
 // an empty one. A cluster is a character and the Attached ones after it.
 func (f *UnicodeForm) nextSuspect(s string, i int) (start, end int) {
-	from, ahead := i, 0
-	for class := uint8(0); i < len(s); {
+	from := i
+	ahead := 0
+	class := uint8(0)
+	for i < len(s) {
 		n := skip(s[i:], f.Sieve)
 		if n > 0 {
 			class = 0
@@ -74,7 +76,8 @@ func (f *UnicodeForm) nextSuspect(s string, i int) (start, end int) {
 			if entry&normfmt.Unstable != 0 || uint8(entry) != 0 && uint8(entry) < class {
 				return clusterAround(table, s, from, i)
 			}
-			class, i = uint8(entry), i+size
+			class = uint8(entry)
+			i += size
 		}
 	}
 	return 0, 0
@@ -135,9 +138,11 @@ func (f *UnicodeForm) decompose(parts []part, s string) []part {
 			}
 		default:
 			rest := f.Parts[4*(entry>>normfmt.PartsShift):]
-			for p, uses := uint32(0), uint8(1); p&normfmt.LastPart == 0; rest, uses = rest[4:], 0 {
+			uses := uint8(1)
+			for p := uint32(0); p&normfmt.LastPart == 0; rest = rest[4:] {
 				p = binary.LittleEndian.Uint32(rest)
 				add(rune(p&^normfmt.LastPart), uses)
+				uses = 0
 			}
 		}
 	}

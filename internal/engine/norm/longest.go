@@ -23,7 +23,8 @@ func (m *LongestMatch) Normalize(in stage.Text, buf *stage.Buffer, _ bool) stage
 	buf.Bytes, buf.Align = buf.Bytes[:0], buf.Align[:0]
 	done := 0
 	flush := func(end int) {
-		if buf.Bytes = append(buf.Bytes, in.S[done:end]...); in.Align != nil {
+		buf.Bytes = append(buf.Bytes, in.S[done:end]...)
+		if in.Align != nil {
 			buf.Align = append(buf.Align, in.Align[done:end]...)
 		}
 	}
@@ -39,7 +40,8 @@ func (m *LongestMatch) Normalize(in stage.Text, buf *stage.Buffer, _ bool) stage
 			continue
 		}
 		flush(i)
-		if buf.Bytes = append(buf.Bytes, text...); in.Align != nil {
+		buf.Bytes = append(buf.Bytes, text...)
+		if in.Align != nil {
 			buf.Align = appendCopies(buf.Align, stage.Span{Start: in.Align[i].Start, End: in.Align[i+size-1].End}, len(text))
 		}
 		i += size
@@ -68,7 +70,8 @@ func (m *LongestMatch) match(s string) (text string, size int) {
 		if unit&normfmt.DartsLabel != uint32(s[i]) {
 			break
 		}
-		if node ^= uint32(s[i]) ^ normfmt.DartsOffset(unit); unit&normfmt.DartsHasLeaf != 0 {
+		node ^= uint32(s[i]) ^ normfmt.DartsOffset(unit)
+		if unit&normfmt.DartsHasLeaf != 0 {
 			value, size = m.unit(node)&normfmt.DartsValue, i+1
 		}
 	}

@@ -35,7 +35,8 @@ func (p *Precompiled) Normalize(in stage.Text, buf *stage.Buffer, continued bool
 		out, n = p.rewriteCluster(out, s, n)
 		s = s[n:]
 	}
-	if buf.Bytes = out; string(out) == in.S {
+	buf.Bytes = out
+	if string(out) == in.S {
 		return in
 	}
 	return buf.Text(false)
@@ -44,7 +45,8 @@ func (p *Precompiled) Normalize(in stage.Text, buf *stage.Buffer, continued bool
 // rewriteCluster goes on from where Map.rewrite stopped, at s[i], to the end of that
 // character's cluster, which it returns. s starts a cluster.
 func (p *Precompiled) rewriteCluster(out []byte, s string, i int) ([]byte, int) {
-	table, graphemes := &p.Map.Chars, &p.Graphemes
+	table := &p.Map.Chars
+	graphemes := &p.Graphemes
 	long := false
 	if joinedAt(graphemes, s, i) {
 		// The previous character is in the cluster too, so take back its output. It is not
@@ -85,7 +87,8 @@ func (p *Precompiled) wholeCluster(table *chars.Table, cluster string) uint32 {
 }
 
 func (p *Precompiled) aligned(in stage.Text, buf *stage.Buffer, continued bool) stage.Text {
-	table, graphemes := &p.Map.Chars, &p.Graphemes
+	table := &p.Map.Chars
+	graphemes := &p.Graphemes
 	out := buf.Bytes[:0]
 	a := ruleAligner{cursor: cursor{in: in, out: buf.Align[:0]}, started: continued && !buf.Silent}
 	lags := continued && len(buf.Unused) > 0
@@ -102,8 +105,10 @@ func (p *Precompiled) aligned(in stage.Text, buf *stage.Buffer, continued bool) 
 			if n := p.keptASCII(in.S[i:]) - 1; n > 0 {
 				a.flush()
 				if lags = a.at != i; !lags {
-					out, a.out = append(out, in.S[i:i+n]...), append(a.out, in.Align[i:i+n]...)
-					a.at, i = i+n, i+n
+					out = append(out, in.S[i:i+n]...)
+					a.out = append(a.out, in.Align[i:i+n]...)
+					i += n
+					a.at = i
 				}
 			}
 		}
@@ -119,7 +124,10 @@ func (p *Precompiled) aligned(in stage.Text, buf *stage.Buffer, continued bool) 
 		}
 	}
 	a.flush()
-	buf.Bytes, buf.Align, buf.Unused, buf.Silent = out, a.out, buf.Unused[:0], !a.started
+	buf.Bytes = out
+	buf.Align = a.out
+	buf.Unused = buf.Unused[:0]
+	buf.Silent = !a.started
 	for i := range a.in.S[a.at:] {
 		buf.Unused = append(buf.Unused, a.in.Align[a.at+i])
 	}
@@ -148,8 +156,10 @@ func (a *ruleAligner) replaced(count int, text []byte) {
 	for len(text) > 0 {
 		a.flush()
 		_, a.size = utf8.DecodeRune(text)
-		a.uses, a.started = min(count, 1), true
-		count, text = count-a.uses, text[a.size:]
+		a.uses = min(count, 1)
+		a.started = true
+		count -= a.uses
+		text = text[a.size:]
 	}
 	a.uses += count
 }

@@ -36,7 +36,8 @@ func copySingles(dst []byte, s string) int {
 	for len(s)-i >= vectorSize+lookahead && simd.AVX2() {
 		part := s[i:min(len(s), i+maxCall)]
 		n := copySinglesAVX2(&dst[i:len(s)][0], part)
-		if i += n; n < len(part)-lookahead {
+		i += n
+		if n < len(part)-lookahead {
 			return i
 		}
 	}

@@ -20,7 +20,10 @@ type Encoding struct {
 
 // Reset empties e and keeps its memory.
 func (e *Encoding) Reset() {
-	e.IDs, e.Spans, e.Blanks, e.Words = e.IDs[:0], e.Spans[:0], e.Blanks[:0], e.Words[:0]
+	e.IDs = e.IDs[:0]
+	e.Spans = e.Spans[:0]
+	e.Blanks = e.Blanks[:0]
+	e.Words = e.Words[:0]
 }
 
 // Blank counts the characters at a token's two ends that are white space or Ġ. A token

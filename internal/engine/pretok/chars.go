@@ -48,7 +48,8 @@ func (u *UnicodeScripts) Split(p *stage.Pieces, buf *stage.Buffer, _ bool) {
 			if last != 0 {
 				ends = append(ends, base+uint32(at))
 			}
-			starts, last = append(starts, base+uint32(at)), script
+			starts = append(starts, base+uint32(at))
+			last = script
 		}
 		if last != 0 {
 			ends = append(ends, p.Ends[i])

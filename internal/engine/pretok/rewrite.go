@@ -10,7 +10,8 @@ type rewriter struct {
 }
 
 func rewrite(p *stage.Pieces, buf *stage.Buffer) rewriter {
-	buf.Bytes, buf.Align, buf.Ends = buf.Bytes[:0], buf.Align[:0], append(buf.Ends[:0], 0)
+	buf.Bytes, buf.Align = buf.Bytes[:0], buf.Align[:0]
+	buf.Ends = append(buf.Ends[:0], 0)
 	return rewriter{p, buf}
 }
 
@@ -40,5 +41,6 @@ func (w rewriter) endPiece() { w.buf.Ends = append(w.buf.Ends, uint32(len(w.buf.
 func (w rewriter) finish() {
 	cuts := w.buf.Ends
 	w.p.Text = w.buf.Text(w.p.Align != nil)
-	w.p.Starts, w.p.Ends, w.p.Tiled = cuts[:len(cuts)-1], cuts[1:], true
+	w.p.Starts, w.p.Ends = cuts[:len(cuts)-1], cuts[1:]
+	w.p.Tiled = true
 }

@@ -109,7 +109,8 @@ type SplitStretches struct {
 func (s *SplitStretches) Split(p *stage.Pieces, buf *stage.Buffer, _ bool) {
 	c := collector{rule: s, starts: buf.Starts[:0], ends: buf.Ends[:0]}
 	for i, base := range p.Starts {
-		c.at, c.open = base, false
+		c.at = base
+		c.open = false
 		bounds := findMatches(s.Matcher, p.S[base:p.Ends[i]], buf)
 		for ; len(bounds) >= 2; bounds = bounds[2:] {
 			if start := base + bounds[0]; start > c.at {
@@ -146,5 +147,6 @@ func (c *collector) add(kind int, end uint32) {
 			c.starts, c.ends = append(c.starts, c.at), append(c.ends, end)
 		}
 	}
-	c.at, c.last = end, kind
+	c.at = end
+	c.last = kind
 }

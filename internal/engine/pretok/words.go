@@ -35,7 +35,8 @@ func (m *MarkedWords) Split(p *stage.Pieces, buf *stage.Buffer, first bool) {
 // space. It reuses the memory of cuts.
 func cutWords(p *stage.Pieces, buf *stage.Buffer, cuts []uint32) {
 	ends := slices.Grow(buf.Ends[:0], len(cuts))[:len(cuts)]
-	n, start := 0, cuts[0]
+	n := 0
+	start := cuts[0]
 	for _, end := range cuts[1:] {
 		cuts[n], ends[n] = start, end
 		if end-start > 1 {
@@ -54,9 +55,11 @@ func splitWords(p *stage.Pieces, buf *stage.Buffer) {
 		for at, r := range p.S[base:p.Ends[i]] {
 			switch space := normfmt.IsSpace(r); {
 			case space && inWord:
-				ends, inWord = append(ends, base+uint32(at)), false
+				ends = append(ends, base+uint32(at))
+				inWord = false
 			case !space && !inWord:
-				starts, inWord = append(starts, base+uint32(at)), true
+				starts = append(starts, base+uint32(at))
+				inWord = true
 			}
 		}
 		if inWord {

@@ -9,11 +9,19 @@ import (
 
 // classifyVectors classifies sixteen bytes at a time while they are ASCII, and returns how many.
 func classifyVectors(dst, text []byte, ascii *[HeadSize]byte) int {
-	// Safe because both are sixteen bytes without pointers.
+	// Safe because the eight rows lie within ascii, and neither type holds pointers.
 	rows := (*[8][16]int8)(unsafe.Pointer(ascii))
 	row := func(i int) archsimd.Int8x16 { return archsimd.LoadInt8x16Array(&rows[i]) }
-	r0, r1, r2, r3, r4, r5, r6, r7 := row(0), row(1), row(2), row(3), row(4), row(5), row(6), row(7)
-	step, i := archsimd.BroadcastInt8x16(16), 0
+	r0 := row(0)
+	r1 := row(1)
+	r2 := row(2)
+	r3 := row(3)
+	r4 := row(4)
+	r5 := row(5)
+	r6 := row(6)
+	r7 := row(7)
+	step := archsimd.BroadcastInt8x16(16)
+	i := 0
 	for ; len(text)-i >= 16; i += 16 {
 		chars := archsimd.LoadUint8x16(text[i:])
 		if halves := chars.ReshapeToUint64s(); (halves.GetElem(0)|halves.GetElem(1))&highBits != 0 {

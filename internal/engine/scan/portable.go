@@ -63,6 +63,7 @@ func classifyASCII(dst, text []byte, ascii *[HeadSize]byte) int {
 	return i
 }
 
+// lookUp4 is one assignment because with several, classifyWords spills another register.
 func lookUp4(d, s []byte, ascii *[HeadSize]byte) {
 	d[0], d[1], d[2], d[3] = ascii[s[0]], ascii[s[1]], ascii[s[2]], ascii[s[3]]
 }

@@ -25,9 +25,11 @@ func tier() uint32 {
 }
 
 func detect() uint32 {
-	x, t := &cpu.X86, uint32(scalar)
+	x := &cpu.X86
+	t := uint32(scalar)
 	if x.HasAVX2 && x.HasBMI1 && x.HasBMI2 && x.HasPOPCNT && hasLZCNT() {
-		if t = avx2; x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX512VBMI && x.HasAVX512VBMI2 {
+		t = avx2
+		if x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX512VBMI && x.HasAVX512VBMI2 {
 			t = avx512
 		}
 	}

@@ -62,7 +62,8 @@ func (b *Buffer) Inner(n int) []Buffer {
 
 // Forget drops what the steps keep from one stretch of a segment for the next.
 func (b *Buffer) Forget() {
-	b.Unused, b.Silent = b.Unused[:0], false
+	b.Unused = b.Unused[:0]
+	b.Silent = false
 	for i := range b.inner {
 		b.inner[i].Forget()
 	}
@@ -126,9 +127,14 @@ type Matcher interface {
 func AppendMoved(dst, offsets []uint32, by uint32) []uint32 {
 	dst = slices.Grow(dst, len(offsets))
 	room := dst[len(dst):cap(dst)]
-	for ; len(offsets) >= 4; offsets, room, dst = offsets[4:], room[4:], dst[:len(dst)+4] {
+	for len(offsets) >= 4 {
 		from, to := (*[4]uint32)(offsets), (*[4]uint32)(room)
-		to[0], to[1], to[2], to[3] = from[0]+by, from[1]+by, from[2]+by, from[3]+by
+		to[0] = from[0] + by
+		to[1] = from[1] + by
+		to[2] = from[2] + by
+		to[3] = from[3] + by
+		offsets, room = offsets[4:], room[4:]
+		dst = dst[:len(dst)+4]
 	}
 	for _, offset := range offsets {
 		dst = append(dst, offset+by)

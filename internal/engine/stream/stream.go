@@ -49,7 +49,8 @@ func (c *Cutter) Next(buf []byte) (block []byte, last bool, err error) {
 	c.carry = c.carry[:0]
 	for c.err == nil {
 		seen := len(buf)
-		if buf = c.read(buf); c.ended {
+		buf = c.read(buf)
+		if c.ended {
 			return buf, true, nil
 		}
 		if cut := c.Cut(String(buf), seen); cut > 0 {

@@ -18,11 +18,15 @@ const rebase = 100_000
 func (m *Unigram) searchNarrow(text string, l *lattice) []step {
 	l.best = slices.Grow(l.best[:0], len(text)+1)[:len(text)+1]
 	clear(l.best)
-	best, nodes, reach := l.best, trie.Nodes(m.Trie), 0
+	best := l.best
+	nodes := trie.Nodes(m.Trie)
+	reach := 0
 	sum := func(at int) float32 { return math.Float32frombits(uint32(best[at].score)) }
 	offer := func(end int, score float32, id uint32, length int) {
-		if reach = max(reach, end); best[end].token == 0 || score > sum(end) {
-			best[end].score, best[end].token = uint64(math.Float32bits(score)), uint64(length)<<32|uint64(id)
+		reach = max(reach, end)
+		if best[end].token == 0 || score > sum(end) {
+			best[end].score = uint64(math.Float32bits(score))
+			best[end].token = uint64(length)<<32 | uint64(id)
 		}
 	}
 	for start := 0; start < len(text); {
@@ -34,7 +38,8 @@ func (m *Unigram) searchNarrow(text string, l *lattice) []step {
 			sofar = 0
 		}
 		_, width := utf8.DecodeRuneInString(text[start:])
-		covered, node := false, nodes.Root()
+		covered := false
+		node := nodes.Root()
 		for end := start + 1; end <= len(text); end++ {
 			var ok bool
 			if node, ok = nodes.Next(node, text[end-1]); !ok {

@@ -90,10 +90,14 @@ func (m *Unigram) segment(ids []uint32, spans *[]stage.Span, word string, l *lat
 	}
 	first := len(ids)
 	for end := len(word); end > 0; {
-		id, start, from := best[end].id(), end-best[end].length(), len(ids)
-		if fragile = fragile || !best[end].isClear(); id == m.Unknown {
+		id := best[end].id()
+		start := end - best[end].length()
+		from := len(ids)
+		fragile = fragile || !best[end].isClear()
+		if id == m.Unknown {
 			for start > 0 && best[start].id() == m.Unknown {
-				fragile, start = fragile || !best[start].isClear(), start-best[start].length()
+				fragile = fragile || !best[start].isClear()
+				start -= best[start].length()
 			}
 			ids = m.appendUnknown(ids, word[start:end])
 		} else {
@@ -118,7 +122,8 @@ func (m *Unigram) search(word string, l *lattice) []step {
 	best := l.best
 	never := math.Float64bits(math.Inf(-1))
 	best[0].score, best[0].second = 0, never
-	nodes, scores := trie.Nodes(m.Trie), m.Scores
+	nodes := trie.Nodes(m.Trie)
+	scores := m.Scores
 	root := nodes.Root()
 	reach := 0 // no path goes further, and the steps beyond are stale
 	for start := 0; start < len(word); {
@@ -127,7 +132,8 @@ func (m *Unigram) search(word string, l *lattice) []step {
 			if start == reach {
 				if end, score := m.unknownRun(word, start, best[start].score); end > start {
 					best[end] = step{score: score, second: never, token: uint64(end-start)<<32 | uint64(m.Unknown)}
-					start, reach = end, end
+					start = end
+					reach = end
 					continue
 				}
 			}
@@ -137,7 +143,9 @@ func (m *Unigram) search(word string, l *lattice) []step {
 			reach++
 			best[reach].score, best[reach].second = never, never
 		}
-		sofar, covered, node := math.Float64frombits(best[start].score), false, root
+		sofar := math.Float64frombits(best[start].score)
+		covered := false
+		node := root
 		for end := start + 1; end <= len(word); end++ {
 			var ok bool
 			if node, ok = nodes.Next(node, word[end-1]); !ok {
@@ -164,7 +172,8 @@ func (m *Unigram) search(word string, l *lattice) []step {
 // unknownRun passes over three-byte characters that begin no token, as Chinese is for a
 // model of English. It returns where they end, and the path's score there.
 func (m *Unigram) unknownRun(word string, at int, scoreBits uint64) (int, uint64) {
-	nodes, score := trie.Nodes(m.Trie), math.Float64frombits(scoreBits)
+	nodes := trie.Nodes(m.Trie)
+	score := math.Float64frombits(scoreBits)
 	for ; at+2 < len(word) && word[at]-0xE1 < 0xED-0xE1 && word[at+1]&0xC0 == 0x80 && word[at+2]&0xC0 == 0x80; at += 3 {
 		node, ok := nodes.Next(nodes.Root(), word[at])
 		for i := 1; i < 3 && ok; i++ {
@@ -180,15 +189,21 @@ func (m *Unigram) unknownRun(word string, at int, scoreBits uint64) (int, uint64
 
 // offer keeps the better of two paths, without a branch: which one wins is hard to guess.
 func (s *step) offer(score float64, id uint32, length int) {
-	best, second, token := s.score, s.second, s.token
-	bits, offered := math.Float64bits(score), uint64(length)<<32|uint64(id)
+	best := s.score
+	second := s.second
+	token := s.token
+	bits := math.Float64bits(score)
+	offered := uint64(length)<<32 | uint64(id)
 	if score > math.Float64frombits(second) {
 		second = bits
 	}
 	if score > math.Float64frombits(best) {
-		best, second, token = bits, best, offered
+		second = best
+		best, token = bits, offered
 	}
-	s.score, s.second, s.token = best, second, token
+	s.score = best
+	s.second = second
+	s.token = token
 }
 
 // appendUnknown appends, last first, the ids of a fused run of unknown text.
@@ -200,7 +215,8 @@ func (m *Unigram) appendUnknown(ids []uint32, run string) []uint32 {
 	if m.Unknown == format.NoID {
 		return ids
 	}
-	fallback, first := m.Fallback, len(ids)
+	fallback := m.Fallback
+	first := len(ids)
 	if fallback == nil {
 		return append(ids, m.Unknown)
 	}

@@ -41,18 +41,22 @@ func NewQuery(text string) Query { return Query{Text: text, Key: format.KeyOf(te
 // the processor's caches, so it takes every query one load at a time, and they overlap.
 // About half are tokens, so no loop branches on that.
 func (v *Vocabulary) Find(queries []Query) {
-	t, le := &v.Words, binary.LittleEndian
+	t := &v.Words
+	le := binary.LittleEndian
 	if len(t.Entries) == 0 {
 		for i := range queries {
 			queries[i].Entry = Absent
 		}
 		return
 	}
-	buckets, entries := t.Hash.Buckets, t.Entries
+	buckets := t.Hash.Buckets
+	entries := t.Entries
 	for i := range queries {
 		q := &queries[i]
-		if q.hash = q.Key.Hash(t.Hash.Seed); len(q.Text) > format.ShortBytes {
-			q.hash, q.Key = format.Hash(q.Text[:min(len(q.Text), t.Longest+1)], t.Hash.Seed), format.KeyOf(q.Text)
+		q.hash = q.Key.Hash(t.Hash.Seed)
+		if len(q.Text) > format.ShortBytes {
+			q.hash = format.Hash(q.Text[:min(len(q.Text), t.Longest+1)], t.Hash.Seed)
+			q.Key = format.KeyOf(q.Text)
 		}
 		q.Entry = le.Uint32(buckets[4*(q.hash>>(t.Hash.Shift&63)):])
 	}
@@ -65,7 +69,8 @@ func (v *Vocabulary) Find(queries []Query) {
 	}
 	for i := range queries {
 		q := &queries[i]
-		entry, n := uint32(q.slot.Hi>>32), len(q.Text)
+		entry := uint32(q.slot.Hi >> 32)
+		n := len(q.Text)
 		differs := q.slot.Lo ^ q.Key.Lo | (q.slot.Hi^q.Key.Hi)<<32 | uint64(entry>>format.WordLengthShift^uint32(min(n, format.WordMaxLength)))
 		same := uint32(mask(differs == 0) & mask(n > 0))
 		if same&uint32(mask(n > format.WordInlineBytes)) != 0 && v.Text.At(entry&format.NoID) != q.Text && !v.isAlias(q.Text, entry&format.NoID) {

@@ -93,7 +93,8 @@ func (v *Vocabulary) ID(token string) (uint32, bool) {
 	}
 	stored, ok := v.Spelling.Store(token)
 	query := [1]Query{NewQuery(stored)}
-	if v.Find(query[:]); !ok || query[0].Entry == Absent {
+	v.Find(query[:])
+	if !ok || query[0].Entry == Absent {
 		return 0, false
 	}
 	return query[0].Entry & format.NoID, true

@@ -43,7 +43,8 @@ func (m *WordPiece) Letters() stage.Letters {
 // split appends word's ids, and their spans unless spans is nil.
 func (m *WordPiece) split(ids []uint32, spans *[]stage.Span, word string) []uint32 {
 	nodes := trie.Nodes(m.Trie)
-	first, pos := len(ids), 0
+	first := len(ids)
+	pos := 0
 	if len(word) <= m.MaxChars || utf8.RuneCountInString(word) <= m.MaxChars {
 		for node := nodes.Root(); pos < len(word); node = trie.Node(m.Continuation) {
 			id, n := nodes.Longest(node, word[pos:])

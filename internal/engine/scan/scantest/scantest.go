@@ -25,7 +25,8 @@ func Run(t *testing.T, c *scan.Classifier) {
 	k.everyPlace()
 	k.mixtures()
 
-	buf, text := c.Classify(nil, samples), samples
+	buf := c.Classify(nil, samples)
+	text := samples
 	require.Zero(t, testing.AllocsPerRun(10, func() { buf = c.Classify(buf, text) }))
 }
 
