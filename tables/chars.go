@@ -17,7 +17,8 @@ func shareBlocks[Block comparable, T any](values []T, size int, key func([]T) Bl
 	for block := range slices.Chunk(values, size) {
 		n, ok := known[key(block)]
 		if !ok {
-			n, blocks = uint16(len(known)), append(blocks, block...)
+			n = uint16(len(known))
+			blocks = append(blocks, block...)
 			known[key(block)] = n
 		}
 		index = append(index, n)

@@ -15,9 +15,12 @@ type Merge struct{ Left, Right, Result uint32 }
 // PairTable stores merges, which are in order of rank and whose ids are below ids. It
 // returns each one's stored rank. packed saves bytes at some cost in speed.
 func PairTable(merges []Merge, ids int, packed bool) (bpe.PairTable, []uint32) {
-	ranks, results, ordered := make([]uint32, len(merges)), make([]uint32, len(merges)), true
+	ranks := make([]uint32, len(merges))
+	results := make([]uint32, len(merges))
+	ordered := true
 	for i, m := range merges {
-		ranks[i], results[i] = uint32(i), m.Result
+		ranks[i] = uint32(i)
+		results[i] = m.Result
 		ordered = ordered && (i == 0 || m.Result > merges[i-1].Result)
 	}
 	width := max(bits.Len(uint(max(ids, len(merges)))), 1)

@@ -28,7 +28,8 @@ func perfectHash(n int, hash func(key int, seed uint64) uint64) (vocab.PerfectHa
 
 // findPilots places the fullest buckets first, while most slots are free.
 func findPilots(hashes []uint64, ph vocab.PerfectHash) (buckets []uint32, slots []int, ok bool) {
-	buckets, slots = make([]uint32, 1<<(64-ph.Shift)), make([]int, len(hashes))
+	buckets = make([]uint32, 1<<(64-ph.Shift))
+	slots = make([]int, len(hashes))
 	members := make([][]int, len(buckets))
 	for key, h := range hashes {
 		members[h>>ph.Shift] = append(members[h>>ph.Shift], key)

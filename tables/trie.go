@@ -47,17 +47,21 @@ type branch struct {
 func (t *trieBuilder) place(br branch, stack []branch) []branch {
 	id := uint32(format.NoID)
 	if len(br.words) > 0 && len(br.words[0].Text) == br.depth {
-		id, br.words = br.words[0].Entry, br.words[1:]
+		id = br.words[0].Entry
+		br.words = br.words[1:]
 	}
 	first := len(stack)
 	for words := br.words; len(words) > 0; {
-		label, n := words[0].Text[br.depth], 1
+		label := words[0].Text[br.depth]
+		n := 1
 		for n < len(words) && words[n].Text[br.depth] == label {
 			n++
 		}
-		stack, words = append(stack, branch{int(label), br.depth + 1, words[:n]}), words[n:]
+		stack = append(stack, branch{int(label), br.depth + 1, words[:n]})
+		words = words[n:]
 	}
-	children, base := stack[first:], 0
+	children := stack[first:]
+	base := 0
 	if len(children) > 0 {
 		base = t.findBase(children)
 	}
@@ -88,6 +92,7 @@ func (t *trieBuilder) findBase(children []branch) int {
 // reserve makes room for any byte after base.
 func (t *trieBuilder) reserve(base int) {
 	for len(t.nodes) < base+256 {
-		t.nodes, t.baseTaken = append(t.nodes, freeNode), append(t.baseTaken, false)
+		t.nodes = append(t.nodes, freeNode)
+		t.baseTaken = append(t.baseTaken, false)
 	}
 }

@@ -80,7 +80,8 @@ func (j *job) findAlphabet(prefix, suffix string) (letters []uint32, texts []str
 	for place, affixes := range [...][2]string{{}, prefixed: {prefix, ""}, suffixed: {"", suffix}, {prefix, suffix}} {
 		for letter := place; letter < len(seen); letter += 1 << placeBits {
 			if seen[letter] {
-				letters, texts = append(letters, uint32(letter)), append(texts, affixes[0]+string(rune(letter>>placeBits))+affixes[1])
+				letters = append(letters, uint32(letter))
+				texts = append(texts, affixes[0]+string(rune(letter>>placeBits))+affixes[1])
 			}
 		}
 	}

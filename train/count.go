@@ -89,12 +89,15 @@ func (j *job) count(read func(*counting) error) (err error) {
 	default:
 		j.warnf("this pipeline does not split at spaces, so tokens will span words and memory will grow with the text; -split-spaces avoids both")
 	}
-	j.counts, j.spelling, j.MaxWords = new(words.Counts), c.model.Vocabulary.Spelling, cmp.Or(j.MaxWords, DefaultMaxWords)
+	j.counts = new(words.Counts)
+	j.spelling = c.model.Vocabulary.Spelling
+	j.MaxWords = cmp.Or(j.MaxWords, DefaultMaxWords)
 	for range runtime.GOMAXPROCS(0) {
 		c.counters = append(c.counters, j.counts.NewCounter())
 	}
 	err = read(c)
-	if c.endRound(); c.fault != nil || err != nil {
+	c.endRound()
+	if c.fault != nil || err != nil {
 		return cmp.Or(c.fault, err)
 	}
 	if c.dropped > 0 {
@@ -109,7 +112,8 @@ func (j *job) count(read func(*counting) error) (err error) {
 
 func (c *counting) send(t task, size int) error {
 	if c.work == nil {
-		c.work, c.due = make(chan task, len(c.counters)), c.sent+min(6*int64(c.MaxWords), 1<<30)
+		c.work = make(chan task, len(c.counters))
+		c.due = c.sent + min(6*int64(c.MaxWords), 1<<30)
 		for _, counter := range c.counters {
 			c.workers.Go(func() { c.run(counter, c.work) })
 		}
@@ -131,7 +135,9 @@ func (c *counting) endRound() {
 	close(c.work)
 	c.workers.Wait()
 	dropped, count := c.counts.Limit(c.MaxWords, 64*int64(c.MaxWords))
-	c.work, c.dropped, c.common = nil, c.dropped+dropped, max(c.common, count)
+	c.work = nil
+	c.dropped += dropped
+	c.common = max(c.common, count)
 }
 
 func (c *counting) run(counter *words.Counter, work <-chan task) {
@@ -186,11 +192,14 @@ func (c *counting) files(o *corpus.Opener, files []string, l corpus.Layout) erro
 func (c *counting) texts(texts iter.Seq2[string, error]) error {
 	const taskBytes = 256 << 10
 	var parts []corpus.Part
-	size, number := 0, 0
+	size := 0
+	number := 0
 	for text, err := range texts {
-		if number++; err != nil {
+		number++
+		if err != nil {
 			return err
-		} else if !utf8.ValidString(text) {
+		}
+		if !utf8.ValidString(text) {
 			return fmt.Errorf("text %d is not UTF-8", number)
 		}
 		for first := true; first || text != ""; first = false {
@@ -198,12 +207,15 @@ func (c *counting) texts(texts iter.Seq2[string, error]) error {
 			if end > taskBytes {
 				end = c.model.NextBoundary(text, taskBytes)
 			}
-			parts, size, text = append(parts, corpus.Part{Text: text[:end], First: first}), size+end+1, text[end:]
+			parts = append(parts, corpus.Part{Text: text[:end], First: first})
+			size += end + 1
+			text = text[end:]
 			if size >= taskBytes {
 				if err := cmp.Or(c.send(task{parts: parts}, size), c.show(0, 0)); err != nil {
 					return err
 				}
-				parts, size = nil, 0
+				parts = nil
+				size = 0
 			}
 		}
 	}

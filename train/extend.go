@@ -36,7 +36,8 @@ func (j *job) prepareExtension() (learn func() error, err error) {
 		l := words.Lay(j.encoded(base.Model, v))
 		j.forget()
 		err := j.merge(l, v, j.Extend)
-		if j.Model.Vocab = v.tokens; err == nil && len(v.tokens)-old < j.Extend {
+		j.Model.Vocab = v.tokens
+		if err == nil && len(v.tokens)-old < j.Extend {
 			j.warnf("the corpus fills only %d of the %d tokens of -extend", len(v.tokens)-old, j.Extend)
 		}
 		return err

@@ -24,7 +24,8 @@ func (j *job) prepareNew() (learn func() error, err error) {
 		if err := trainer(v); err != nil {
 			return err
 		}
-		if j.Model.Vocab = v.tokens; len(v.tokens) < j.Vocab {
+		j.Model.Vocab = v.tokens
+		if len(v.tokens) < j.Vocab {
 			j.warnf("the corpus fills only %d of the %d tokens of -vocab", len(v.tokens), j.Vocab)
 		}
 		return nil
@@ -58,7 +59,8 @@ func (j *job) merge(l *words.Layout, v *vocabulary, tokens int) error {
 	for _, t := range v.tokens {
 		texts[t.ID] = t.Text
 	}
-	m, first := bpe.NewMerger(l, tokens, int64(j.MinFrequency)), len(texts)
+	m := bpe.NewMerger(l, tokens, int64(j.MinFrequency))
+	first := len(texts)
 	for made := 0; made < tokens; made = len(texts) - first {
 		if err := j.progress(int64(made), int64(tokens), func() string { return fmt.Sprintf("merging: %d of %d", made, tokens) }); err != nil {
 			return err
@@ -84,7 +86,8 @@ func (j *job) merge(l *words.Layout, v *vocabulary, tokens int) error {
 
 func (j *job) unigram(v *vocabulary) error {
 	letters, texts := j.findAlphabet("", "")
-	symbols, reserved := make([]uint32, len(letters)), len(v.tokens)
+	symbols := make([]uint32, len(letters))
+	reserved := len(v.tokens)
 	for i, text := range texts {
 		if _, ok := v.ids[text]; ok {
 			reserved--

@@ -36,7 +36,8 @@ func (p *Program) lives() []life {
 		if l.uses == 0 {
 			l.first = time
 		}
-		l.last, l.uses = time, l.uses+weight
+		l.last = time
+		l.uses += weight
 	}
 	labels := map[int]int{}
 	for i, in := range p.Code {
@@ -96,7 +97,8 @@ func (p *Program) fuse() {
 	lives := p.lives()
 	code := p.Code[:1:1]
 	for i := 1; i < len(p.Code); i++ {
-		in, previous := p.Code[i], &code[len(code)-1]
+		in := p.Code[i]
+		previous := &code[len(code)-1]
 		passed := in.A != None && in.A == previous.Dst && lives[in.A].first == 2*i-1 && lives[in.A].last == 2*i
 		switch {
 		case passed && in.Op == Copy:

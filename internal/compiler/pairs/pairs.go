@@ -46,7 +46,8 @@ func (m *Map[V]) Put(key Key) *V {
 	}
 	s := m.find(key)
 	if s.key == 0 {
-		s.key, m.used = key+1, m.used+1
+		s.key = key + 1
+		m.used++
 	}
 	return &s.value
 }

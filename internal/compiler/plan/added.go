@@ -47,7 +47,8 @@ func normalizeAdded(t *spec.Tokenizer, chain *normalizer.Chain, f fold, isContro
 			return nil, fmt.Errorf("%s: the normalizer leaves nothing of %q; set \"normalized\" to false", a.Path, a.Content)
 		}
 		tokens[i].pattern = strings.Clone(text.S)
-		if tokens[i].name = tokens[i].pattern; !f.inPreTokenizer {
+		tokens[i].name = tokens[i].pattern
+		if !f.inPreTokenizer {
 			tokens[i].name = f.spelling.Restore(tokens[i].pattern)
 		}
 	}
@@ -67,14 +68,17 @@ func addFinder(tokens []addedToken, normalized bool, v *vocab.Vocabulary) added.
 			continue
 		}
 		seen[a.pattern] = true
-		words, entries = append(words, tables.Word{Text: a.pattern, Entry: uint32(len(entries))}), append(entries, a.ID|a.flags()|a.plain(v))
-		flags, finder.AnyOrdinary = flags|a.flags(), finder.AnyOrdinary || !a.Special
+		words = append(words, tables.Word{Text: a.pattern, Entry: uint32(len(entries))})
+		entries = append(entries, a.ID|a.flags()|a.plain(v))
+		flags |= a.flags()
+		finder.AnyOrdinary = finder.AnyOrdinary || !a.Special
 	}
 	if len(words) == 0 {
 		return finder
 	}
 	finder.Trie, _ = tables.Trie(words, "")
-	finder.Entries, finder.Starts = tables.Numbers(entries), format.NewTable(startGroups(words))
+	finder.Entries = tables.Numbers(entries)
+	finder.Starts = format.NewTable(startGroups(words))
 	if first := words[0].Text[0]; !slices.ContainsFunc(words, func(w tables.Word) bool { return w.Text[0] != first }) {
 		finder.First = words[0].Text[:1]
 	}
@@ -104,7 +108,8 @@ func (a addedToken) flags() uint32 {
 // plain returns added.Plain if the word table leads from the token's text to its id.
 func (a addedToken) plain(v *vocab.Vocabulary) uint32 {
 	query := []vocab.Query{vocab.NewQuery(a.pattern)}
-	if v.Find(query); query[0].Entry&(format.WordDirect|format.NoID) != format.WordDirect|a.ID || a.control || a.LStrip || a.RStrip {
+	v.Find(query)
+	if query[0].Entry&(format.WordDirect|format.NoID) != format.WordDirect|a.ID || a.control || a.LStrip || a.RStrip {
 		return 0
 	}
 	return added.Plain
@@ -112,7 +117,8 @@ func (a addedToken) plain(v *vocab.Vocabulary) uint32 {
 
 // startGroups builds AddedTokens.Starts, with a group for each first byte while they last.
 func startGroups(words []tables.Word) []byte {
-	starts, groups := make([]byte, 64), map[byte]int{}
+	starts := make([]byte, 64)
+	groups := map[byte]int{}
 	for _, w := range words {
 		first := w.Text[0]
 		if _, ok := groups[first]; !ok {

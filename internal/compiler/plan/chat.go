@@ -19,7 +19,8 @@ import (
 // keyword with its text, then the default template and any for tools. It also returns the texts
 // that they spell out.
 func packChat(u *unit.Unit, t *spec.Tokenizer) (format.Table, []string, error) {
-	s, root := &t.Settings, jinja.Node{Op: jinja.Block, Kids: []jinja.Node{{Op: jinja.Block}}}
+	s := &t.Settings
+	root := jinja.Node{Op: jinja.Block, Kids: []jinja.Node{{Op: jinja.Block}}}
 	for _, name := range slices.Sorted(maps.Keys(s.Tokens)) {
 		root.Kids[0].Kids = append(root.Kids[0].Kids, jinja.Node{Op: jinja.Keyword, Text: name, Kids: []jinja.Node{{Op: jinja.StringConst, Text: s.Tokens[name]}}})
 	}
@@ -34,9 +35,11 @@ func packChat(u *unit.Unit, t *spec.Tokenizer) (format.Table, []string, error) {
 			if !s.NoChat {
 				u.Warnings = append(u.Warnings, fmt.Sprintf("%s: %v; Chat is left out", template.Origin, err))
 			}
-			literals, failed = append(literals, template.Text), true
+			literals = append(literals, template.Text)
+			failed = true
 		default:
-			literals, root.Kids = append(literals, parse.Literals(&tree)...), append(root.Kids, tree)
+			literals = append(literals, parse.Literals(&tree)...)
+			root.Kids = append(root.Kids, tree)
 		}
 	}
 	if failed || len(s.Templates) == 0 || s.NoChat {

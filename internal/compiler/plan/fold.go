@@ -26,11 +26,13 @@ func chooseFold(u *unit.Unit, t *spec.Tokenizer) fold {
 	last := len(t.PreTokenizers) - 1
 	switch {
 	case endsInByteLevel(t) && model.CanFoldBytes(&t.Model):
-		f.spelling.Bytes, f.inPreTokenizer = true, true
+		f.spelling.Bytes = true
+		f.inPreTokenizer = true
 		u.Note("shortcut", "tokens are stored as raw bytes, so text is not mapped to the byte alphabet")
 		return f
 	case last >= 0 && t.PreTokenizers[last].Type == "Metaspace" && model.CanFoldMarker(&t.Model, t.PreTokenizers[last].Char):
-		f.spelling.Marker, f.inPreTokenizer = string(t.PreTokenizers[last].Char), true
+		f.spelling.Marker = string(t.PreTokenizers[last].Char)
+		f.inPreTokenizer = true
 	case !f.foldNormalizers(t):
 		return f
 	}
@@ -64,9 +66,11 @@ func (f *fold) foldNormalizers(t *spec.Tokenizer) bool {
 	if slices.ContainsFunc(t.PreTokenizers, func(p spec.PreTokenizer) bool { return !splitsOnlyAtSpace(p) }) {
 		return false
 	}
-	f.spelling.Marker, f.preTokenizers = replace.Content, nil
+	f.spelling.Marker = replace.Content
+	f.preTokenizers = nil
 	f.normalizers = slices.Clone(t.Normalizers)
-	f.normalizers[last].Pattern.Text, f.normalizers[last].Content = replace.Content, " "
+	f.normalizers[last].Pattern.Text = replace.Content
+	f.normalizers[last].Content = " "
 	if last > 0 && f.normalizers[last-1].Type == "Prepend" {
 		prepend := &f.normalizers[last-1]
 		prepend.Content = strings.ReplaceAll(prepend.Content, replace.Content, " ")

@@ -26,11 +26,15 @@ func addVocabulary(t *spec.Tokenizer, added []addedToken, spelling vocab.Spellin
 	if n := len(added); n > 0 {
 		size = max(size, int(added[n-1].ID)+1)
 	}
-	names, text, others := make([]*string, size), make([]string, size), map[string]uint32{}
+	names := make([]*string, size)
+	text := make([]string, size)
+	others := map[string]uint32{}
 	asIs := make([]bool, size)
 	name := func(id uint32, name *string) {
 		stored, ok := spelling.Store(*name)
-		names[id], text[id], asIs[id] = name, stored, !ok || *name == ""
+		names[id] = name
+		text[id] = stored
+		asIs[id] = !ok || *name == ""
 	}
 	for i := range t.Model.Vocab {
 		token := &t.Model.Vocab[i]
@@ -52,7 +56,8 @@ func addVocabulary(t *spec.Tokenizer, added []addedToken, spelling vocab.Spellin
 		if own == nil {
 			name(a.ID, &a.name)
 		} else if *own != a.name {
-			renamed, renamedIDs = append(renamed, a.name), append(renamedIDs, a.ID)
+			renamed = append(renamed, a.name)
+			renamedIDs = append(renamedIDs, a.ID)
 		}
 	}
 	for id, set := range asIs {
@@ -65,14 +70,17 @@ func addVocabulary(t *spec.Tokenizer, added []addedToken, spelling vocab.Spellin
 		Words: words(), Aliased: t.Model.Aliased(),
 	}
 	if len(renamed) > 0 {
-		v.Renamed, v.RenamedIDs = tables.Strings(renamed), tables.Numbers(renamedIDs)
+		v.Renamed = tables.Strings(renamed)
+		v.RenamedIDs = tables.Numbers(renamedIDs)
 	}
 	if len(others) > 0 {
-		sorted, ids := slices.Sorted(maps.Keys(others)), make([]uint32, len(others))
+		sorted := slices.Sorted(maps.Keys(others))
+		ids := make([]uint32, len(others))
 		for i, name := range sorted {
 			ids[i] = others[name]
 		}
-		v.Others, v.OtherIDs = tables.Strings(sorted), tables.Numbers(ids)
+		v.Others = tables.Strings(sorted)
+		v.OtherIDs = tables.Numbers(ids)
 	}
 	return v
 }
@@ -94,7 +102,8 @@ func decoderTokens(t *spec.Tokenizer, v *vocab.Vocabulary) []decoder.Token {
 
 // spelledSpecials counts the special tokens that their own spelling yields as plain text.
 func spelledSpecials(u *unit.Unit, t *spec.Tokenizer, m *engine.Model) int {
-	tokenizer, n := &tok.Tokenizer{Impl: m}, 0
+	tokenizer := &tok.Tokenizer{Impl: m}
+	n := 0
 	for _, a := range t.Added {
 		// Outside Unigram, the unknown token comes from its spelling only as any unknown text does.
 		unknown := t.Model.HasUnk && a.ID == t.Model.UnkID && t.Model.Type != "Unigram"

@@ -11,7 +11,8 @@ import (
 // their least members.
 func partition(sets []ucd.Set, work *budget) ([]ucd.Set, error) {
 	// No text holds a surrogate, so they go with U+FFFD, as all bad input does.
-	const firstSurrogate, afterSurrogates, replacement = 0xD800, 0xE000, 0xFFFD
+	const firstSurrogate, afterSurrogates = 0xD800, 0xE000
+	const replacement = 0xFFFD
 	bounds := slices.Concat(slices.Concat(sets...), anyChar(), ucd.Set{firstSurrogate, afterSurrogates})
 	slices.Sort(bounds)
 	bounds = slices.Compact(bounds)

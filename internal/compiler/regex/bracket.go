@@ -90,7 +90,8 @@ func (p *parser) rangeFollows() bool {
 }
 
 func (p *parser) memberChar() rune {
-	if start := p.pos; p.eat(`\`) {
+	start := p.pos
+	if p.eat(`\`) {
 		return p.escapedChar(start)
 	}
 	return p.next()

@@ -77,7 +77,8 @@ func (b *builder) matches(pc int) bool {
 		return b.holds[pc]
 	}
 	b.work.spend(1)
-	in, ok := &b.insts[pc], true
+	in := &b.insts[pc]
+	ok := true
 	switch in.op {
 	case instChar:
 		_, ok = slices.BinarySearch(b.after.live, pc)
@@ -86,7 +87,8 @@ func (b *builder) matches(pc int) bool {
 	case instAhead, instBehind:
 		ok = b.passes(in) && b.matches(in.next)
 	}
-	b.known[pc], b.holds[pc] = b.epoch, ok
+	b.known[pc] = b.epoch
+	b.holds[pc] = ok
 	return ok
 }
 
@@ -201,12 +203,14 @@ func (b *builder) forward(d *draft) error {
 		return id
 	}
 	for _, f := range b.futures {
-		before, threads := b.contextOf(f), []int{b.start}
+		before := b.contextOf(f)
+		threads := []int{b.start}
 		d.starts = append(d.starts, idOf(state{before, true, threads}))
 		d.retries = append(d.retries, idOf(state{before, f.atom == none, threads}))
 	}
 	for id := 0; id < len(states); id++ { //nolint:intrange // the list grows
-		s, row := states[id], make([]Edge, len(b.futures))
+		s := states[id]
+		row := make([]Edge, len(b.futures))
 		b.origin = s.origin
 		for f, after := range b.futures {
 			b.moveTo(s.before, after)

@@ -112,12 +112,14 @@ func (p *parser) foldLiterals(n *node) *node {
 	case opConcat:
 		out := concat()
 		for run := flatten(nil, n); len(run) > 0; {
-			sub, taken := run[0], 1
+			sub := run[0]
+			taken := 1
 			if sub.op == opFolded {
 				sub, taken = foldings().prefix(run)
 				p.requireAdjacent(run[:taken])
 			}
-			out.subs, run = append(out.subs, p.foldLiterals(sub)), run[taken:]
+			out.subs = append(out.subs, p.foldLiterals(sub))
+			run = run[taken:]
 		}
 		return out
 	}

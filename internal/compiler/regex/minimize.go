@@ -24,7 +24,8 @@ func statesWhere(next [][]Edge, rule func(e Edge, in []bool) bool) []bool {
 		changed = false
 		for s, row := range slices.Backward(next) {
 			if !in[s] && slices.ContainsFunc(row, func(e Edge) bool { return rule(e, in) }) {
-				in[s], changed = true, true
+				in[s] = true
+				changed = true
 			}
 		}
 	}
@@ -132,10 +133,12 @@ func (d *draft) looksFar() bool {
 
 // sortStates numbers the reachable states breadth first, from the start of the text.
 func (d *draft) sortStates() {
-	ids, order := make([]int, len(d.next)), []int{Dead}
+	ids := make([]int, len(d.next))
+	order := []int{Dead}
 	visit := func(s int) {
 		if s != Dead && ids[s] == 0 {
-			ids[s], order = len(order), append(order, s)
+			ids[s] = len(order)
+			order = append(order, s)
 		}
 	}
 	for _, s := range slices.Backward(slices.Concat(d.retries, d.starts)) {
@@ -214,6 +217,9 @@ func (d *draft) finish(work *budget) *Automaton {
 		d.sortStates()
 		d.sortAtoms()
 	}
-	a.Atoms, a.Next, a.Starts, a.Retries = d.atoms, d.next, d.starts, d.retries
+	a.Atoms = d.atoms
+	a.Next = d.next
+	a.Starts = d.starts
+	a.Retries = d.retries
 	return a
 }

@@ -101,7 +101,8 @@ func (p *parser) descend(at int) func() {
 // skipIgnored passes over comments and, in extended mode, white space.
 func (p *parser) skipIgnored() {
 	for p.more() {
-		switch start := p.pos; {
+		start := p.pos
+		switch {
 		case p.eat("(?#"):
 			for !p.eat(")") {
 				if !p.more() {
@@ -134,13 +135,15 @@ func (p *parser) alternatives() *node {
 
 func (p *parser) sequence() *node {
 	var subs []*node
-	for p.skipIgnored(); p.more() && !p.sees("|") && !p.sees(")"); p.skipIgnored() {
+	p.skipIgnored()
+	for p.more() && !p.sees("|") && !p.sees(")") {
 		origins := len(p.origins)
 		item := p.primary()
 		subs = append(subs, p.quantified(item))
 		if subs[len(subs)-1] != item {
 			p.forbidOrigins(origins)
 		}
+		p.skipIgnored()
 	}
 	if len(subs) == 1 {
 		return subs[0]
@@ -233,7 +236,8 @@ func (p *parser) interval() (q *node, possessive bool) {
 		return nil, false
 	}
 	low := p.span(digits, maxPattern)
-	high, ranged := low, p.eat(",")
+	high := low
+	ranged := p.eat(",")
 	if ranged {
 		high = p.span(digits, maxPattern)
 	}

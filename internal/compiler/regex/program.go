@@ -57,7 +57,8 @@ func (p *program) intern(set ucd.Set) int {
 	p.work.spend(len(p.sets) + len(set))
 	i := slices.IndexFunc(p.sets, func(s ucd.Set) bool { return slices.Equal(s, set) })
 	if i < 0 {
-		i, p.sets = len(p.sets), append(p.sets, set)
+		i = len(p.sets)
+		p.sets = append(p.sets, set)
 	}
 	return i
 }
@@ -129,13 +130,17 @@ func (p *program) atomic(n *node, next int) int {
 }
 
 func (p *program) repeat(n *node, next int) int {
-	body, entry, required := n.subs[0], next, n.min
+	body := n.subs[0]
+	entry := next
+	required := n.min
 	if n.max == unbounded {
 		loop := p.add(inst{})
 		again := p.compile(body, loop)
 		p.insts[loop] = fork(again, next, n.lazy)
-		if entry = loop; required > 0 {
-			entry, required = again, required-1
+		entry = loop
+		if required > 0 {
+			entry = again
+			required--
 		}
 	}
 	for i := n.min; i < n.max && p.err == nil; i++ {

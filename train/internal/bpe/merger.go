@@ -72,11 +72,13 @@ func (m *Merger) neighbours(yield func(at uint32, key pairs.Key)) {
 }
 
 func (m *Merger) recount() {
-	m.kept, m.queue = pairs.New[*Pair](0), nil
+	m.kept = pairs.New[*Pair](0)
+	m.queue = nil
 	all := pairs.New[neighbour](0)
 	m.neighbours(func(at uint32, key pairs.Key) {
 		sum := all.Put(key)
-		sum.count, sum.places = sum.count+m.Weight(at), sum.places+1
+		sum.count += m.Weight(at)
+		sum.places++
 	})
 	m.neighbours(func(at uint32, key pairs.Key) {
 		if sum := all.Put(key); sum.count >= m.threshold {
@@ -142,10 +144,15 @@ func (m *Merger) Merge(p *Pair, id uint32, inUse bool) {
 		if cells[second] != p.Right {
 			continue
 		}
-		previous, end, weight := m.previous(at), m.next(second), m.Weight(at)
+		previous := m.previous(at)
+		end := m.next(second)
+		weight := m.Weight(at)
 		m.before.add(cells[previous], previous, weight)
 		m.after.add(cells[end], at, weight)
-		cells[at], cells[second], cells[at+1], cells[end-1] = id, inner, inner+end-at, inner+end-at
+		cells[at] = id
+		cells[second] = inner
+		cells[at+1] = inner + end - at
+		cells[end-1] = inner + end - at
 	}
 	p.places = nil
 	// Where two of p are neighbours, the first makes a pair that the second takes away.
@@ -197,14 +204,17 @@ func (s *side) add(id, at uint32, weight int64) {
 	if n.places == 0 {
 		s.touched = append(s.touched, id)
 	}
-	n.count, n.places, s.log = n.count+weight, n.places+1, append(s.log, [2]uint32{id, at})
+	n.count += weight
+	n.places++
+	s.log = append(s.log, [2]uint32{id, at})
 }
 
 // settle keeps the pairs that move returns for each neighbour.
 func (m *Merger) settle(s *side, move func(other uint32, count int64) (left, right uint32)) {
 	for _, id := range s.touched {
 		n := &s.byID[id]
-		if left, right := move(id, n.count); n.count >= m.threshold {
+		left, right := move(id, n.count)
+		if n.count >= m.threshold {
 			n.pair = m.keep(left, right, n.count, n.places)
 		}
 	}

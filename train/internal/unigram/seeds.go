@@ -30,13 +30,16 @@ type finder struct {
 // visit takes places that agree in size letters. A substring that always has the same letter
 // before or after it is no seed, as the longer one serves better.
 func (f *finder) visit(from, to, size uint32) {
-	places, cells := f.places[from:to], f.Cells
+	places := f.places[from:to]
+	cells := f.Cells
 	var weight int64
 	before, after := cells[places[0]-1], cells[places[0]+size]
-	opens, closes := before == words.Wall, after == words.Wall || size == maxPiece
+	opens := before == words.Wall
+	closes := after == words.Wall || size == maxPiece
 	for _, at := range places {
 		weight += f.Weight(at)
-		opens, closes = opens || cells[at-1] != before, closes || cells[at+size] != after
+		opens = opens || cells[at-1] != before
+		closes = closes || cells[at+size] != after
 	}
 	if weight < f.least || !opens {
 		return
@@ -53,7 +56,8 @@ func (f *finder) visit(from, to, size uint32) {
 
 // branch groups places by their next letter, and visits each group.
 func (f *finder) branch(from, to, size uint32) {
-	places, base := f.places[from:to], len(f.letters)
+	places := f.places[from:to]
+	base := len(f.letters)
 	f.scratch = slices.Grow(f.scratch[:0], len(places))[:len(places)]
 	for i, at := range places {
 		f.scratch[i] = [2]uint32{at, f.Cells[at+size]}
@@ -67,18 +71,23 @@ func (f *finder) branch(from, to, size uint32) {
 	}
 	next := from
 	for _, letter := range f.letters[base:] {
-		f.ends[letter], next = next, next+f.ends[letter]
+		count := f.ends[letter]
+		f.ends[letter] = next
+		next += count
 	}
 	for _, s := range f.scratch {
-		if at, letter := s[0], s[1]; letter == words.Wall {
-			f.places[next], next = at, next+1
+		at, letter := s[0], s[1]
+		if letter == words.Wall {
+			f.places[next] = at
+			next++
 		} else {
 			f.places[f.ends[letter]] = at
 			f.ends[letter]++
 		}
 	}
 	for i, letter := range f.letters[base:] {
-		f.letters[base+i], f.ends[letter] = f.ends[letter], 0
+		f.letters[base+i] = f.ends[letter]
+		f.ends[letter] = 0
 	}
 	for i, top := base, len(f.letters); i < top; i++ {
 		f.visit(from, f.letters[i], size+1)
@@ -101,9 +110,11 @@ func (t *trainer) sow(seeds int, least int64, allowed func([]uint32) bool) {
 	t.samples = make([]uint32, t.letters)
 	for letter := range t.pieces {
 		ends[letter+1] += ends[letter]
-		t.pieces[letter].size, t.pieces[letter].parent = 1, none
+		t.pieces[letter].size = 1
+		t.pieces[letter].parent = none
 	}
-	places, next := make([]uint32, ends[t.letters]), slices.Clone(ends)
+	places := make([]uint32, ends[t.letters])
+	next := slices.Clone(ends)
 	for at, letter := range t.Cells {
 		if letter != words.Wall {
 			places[next[letter]] = uint32(at)
@@ -133,7 +144,8 @@ func (t *trainer) sow(seeds int, least int64, allowed func([]uint32) bool) {
 			if s.worth() < worths[max(len(worths)-seeds, 0)] || !allowed(t.Cells[at:at+s.size]) {
 				continue
 			}
-			t.pieces, t.samples = append(t.pieces, piece{float64(s.worth()), t.longest[at], s.size}), append(t.samples, at)
+			t.pieces = append(t.pieces, piece{float64(s.worth()), t.longest[at], s.size})
+			t.samples = append(t.samples, at)
 			for _, at := range places[s.from:s.to] {
 				t.longest[at] = uint32(len(t.pieces) - 1)
 			}

@@ -65,7 +65,8 @@ func Train(l *words.Layout, o Options) ([]Piece, error) {
 	t.sow(max(seedsPerSlot*o.Size, 100_000), max(o.Least, 2), o.Allowed)
 	t.normalize()
 	t.estimate()
-	for from := len(t.pieces); ; {
+	from := len(t.pieces)
+	for {
 		if err := o.Progress(len(t.pieces), from); err != nil {
 			return nil, err
 		}
@@ -78,7 +79,8 @@ func Train(l *words.Layout, o Options) ([]Piece, error) {
 	}
 	result := make([]Piece, len(t.pieces))
 	for id, p := range t.pieces {
-		if result[id] = (Piece{t.text(id), math.Log(p.p)}); id < t.letters {
+		result[id] = Piece{t.text(id), math.Log(p.p)}
+		if id < t.letters {
 			result[id].Letters = []uint32{uint32(id)}
 		}
 	}
@@ -145,7 +147,8 @@ func (t *trainer) expect(sums []int64, word []uint32, weight int64) {
 			continue
 		}
 		for ; id != none; id = pieces[id].parent {
-			end, through := i+int(pieces[id].size), before[i]*pieces[id].p
+			end := i + int(pieces[id].size)
+			through := before[i] * pieces[id].p
 			before[end] += through
 			sums[id] += int64(through * after[end])
 		}
@@ -162,7 +165,8 @@ func (t *trainer) extraTokens(id int) int {
 		for ; other != none; other = t.pieces[other].parent {
 			end := i + int(t.pieces[other].size)
 			if p := best[i] * t.pieces[other].p; end <= size && int(other) != id && p > best[end] {
-				best[end], tokens[end] = p, tokens[i]+1
+				best[end] = p
+				tokens[end] = tokens[i] + 1
 			}
 		}
 	}
@@ -200,7 +204,9 @@ func (t *trainer) prune(counts []int64, keep int) {
 			moved[id] = p.parent
 			continue
 		}
-		t.pieces[kept], t.samples[kept], moved[id] = p, t.samples[id], uint32(kept)
+		t.pieces[kept] = p
+		t.samples[kept] = t.samples[id]
+		moved[id] = uint32(kept)
 		kept++
 	}
 	t.pieces, t.samples = t.pieces[:kept], t.samples[:kept]

@@ -15,7 +15,8 @@ type Counts struct{ shards [1 << shardBits]shard }
 // Size returns the number of words, and the bytes of the long ones.
 func (c *Counts) Size() (words int, bytes int64) {
 	for i := range c.shards {
-		words, bytes = words+c.shards[i].words, bytes+int64(len(c.shards[i].bytes))
+		words += c.shards[i].words
+		bytes += int64(len(c.shards[i].bytes))
 	}
 	return words, bytes
 }
@@ -49,14 +50,16 @@ func (c *Counts) Limit(maxWords int, maxBytes int64) (dropped int, count int64) 
 	sizes := map[int64][2]int64{}
 	for s, t := range c.tallies {
 		size := sizes[t.rarity()]
-		if size[0]++; t.Hi&long != 0 {
+		size[0]++
+		if t.Hi&long != 0 {
 			size[1] += int64(len(s.text(t, nil)))
 		}
 		sizes[t.rarity()] = size
 	}
 	var upTo int64
 	for _, upTo = range slices.Sorted(maps.Keys(sizes)) {
-		dropped, bytes = dropped+int(sizes[upTo][0]), bytes-sizes[upTo][1]
+		dropped += int(sizes[upTo][0])
+		bytes -= sizes[upTo][1]
 		if words-dropped <= maxWords/4*3 && bytes <= maxBytes/4*3 {
 			break
 		}
@@ -96,7 +99,8 @@ var keyMasks = func() (masks [format.ShortBytes + 1]format.Key) {
 
 // Add counts pieces, of which none is over MaxWord.
 func (c *Counter) Add(p *stage.Pieces) {
-	text, ends := p.S, p.Ends[:len(p.Starts)]
+	text := p.S
+	ends := p.Ends[:len(p.Starts)]
 	for i, start := range p.Starts {
 		var key format.Key
 		switch n := ends[i] - start; {
@@ -105,19 +109,22 @@ func (c *Counter) Add(p *stage.Pieces) {
 			continue
 		case int(start)+16 <= len(text):
 			bytes := text[start : start+16]
-			key.Lo, key.Hi = format.Load64(bytes)&keyMasks[n].Lo, format.Load64(bytes[8:])&keyMasks[n].Hi|uint64(n)<<56
+			key.Lo = format.Load64(bytes) & keyMasks[n].Lo
+			key.Hi = format.Load64(bytes[8:])&keyMasks[n].Hi | uint64(n)<<56
 		default:
 			key = format.KeyOf(text[start:ends[i]])
 		}
 		switch r := &c.recent[(key.Lo*format.Mul1+key.Hi*format.Mul2)>>49]; {
 		case r.Key == key:
-			r.count, r.used = r.count+1, true
+			r.count++
+			r.used = true
 		case r.used:
 			r.used = false
 			c.addShort(key, 1)
 		default:
 			c.addShort(r.Key, r.count)
-			r.Key, r.count = key, 1
+			r.Key = key
+			r.count = 1
 		}
 	}
 }
@@ -144,7 +151,8 @@ func (c *Counter) send(shard uint64, t tally) {
 func (c *Counter) flush(shard int) {
 	b := &c.batches[shard]
 	c.into.shards[shard].add(b)
-	if b.tallies, b.bytes = b.tallies[:0], b.bytes[:0]; cap(b.bytes) > 8*batchBytes {
+	b.tallies, b.bytes = b.tallies[:0], b.bytes[:0]
+	if cap(b.bytes) > 8*batchBytes {
 		b.bytes = nil
 	}
 }

@@ -25,7 +25,8 @@ func (l *Layout) Weight(at uint32) int64 { return l.weights[at/Block] }
 // Lay goes through the words twice. They must have fewer than 2³² symbols in all.
 func Lay(words iter.Seq2[[]uint32, int64]) *Layout {
 	// Most words are rare, and spare the map.
-	rare, common := make([]int, 256), map[int64]*int{}
+	rare := make([]int, 256)
+	common := map[int64]*int{}
 	next := func(count int64) *int {
 		if count < int64(len(rare)) {
 			return &rare[count]

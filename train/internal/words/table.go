@@ -92,7 +92,9 @@ func (s *shard) put(t *tally, from *list) {
 			slot.count += t.count
 			return
 		case slot.count == 0:
-			if *slot, s.words = *t, s.words+1; t.Hi&long != 0 && from != &s.list {
+			*slot = *t
+			s.words++
+			if t.Hi&long != 0 && from != &s.list {
 				slot.Hi = s.keep(from.text(t, nil))
 			}
 			return
@@ -102,7 +104,8 @@ func (s *shard) put(t *tally, from *list) {
 
 func (s *shard) resize(slots int) {
 	old := s.tallies
-	s.tallies, s.words = make([]tally, slots), 0
+	s.tallies = make([]tally, slots)
+	s.words = 0
 	for i := range old {
 		if old[i].count > 0 {
 			s.put(&old[i], &s.list)
@@ -116,7 +119,8 @@ func (t *tally) rarity() int64 { return t.count<<8 | int64(t.hash()>>32&0xFF) }
 // drop removes the words up to a rarity.
 func (s *shard) drop(rarity int64) {
 	old := s.list
-	s.list, s.words = list{tallies: make([]tally, len(old.tallies))}, 0
+	s.list = list{tallies: make([]tally, len(old.tallies))}
+	s.words = 0
 	for i := range old.tallies {
 		if t := &old.tallies[i]; t.count > 0 && t.rarity() > rarity {
 			s.put(t, &old)

@@ -39,7 +39,9 @@ func substituteMatches(m *matcher.Matcher, with string) *decode.SubstituteMatche
 		}
 		seams = append(append(seams, row...), slices.Min(row))
 	}
-	s.Seams, s.Atoms, s.Classifier = format.NewTable(seams), len(m.Automaton.Atoms), m.Classifier
+	s.Seams = format.NewTable(seams)
+	s.Atoms = len(m.Automaton.Atoms)
+	s.Classifier = m.Classifier
 	return s
 }
 

@@ -81,13 +81,15 @@ const maxStoredGrowth = 16
 // precompute runs the leading actions that look at one token, and at whether it stands at
 // one end of the sequence.
 func (p *planner) precompute() error {
-	n, sees := 0, token
+	n := 0
+	sees := token
 	for _, a := range p.rest {
 		both := sees | a.sees
 		if both > isLast || sees&a.sees == isLast || a.growth > maxStoredGrowth {
 			break
 		}
-		n, sees = n+1, both
+		n++
+		sees = both
 	}
 	// These steps are not stored, so their facts go to a unit of their own.
 	steps, err := chain(new(unit.Unit), p.rest[:n])
@@ -143,7 +145,8 @@ func (p *planner) foldFallback() {
 			}
 		}
 	}
-	p.isByte, p.rest = isByte, p.rest[1:]
+	p.isByte = isByte
+	p.rest = p.rest[1:]
 }
 
 // foldStrip turns stripping one ASCII character from the start of the whole text into a
@@ -153,7 +156,8 @@ func (p *planner) foldStrip() {
 	if !ok || s.Start != 1 || s.Stop != 0 || len(s.Char) != 1 || p.first != nil || p.last != nil || p.someEmpty() {
 		return
 	}
-	p.first, p.rest = slices.Clone(p.middle), p.rest[1:]
+	p.first = slices.Clone(p.middle)
+	p.rest = p.rest[1:]
 	for id, text := range p.first {
 		p.first[id] = strings.TrimPrefix(text, s.Char)
 	}

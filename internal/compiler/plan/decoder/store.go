@@ -33,7 +33,8 @@ func (p *planner) endTexts(texts []string, trim func(s, cut string) string) *dec
 	var listed []string
 	for id, text := range texts {
 		if p.tokens[id].Known && text != trim(p.middle[id], " ") {
-			ids, listed = append(ids, uint32(id)), append(listed, text)
+			ids = append(ids, uint32(id))
+			listed = append(listed, text)
 		}
 	}
 	if ids == nil {

@@ -71,14 +71,17 @@ func families() []family {
 // each run of steps that belongs to a known family.
 func Accelerate(u *unit.Unit, steps []pretokenizer.Step) []stage.PreTokenizer {
 	var stages []stage.PreTokenizer
-	all, compiled := families(), recognizer{}
+	all := families()
+	compiled := recognizer{}
 	for len(steps) > 0 {
-		next, n := steps[0].Stage, 1
+		next := steps[0].Stage
+		n := 1
 		if i := slices.IndexFunc(all, func(f family) bool { return compiled.begins(steps, f) }); i >= 0 {
 			n = len(all[i].patterns)
 			next = all[i].splitter(u, steps[:n])
 		}
-		stages, steps = append(stages, next), steps[n:]
+		stages = append(stages, next)
+		steps = steps[n:]
 	}
 	return stages
 }

@@ -20,7 +20,8 @@ func (f family) asGGUF() family {
 	if strings.Contains(f.patterns[0], `\p{Ll}`) {
 		first = []class{{letters, bitsplit.Letter | roleCaseless}, {property("M"), bitsplit.Punct}}
 	}
-	f.name, f.classes = f.name+" as llama.cpp spells it", slices.Concat([]class{{unicode16(), bitsplit.Punct}}, first, f.classes)
+	f.name += " as llama.cpp spells it"
+	f.classes = slices.Concat([]class{{unicode16(), bitsplit.Punct}}, first, f.classes)
 	f.patterns = []string{gguf.Pattern(strings.NewReplacer(
 		contractionPattern, `(?:'[sS]|'[tT]|'[rR][eE]|'[vV][eE]|'[mM]|'[lL][lL]|'[dD])`,
 		`\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}`, `\p{L}&&[^a-z]`,

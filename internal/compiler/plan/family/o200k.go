@@ -38,9 +38,12 @@ type o200kVariant struct {
 
 func (v o200kVariant) family(name, kernel, numberPattern string) family {
 	var lead, others, suffix string
-	trail, classes := `[\r\n/]*`, []class{{chars("/"), slashAtom}}
+	trail := `[\r\n/]*`
+	classes := []class{{chars("/"), slashAtom}}
 	if han := property("Han"); v.han {
-		lead, others, trail = `\p{Han}+|`, `&&[^\p{Han}]`, `[\r\n]*`
+		lead = `\p{Han}+|`
+		others = `&&[^\p{Han}]`
+		trail = `[\r\n]*`
 		// The few that are no letters belong to whatever piece reaches them first.
 		classes = []class{
 			{han.Intersect(property("L")), bitsplit.Letter | roleHan},
@@ -49,9 +52,11 @@ func (v o200kVariant) family(name, kernel, numberPattern string) family {
 		}
 	}
 	if v.suffixes {
-		suffix, classes = contractionPattern+`?`, append(classes, caselessContractions(upperBit)...)
+		suffix = contractionPattern + `?`
+		classes = append(classes, caselessContractions(upperBit)...)
 	}
-	upper, lower := `[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}`+others+`]`, `[\p{Ll}\p{Lm}\p{Lo}\p{M}`+others+`]`
+	upper := `[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}` + others + `]`
+	lower := `[\p{Ll}\p{Lm}\p{Lo}\p{M}` + others + `]`
 	return family{
 		name: name, kernel: kernel, logic: v.logic,
 		patterns: []string{lead + prefixPattern + upper + `*` + lower + `+` + suffix + `|` +

@@ -29,7 +29,8 @@ type window struct {
 func newWindow(b *masks.Builder) *window {
 	w := &window{Builder: b, tail: b.Bit(scan.Tail), white: b.Bit(4)}
 	high, low := b.Bit(2), b.Bit(1)
-	alphanumeric, breaks := high.Without(w.white), high.And(w.white)
+	alphanumeric := high.Without(w.white)
+	breaks := high.And(w.white)
 	w.blank = w.white.Without(high)
 	w.punct = high.Or(w.white).Not()
 	w.letter = alphanumeric.Without(low)
@@ -70,7 +71,8 @@ func (w *window) digits() mask { return w.number.Without(w.tail) }
 // digitTriples is for `\p{N}{1,3}`.
 func (w *window) digitTriples() mask {
 	previous := w.number.After(1)
-	starts, pairs := w.number.Without(previous), w.number.And(previous)
+	starts := w.number.Without(previous)
+	pairs := w.number.And(previous)
 	pairs.And(pairs.After(2)).IfAny("Cut long numbers after every third digit.", func() {
 		group := starts.Copy()
 		group.UntilNone(func() {

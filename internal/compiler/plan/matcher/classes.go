@@ -22,13 +22,15 @@ func (m *Machine) classes(symbols []int) []Class {
 		}
 	}
 	for rest := symbols; len(rest) > 0; {
-		first, left := rest[0], rest
+		first := rest[0]
+		left := rest
 		var best Class
 		for mask := 1; mask <= scan.End; mask++ {
 			like := func(symbol int) bool { return (symbol^first)&mask == 0 }
 			others := slices.DeleteFunc(slices.Clone(left), like)
 			if len(others) < len(rest) && !like(scan.End) && m.only(symbols, like) {
-				best, rest = Class{First: first, Mask: mask}, others
+				best = Class{First: first, Mask: mask}
+				rest = others
 			}
 		}
 		masked = append(masked, best)

@@ -117,7 +117,8 @@ func (l *layout) label(p place, symbol int) string {
 	} else if !p.opens {
 		name = "after" + describe(l.Symbols[symbol].set)
 	}
-	l.labels[p], l.places = l.names.Next(name), append(l.places, p)
+	l.labels[p] = l.names.Next(name)
+	l.places = append(l.places, p)
 	return l.labels[p]
 }
 
@@ -144,7 +145,8 @@ func (l *layout) union(symbols []int) ucd.Set {
 func (l *layout) run(p place) []int {
 	to := p.state
 	if p.opens {
-		if to = regex.Dead; len(l.Openings) > 1 {
+		to = regex.Dead
+		if len(l.Openings) > 1 {
 			return nil
 		}
 	}
@@ -195,7 +197,8 @@ func addCase(cases []Case, symbol int, c Case) []Case {
 		return old.Goto == c.Goto && old.Mark == c.Mark && (old.Step == Stay) == (c.Step == Stay)
 	}
 	if i := slices.IndexFunc(cases, same); i >= 0 {
-		c.Symbols, c.Step = cases[i].Symbols, max(c.Step, cases[i].Step)
+		c.Symbols = cases[i].Symbols
+		c.Step = max(c.Step, cases[i].Step)
 		cases = slices.Delete(cases, i, i+1)
 	}
 	c.Symbols = append(c.Symbols, symbol)

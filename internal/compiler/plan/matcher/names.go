@@ -28,7 +28,8 @@ func nameSymbols(a *regex.Automaton) []Symbol {
 	names := unit.Names{}
 	for i, s := range symbols[:a.End()] {
 		if len(s.set) > 0 {
-			symbols[i].Name, symbols[i].Members = names.Next(describe(s.set)), members(s.set)
+			symbols[i].Name = names.Next(describe(s.set))
+			symbols[i].Members = members(s.set)
 		}
 	}
 	symbols[a.End()].Name = "End"

@@ -25,17 +25,19 @@ func (b *builder) bpe(out *Model) error {
 	} else {
 		b.u.Note("shortcut", "a token's text does not determine its symbols, so all merges are kept and pieces are not cut")
 	}
-	ranks := spread.Start(func() (ranks []uint32) {
+	waitForPairs := spread.Start(func() (ranks []uint32) {
 		stage.Pairs, ranks = tables.PairTable(list.merges, b.size, b.u.Small)
 		return ranks
 	})
 	if plain && b.Spelling.Bytes && !b.u.Small {
 		stage.Alphabet.Wholes, stage.Alphabet.Threats = list.addWholes()
 	}
-	if ranks := ranks(); !b.u.Small {
+	ranks := waitForPairs()
+	if !b.u.Small {
 		stage.Grid = b.addGrid(list.merges, ranks, 1<<stage.Pairs.Bits-1)
 	}
-	out.Stage, out.Lossless = stage, b.Spelling.Bytes && b.Prefix == "" && b.Suffix == ""
+	out.Stage = stage
+	out.Lossless = b.Spelling.Bytes && b.Prefix == "" && b.Suffix == ""
 
 	prove := b.yieldsItself
 	if plain && b.Spelling.Bytes {
@@ -50,10 +52,12 @@ func (b *builder) bpe(out *Model) error {
 		var uncut []string
 		for i, w := range b.words {
 			if b.IgnoreMerges && !yields[i] {
-				uncut, otherwise = append(uncut, w.Text), format.WordWhole
+				uncut = append(uncut, w.Text)
+				otherwise = format.WordWhole
 			}
 		}
-		out.Junctions, out.fragmentsStandAlone = list.addJunctions(uncut), len(uncut) == 0
+		out.Junctions = list.addJunctions(uncut)
+		out.fragmentsStandAlone = len(uncut) == 0
 	}
 	out.Words = b.wordTable(yields, otherwise)
 	return nil
@@ -100,7 +104,8 @@ func (b *builder) addGrid(merges []tables.Merge, ranks []uint32, none uint32) fo
 	if b.Prefix != "" || b.Suffix != "" || b.Aliased() {
 		return nil
 	}
-	fallback, chars := fallbackIDs(b.Model), map[uint32]int{}
+	fallback := fallbackIDs(b.Model)
+	chars := map[uint32]int{}
 	for c := range utf8.RuneSelf {
 		id, ok := b.ids[string(rune(c))]
 		if !ok && b.ByteFallback {

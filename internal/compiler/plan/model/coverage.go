@@ -50,8 +50,12 @@ func inValidText(b int) bool { return b != 0xC0 && b != 0xC1 && b < 0xF5 }
 func coversBytes(m *spec.Model) bool {
 	wanted := map[string]bool{}
 	for b := range 256 {
-		if c := string(format.ByteChar(byte(b))); inValidText(b) {
-			wanted[c], wanted[m.Prefix+c], wanted[c+m.Suffix], wanted[m.Prefix+c+m.Suffix] = true, true, true, true
+		if inValidText(b) {
+			c := string(format.ByteChar(byte(b)))
+			wanted[c] = true
+			wanted[m.Prefix+c] = true
+			wanted[c+m.Suffix] = true
+			wanted[m.Prefix+c+m.Suffix] = true
 		}
 	}
 	for _, t := range m.Vocab {

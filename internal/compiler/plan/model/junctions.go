@@ -59,7 +59,8 @@ func (l *mergeList) addJunctions(uncut []string) *junction.Junctions {
 		}
 	}
 	j := joints.add(l.u)
-	j.Lead, j.ASCII = 0xE0, l.ManyWords
+	j.Lead = 0xE0
+	j.ASCII = l.ManyWords
 	return j
 }
 

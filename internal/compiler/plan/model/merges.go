@@ -28,7 +28,8 @@ func newMergeList(b *builder) *mergeList {
 		l.bytes[i] = format.NoID
 	}
 	for _, w := range b.words {
-		if l.text[w.Entry] = w.Text; len(w.Text) == 1 {
+		l.text[w.Entry] = w.Text
+		if len(w.Text) == 1 {
 			l.bytes[w.Text[0]] = w.Entry
 		}
 	}
@@ -41,7 +42,8 @@ func newMergeList(b *builder) *mergeList {
 }
 
 func (l *mergeList) set(merges []tables.Merge) {
-	l.merges, l.ranks = merges, pairs.New[int32](len(merges))
+	l.merges = merges
+	l.ranks = pairs.New[int32](len(merges))
 	for rank, m := range merges {
 		*l.ranks.Put(pairs.Of(m.Left, m.Right)) = int32(rank + 1)
 	}
@@ -123,12 +125,15 @@ func (t *tracer) trace(text string) []step {
 		if !ok {
 			return nil
 		}
-		t.symbols, text = append(t.symbols, id), text[n:]
+		t.symbols = append(t.symbols, id)
+		text = text[n:]
 	}
 	t.rates = append(t.rates[:0], t.symbols...)
-	symbols, rates := t.symbols, t.rates
+	symbols := t.symbols
+	rates := t.rates
 	rate := func(i int) {
-		if rates[i] = math.MaxUint32; i+1 < len(symbols) {
+		rates[i] = math.MaxUint32
+		if i+1 < len(symbols) {
 			rates[i] = uint32(t.ranks.Get(pairs.Of(symbols[i], symbols[i+1])) - 1)
 		}
 	}
@@ -141,8 +146,10 @@ func (t *tracer) trace(text string) []step {
 			return nil
 		}
 		i := slices.Index(rates, rank)
-		t.steps, symbols[i] = append(t.steps, step{int(rank), i == 0, i == len(symbols)-2}), t.merges[rank].Result
-		symbols, rates = slices.Delete(symbols, i+1, i+2), slices.Delete(rates, i, i+1)
+		t.steps = append(t.steps, step{int(rank), i == 0, i == len(symbols)-2})
+		symbols[i] = t.merges[rank].Result
+		symbols = slices.Delete(symbols, i+1, i+2)
+		rates = slices.Delete(rates, i, i+1)
 		rate(i)
 		rate(max(i-1, 0))
 	}

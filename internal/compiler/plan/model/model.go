@@ -66,7 +66,8 @@ func Build(u *unit.Unit, m *spec.Model, in Input) (*Model, error) {
 		out.Stage = &wordpiece.WordPiece{Trie: trie, Continuation: continuation, Prefix: m.Prefix, MaxChars: m.MaxWordChars, Unknown: m.UnkID}
 		out.Words = b.wordTable(b.yieldsItself(out.Stage), 0)
 	case "WordLevel":
-		out.Stage, out.Words = &wordpiece.WordLevel{Unknown: m.UnkID}, b.wordTable(make([]bool, len(b.words)), format.WordDirect)
+		out.Stage = &wordpiece.WordLevel{Unknown: m.UnkID}
+		out.Words = b.wordTable(make([]bool, len(b.words)), format.WordDirect)
 	default:
 		err = b.unigram(out)
 	}

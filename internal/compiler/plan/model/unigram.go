@@ -18,7 +18,9 @@ const (
 )
 
 func (b *builder) unigram(out *Model) error {
-	scores, least, largest := make([]float64, 1+b.size), math.Inf(1), 0.0
+	scores := make([]float64, 1+b.size)
+	least := math.Inf(1)
+	largest := 0.0
 	scores[0] = math.Inf(-1)
 	for _, t := range b.Vocab {
 		if t.Hidden {
@@ -28,7 +30,8 @@ func (b *builder) unigram(out *Model) error {
 			return fmt.Errorf("model.vocab[%d]: the score %g is past the limit of ±%g", t.ID, t.Score, maxScore)
 		}
 		scores[1+t.ID] = t.Score
-		least, largest = min(least, t.Score), max(largest, math.Abs(t.Score))
+		least = min(least, t.Score)
+		largest = max(largest, math.Abs(t.Score))
 	}
 	trie, _ := tables.Trie(b.words, "")
 	out.Stage = &unigram.Unigram{
@@ -64,7 +67,9 @@ func (b *builder) unigramJunctions() *junction.Junctions {
 		}
 	}
 	j := joints.add(b.u)
-	j.Lead, j.ASCII, j.MaxPiece = 0xFF, true, unigram.MaxCutPiece
+	j.Lead = 0xFF
+	j.ASCII = true
+	j.MaxPiece = unigram.MaxCutPiece
 	return j
 }
 
@@ -73,7 +78,9 @@ func (b *builder) dropFragile(algorithm stage.Model, yields []bool) {
 	var buf stage.Buffer
 	batch := stage.Words{List: make([]stage.Word, 1)}
 	for i, w := range b.words {
-		batch.Text, batch.List[0], batch.IDs = w.Text, stage.Word{End: uint32(len(w.Text))}, batch.IDs[:0]
+		batch.Text = w.Text
+		batch.List[0] = stage.Word{End: uint32(len(w.Text))}
+		batch.IDs = batch.IDs[:0]
 		algorithm.Encode(&batch, &buf)
 		yields[i] = yields[i] && !batch.List[0].Fragile
 	}

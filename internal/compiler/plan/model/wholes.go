@@ -28,7 +28,8 @@ func (l *mergeList) addWholes() (chars.Table, format.Table) {
 			asRight[m.Right] = append(asRight[m.Right], rank)
 		}
 	}
-	wholes, numbers := map[rune]uint32{}, map[threats]uint32{}
+	wholes := map[rune]uint32{}
+	numbers := map[threats]uint32{}
 	var sets []byte
 	for _, m := range l.merges {
 		text := l.text[m.Result]
@@ -44,7 +45,8 @@ func (l *mergeList) addWholes() (chars.Table, format.Table) {
 			if len(numbers) == 1<<(32-format.IDBits) {
 				continue
 			}
-			numbers[set], sets = uint32(len(numbers)), append(sets, set[:]...)
+			numbers[set] = uint32(len(numbers))
+			sets = append(sets, set[:]...)
 		}
 		wholes[r] = m.Result | numbers[set]<<format.IDBits
 	}
@@ -58,13 +60,15 @@ func (l *mergeList) threatsTo(char string, asLeft, asRight [][]int) (set threats
 		highest = max(highest, s.rank)
 		m := l.merges[s.rank]
 		for _, rank := range asRight[m.Left] {
-			if before := l.text[l.merges[rank].Left]; s.first && rank <= highest {
+			if s.first && rank <= highest {
+				before := l.text[l.merges[rank].Left]
 				b := before[len(before)-1]
 				set[b>>3] |= 1 << (b & 7)
 			}
 		}
 		for _, rank := range asLeft[m.Right] {
-			if after := l.text[l.merges[rank].Right]; s.last && rank <= highest {
+			if s.last && rank <= highest {
+				after := l.text[l.merges[rank].Right]
 				set[32+after[0]>>3] |= 1 << (after[0] & 7)
 			}
 		}

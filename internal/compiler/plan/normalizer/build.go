@@ -56,7 +56,8 @@ func Build(u *unit.Unit, steps []spec.Normalizer) (*Chain, error) {
 	c.Stages = stages(c.links)
 	var names []string
 	for i := range c.links {
-		l, earlier := &c.links[i], c.links[:i]
+		l := &c.links[i]
+		earlier := c.links[:i]
 		names = append(names, l.name)
 		// If the first character expands to a deleted one and more, the shift could align
 		// the right of a seam with offset zero.
@@ -115,7 +116,8 @@ const none rune = -1
 func edges(s string) (first, last rune) {
 	first, last = none, none
 	for i, r := range s {
-		if last = r; i == 0 {
+		last = r
+		if i == 0 {
 			first = r
 		}
 	}

@@ -40,7 +40,8 @@ func openCharsmap(data []byte) (*charsmapReader, error) {
 	if len(data) < 4 {
 		return nil, errors.New("it is empty or cut off")
 	}
-	size, data := binary.LittleEndian.Uint32(data)&^3, data[4:]
+	size := binary.LittleEndian.Uint32(data) &^ 3
+	data = data[4:]
 	if size == 0 || uint64(size) > uint64(len(data)) {
 		return nil, fmt.Errorf("it declares a trie of %d bytes and has %d in all", size, len(data))
 	}

@@ -123,7 +123,8 @@ func (f *form) link() link {
 	}
 	seams := &formSeams{form: f, stage: step, grown: map[rune][]rune{}}
 	for _, r := range slices.Sorted(maps.Keys(f.pairs)) {
-		if base := f.decompose(r)[0]; f.compatible[r] == nil { // else the form never leaves it
+		if f.compatible[r] == nil { // else the form never leaves it
+			base := f.decompose(r)[0]
 			seams.grown[base] = append(seams.grown[base], r)
 		}
 	}

@@ -24,7 +24,8 @@ func fuse(ops []operation) []link {
 			run = append(run, op.rule)
 			continue
 		}
-		links, run = append(links, fuseRules(run)...), nil
+		links = append(links, fuseRules(run)...)
+		run = nil
 		if op.form != nil {
 			op.link = op.form.link()
 		}
@@ -84,12 +85,14 @@ func tabulate(rules []*rule) (*charTable, bool) {
 			if seen[r] {
 				continue
 			}
-			seen[r], text = true, append(text[:0], r)
+			seen[r] = true
+			text = append(text[:0], r)
 			settled := true
 			for _, rule := range rules {
 				var ok bool
 				next, ok = rule.applyAll(next[:0], text)
-				text, next, settled = next, text, settled && ok
+				text, next = next, text
+				settled = settled && ok
 				if len(text) > maxText/utf8.UTFMax || len(table.pool) > maxFusedPool {
 					return nil, false
 				}

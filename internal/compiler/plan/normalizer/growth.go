@@ -16,7 +16,8 @@ const maxGrowth = 4096
 // they count only in the texts that other steps write, which are taken as fully decomposed.
 func CheckGrowth(t *spec.Tokenizer) error {
 	const sample = 256
-	size, path := float64(sample), ""
+	size := float64(sample)
+	path := ""
 	grow := func(at string, factor, added float64) {
 		if size = size*max(factor, 1) + added; size > sample*maxGrowth && path == "" {
 			path = at

@@ -126,7 +126,8 @@ func replaceEach(name string, texts map[rune][]rune) operation {
 // marks are reordered, so order and alignment are settled wherever no mark survives.
 func absorbForms(ops []operation) []operation {
 	for i := 0; i+1 < len(ops); i++ {
-		f, strip := ops[i].form, ops[i+1].rule
+		f := ops[i].form
+		strip := ops[i+1].rule
 		if f == nil || f.composes || strip == nil || !strip.strips {
 			continue
 		}

@@ -53,7 +53,8 @@ func binds(grapheme uint32) bool {
 }
 
 func precompiledLink(rules []charsmapRule) link {
-	table, graphemes := newCharTable(), graphemeEntries()
+	table := newCharTable()
+	graphemes := graphemeEntries()
 	seams := &precompiledSeams{starts: map[rune][]rune{}}
 	var longer []byte
 	var deleted []rune

@@ -78,7 +78,8 @@ func weightOf(r rune) int {
 
 // waste weighs the plain characters that b stops at.
 func waste(b box, groups []group) int {
-	total, last := 0, [3]uint64{1: b.continuations(1), 2: b.continuations(2)}
+	total := 0
+	last := [3]uint64{1: b.continuations(1), 2: b.continuations(2)}
 	for i := range groups {
 		g := &groups[i]
 		if b[0]&g.first[0] != 0 && b[1]&g.first[1] != 0 && (g.last == 1 || b[2]&g.first[2] != 0 && b[3]&g.first[3] != 0) {
@@ -107,7 +108,8 @@ func cover(entries []uint32, mask uint32) []box {
 			g := group{first: boxOf(first), last: size - 1, plain: plain, weight: weightOf(first)}
 			groups = append(groups, g)
 			if first == '\u3000' { // the comma, full stop and brackets outweigh the rest
-				g.plain, g.weight = plain&0xFF06, 10*g.weight
+				g.plain = plain & 0xFF06
+				g.weight *= 10
 				groups = append(groups, g)
 			}
 		}
@@ -152,7 +154,8 @@ func mergeBoxes(boxes []box, groups []group) []box {
 		for j, b := range boxes {
 			for i, a := range boxes[:j] {
 				if added := cost(a.union(b)) - cost(a) - cost(b); from == 0 || added < least {
-					into, from, least = i, j, added
+					into, from = i, j
+					least = added
 				}
 			}
 		}
@@ -173,7 +176,8 @@ func buildSieve(ascii *[utf8.RuneSelf]byte, boxes []box) norm.Sieve {
 		vector := byte(b)
 		switch {
 		case b < 16:
-			vector, table[normfmt.SieveControls+b] = to, to-byte(b)
+			vector = to
+			table[normfmt.SieveControls+b] = to - byte(b)
 		case b >= 'A' && b <= 'Z':
 			vector += shift
 		}

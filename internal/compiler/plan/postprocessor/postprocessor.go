@@ -25,7 +25,9 @@ func Build(u *unit.Unit, t *spec.Tokenizer) (post.Processor, error) {
 			start, end = min(start, i), i+1
 		}
 	}
-	p.Before, p.After, p.Irregular = ids(p.Single[:start]), ids(p.Single[end:]), end != start+1
+	p.Before = ids(p.Single[:start])
+	p.After = ids(p.Single[end:])
+	p.Irregular = end != start+1
 	if p.Irregular {
 		u.Warnings = append(u.Warnings, fmt.Sprintf("post_processor: the template has the text %d times, and so has every encoding", p.Copies()))
 	}
@@ -64,11 +66,17 @@ func ids(slots []post.Slot) []uint32 {
 func stored(t *spec.Tokenizer) post.StoredLayout {
 	l := post.StoredLayout{PadID: padID(t.Added)}
 	if c := t.Truncation; c != nil {
-		l.MaxLength, l.Stride, l.TruncateLeft = c.MaxLength, c.Stride, c.Left
-		l.OnlyFirst, l.OnlySecond = c.Strategy == "OnlyFirst", c.Strategy == "OnlySecond"
+		l.MaxLength = c.MaxLength
+		l.Stride = c.Stride
+		l.TruncateLeft = c.Left
+		l.OnlyFirst = c.Strategy == "OnlyFirst"
+		l.OnlySecond = c.Strategy == "OnlySecond"
 	}
 	if p := t.Padding; p != nil {
-		l.PadMultiple, l.PadLeft, l.PadID, l.PadTypeID = p.MultipleOf, p.Left, p.ID, p.TypeID
+		l.PadMultiple = p.MultipleOf
+		l.PadLeft = p.Left
+		l.PadID = p.ID
+		l.PadTypeID = p.TypeID
 		if p.Fixed {
 			l.PadTo = p.Length
 		}

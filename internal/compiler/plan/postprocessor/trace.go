@@ -69,12 +69,14 @@ func fixed(item spec.TemplateItem) part {
 func wrap(cls, inner, sep part) part {
 	var text uint8
 	for i, s := range inner {
-		inner[i].Unmasked, text = !isText(s), max(text, s.Sequence)
+		inner[i].Unmasked = !isText(s)
+		text = max(text, s.Sequence)
 	}
 	around := func(marks part) part {
 		marks = slices.Clone(marks)
 		for i := range marks {
-			marks[i].Around, marks[i].OverflowTypeID = text, marks[i].TypeID
+			marks[i].Around = text
+			marks[i].OverflowTypeID = marks[i].TypeID
 		}
 		return marks
 	}
@@ -85,7 +87,8 @@ func (t *tracer) bert(p spec.PostProcessor) {
 	cls, sep := marks(p)
 	for i, inner := range t.parts {
 		t.parts[i] = wrap(cls, inner, sep)
-		cls, sep = nil, sep.typed(1)
+		cls = nil
+		sep = sep.typed(1)
 	}
 }
 
