@@ -61,14 +61,19 @@ func classifiers() []*scan.Classifier {
 	}
 }
 
-// emitted prints a model that has only pre-tokenizers, with one of the tests in testdata.
-func emitted(t *testing.T, u *unit.Unit, steps []stage.PreTokenizer, test string) map[string][]byte {
+// emitted prints a model that has only pre-tokenizers.
+func emitted(t *testing.T, u *unit.Unit, steps []stage.PreTokenizer) map[string][]byte {
 	o := &output{Package: plan.Pack(u, &engine.Model{PreTokenizers: steps}), pkg: "emitted", files: map[string][]byte{}}
 	o.pipeline()
 	require.NoError(t, o.err)
-	o.files[test], o.err = os.ReadFile(filepath.Join("testdata", test))
-	require.NoError(t, o.err)
 	return o.files
+}
+
+// testsIn returns one of the test files in testdata.
+func testsIn(t *testing.T, name string) map[string][]byte {
+	source, err := os.ReadFile(filepath.Join("testdata", name))
+	require.NoError(t, err)
+	return map[string][]byte{name: source}
 }
 
 func TestEmittedKernels(t *testing.T) {
@@ -77,11 +82,11 @@ func TestEmittedKernels(t *testing.T) {
 	for _, c := range classifiers() {
 		steps = append(steps, &pretok.KeepMatches{Matcher: &match.RegexMatcher{Classifier: c}})
 	}
-	files := emitted(t, &unit.Unit{}, steps, "classify_test.go")
-	assert.Equal(t, files, emitted(t, &unit.Unit{}, steps, "classify_test.go"), "output is deterministic")
+	files := emitted(t, &unit.Unit{}, steps)
+	assert.Equal(t, files, emitted(t, &unit.Unit{}, steps), "output is deterministic")
 	// The assembler would encode these with AVX-512, which only some CPUs would reveal.
 	assert.NotRegexp(t, `\b[XY](1[6-9]|[23]\d)\b`, string(files["classify_amd64.s"]))
-	newModule(t, files).Test(t)
+	newModule(t, files).Test(t, testsIn(t, "classify_test.go"))
 }
 
 // The patterns are those of each family, over its atoms, and those with recorded answers.
@@ -111,7 +116,7 @@ func TestEmittedAutomata(t *testing.T) {
 		require.NoError(t, err)
 		steps = append(steps, family.Accelerate(u, planned)...)
 	}
-	files := emitted(t, u, steps, "automata_test.go")
-	files["texts_test.go"] = fmt.Appendf(nil, "package emitted\n\nvar texts = %#v\n", texts)
-	newModule(t, files).Test(t)
+	tests := testsIn(t, "automata_test.go")
+	tests["texts_test.go"] = fmt.Appendf(nil, "package emitted\n\nvar texts = %#v\n", texts)
+	newModule(t, emitted(t, u, steps)).Test(t, tests)
 }

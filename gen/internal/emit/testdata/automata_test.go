@@ -10,6 +10,7 @@ import (
 	"github.com/tokgen/tokgen/internal/engine/bitsplit"
 	"github.com/tokgen/tokgen/internal/engine/match"
 	"github.com/tokgen/tokgen/internal/engine/pretok"
+	"github.com/tokgen/tokgen/internal/engine/simd"
 	"github.com/tokgen/tokgen/internal/engine/stage"
 )
 
@@ -50,4 +51,18 @@ func TestUnrolledEqualsTables(t *testing.T) {
 		}
 	}
 	require.Greater(t, unrolled, len(all)/2)
+}
+
+// The package has a splitter of every family, so the linker must keep the kernel of each.
+func TestSplittersEqualTheirGeneralSteps(t *testing.T) {
+	steps := pipeline.Engine().PreTokenizers
+	families := 0
+	for _, step := range steps {
+		if s, ok := step.(*bitsplit.BitSplitter); ok {
+			families++
+			require.Equal(t, simd.Vectors(), s.Kernel != nil, s.Family)
+		}
+	}
+	require.NotZero(t, families)
+	require.NoError(t, bitsplit.CheckAll(steps))
 }

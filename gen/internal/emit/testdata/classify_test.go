@@ -2,6 +2,7 @@ package emitted
 
 import (
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -31,7 +32,8 @@ func TestSelfCheckFindsAWrongKernel(t *testing.T) {
 	if len(classifiers[0].Tiers()) == 0 {
 		t.Skip("no kernel for this CPU")
 	}
-	wrong := tokimpl.Pipeline{Blob: &blob, Stamp: pipeline.Stamp, Steps: pipeline.Steps, Classifiers: pipeline.Classifiers[1:]}
+	rotated := slices.Concat(pipeline.Classifiers[1:], pipeline.Classifiers[:1])
+	wrong := tokimpl.Pipeline{Blob: &blob, Stamp: pipeline.Stamp, Kinds: pipeline.Kinds, Classifiers: rotated}
 	_, err := tokimpl.CheckKernels(&wrong)
 	require.ErrorContains(t, err, "differs from the portable code")
 }
