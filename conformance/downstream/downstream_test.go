@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -21,21 +22,23 @@ import (
 func TestDownstream(t *testing.T) {
 	checkout := shell{t: t}
 	checkout.dir = filepath.Dir(checkout.run("go", "env", "GOMOD"))
-	env := publish(checkout)
+	url, env := publish(checkout)
 
-	t.Run("go tool", func(t *testing.T) {
+	t.Run("from a git URL", func(t *testing.T) {
 		sh := newModule(t, env)
-		sh.run("go", "get", "-tool", module+"/cmd/tokgen@main")
-		generateAndUse(sh, "llama3", "go", "tool", "tokgen")
+		sh.run("sh", "-ec", readmeInstall(t, checkout, "From a git URL", "https://git.example.com/tokgen.git", url))
 		assert.NotContains(t, sh.read("go.mod"), "replace")
+		generateAndUse(sh, "llama3", "go", "tool", "tokgen")
 	})
 
-	t.Run("as in the README", func(t *testing.T) {
-		sh := newModule(t, []string{"GOWORK=off"})
-		sh.run("go", "mod", "edit", "-replace", module+"="+checkout.dir, "-tool", module+"/cmd/tokgen")
-		sh.run("go", "mod", "tidy")
+	t.Run("from a clone", func(t *testing.T) {
+		sh := newModule(t, env)
+		sh.run("sh", "-ec", readmeInstall(t, checkout, "From a clone", "/path/to/clone", checkout.dir))
+		assert.Contains(t, sh.read("go.mod"), "replace")
 		generateAndUse(sh, "gpt2", "go", "tool", "tokgen")
 	})
+
+	env = append(env, "GOPRIVATE="+module, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url."+url+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+module)
 
 	t.Run("release binary", func(t *testing.T) {
 		dist := shell{t: t, dir: t.TempDir()}
@@ -65,21 +68,26 @@ func TestDownstream(t *testing.T) {
 	})
 }
 
-// publish commits the working tree to a new repository, and returns an environment in
-// which the module's address leads there. Its module cache is its own, so the real one never
-// holds a made-up version, and is filled from the real one where possible.
-func publish(checkout shell) []string {
+// readmeInstall returns the README's commands that follow a label, with a value for their placeholder.
+func readmeInstall(t *testing.T, checkout shell, label, placeholder, value string) string {
+	block := regexp.MustCompile(`(?s)\*\*` + label + ".*?```sh\n(.*?)```").FindStringSubmatch(checkout.read("README.md"))
+	require.NotNil(t, block, "the README has no install %q", label)
+	require.Contains(t, block[1], placeholder)
+	return strings.Replace(block[1], placeholder, "'"+value+"'", 1)
+}
+
+// publish commits the working tree to a new repository, and returns its URL and the environment of
+// a new user. That has its own Git settings and module cache, so the real cache never holds a
+// made-up version. Every test uses it, since `go tool` compiles again whatever lies in another folder.
+func publish(checkout shell) (url string, env []string) {
 	t := checkout.t
 	repo := shell{t: t, dir: t.TempDir(), env: []string{"GIT_CONFIG_GLOBAL=" + os.DevNull}}
 	repo.run("git", "init", "--initial-branch=main")
 	repo.run("git", "--work-tree="+checkout.dir, "add", "--all")
 	repo.run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message=Snapshot")
 	downloads := filepath.Join(checkout.run("go", "env", "GOMODCACHE"), "cache", "download")
-	return []string{
-		"GIT_CONFIG_COUNT=1",
-		"GIT_CONFIG_KEY_0=url." + fileURL(repo.dir) + ".insteadOf",
-		"GIT_CONFIG_VALUE_0=https://" + module,
-		"GOPRIVATE=" + module,
+	return fileURL(repo.dir), []string{
+		"GIT_CONFIG_GLOBAL=" + filepath.Join(t.TempDir(), "gitconfig"),
 		"GOPROXY=" + fileURL(downloads) + "," + checkout.run("go", "env", "GOPROXY"),
 		"GOSUMDB=off",
 		"GOMODCACHE=" + t.TempDir(),
