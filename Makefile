@@ -10,7 +10,6 @@ BUILD         := $(CURDIR)/build
 GOLANGCI_LINT ?= $(BUILD)/bin/golangci-lint
 LINT_VERSION  := 2.12.2
 WAZERO        := $(BUILD)/bin/wazero
-SIMD_GO       := go1.27.2
 TOKGEN        := $(BUILD)/bin/tokgen
 LLAMA_CPP     ?= $(BUILD)/llama.cpp
 
@@ -38,6 +37,17 @@ CHOSEN = $(if $(MODELS),-models '$(subst $(comma),|,$(MODELS))') $(if $(TARGETS)
 	formats training fuzz $(TOKGEN) bench-train bench-load \
 	record generate generate-examples check-generated dist bench bench-docs bench-peers bench-quick bench-chat bench-limits clean
 
+# Most of the checks' time goes to compiling, so they share one set of flags, and with it the build
+# cache. -trimpath extends that to temporary modules. The vetting is left to `make lint`.
+CHECKS = test test-race test-purego test-downstream test-examples lint conformance cross differential formats training check-generated
+# These are large, others' and hardly run, so they are compiled without optimisation.
+BULKY = net/... crypto/tls crypto/x509 go/types vendor/... cloud.google.com/... go.opentelemetry.io/... golang.org/x/net/... \
+	golang.org/x/tools/... google.golang.org/... $(patsubst %,github.com/%/...,andybalholm apache chromedp google googleapis moby parquet-go)
+CHECK_FLAGS := $(shell go env GOFLAGS) -trimpath -vet=off -gcflags=all=-dwarf=false $(BULKY:%="-gcflags=%=-dwarf=false -N -l")
+$(CHECKS): export GOFLAGS := $(CHECK_FLAGS)
+$(CHECKS): export CGO_ENABLED := 0
+$(CHECKS): export GOGC ?= 400
+
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-17s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
@@ -50,31 +60,37 @@ test: ## Run the tests that need only Go
 
 # These take two minutes under the race detector, and use one goroutine.
 SEQUENTIAL = LanguageIsPythons|NoStringOfARequest|TemplateCannotRunAway|AHugeWordIsRefused|WarmCallsDoNotAllocate|TensorsExplain|ChunksEncodeEachByte
+# The runtime's tests spend half their time planning tokenizers. Training's tests watch that for races.
+UNWATCHED = $(patsubst %,'-gcflags=%/...=-dwarf=false -race=false -d=checkptr=0',./internal/compiler ./tables)
 test-race: ## Run the runtime's tests under the race detector
-	CGO_ENABLED=1 go test -race -skip '$(SEQUENTIAL)' ./runtime/... ./internal/engine/... ./internal/cli/verbs
+	CGO_ENABLED=1 go test -race $(UNWATCHED) -skip '$(SEQUENTIAL)' ./runtime/... ./internal/engine/... ./internal/cli/verbs
 	CGO_ENABLED=1 go test -race -run 'Cores|Faults' ./train
 
 test-purego: ## Run the runtime's tests without assembly
 	go test -tags purego ./runtime/... ./internal/engine/... ./generated/...
-	$(CONFORM) -targets purego
+	$(CONFORM) -go-vet -targets purego
 
 test-downstream: ## Install and use tokgen from an empty module, as the README says
 	go test -tags downstream ./conformance/downstream
 
-test-examples: generate-examples ## Test the examples and the benchmark tool, which have modules of their own
-	for module in $(filter-out .,$(MODULES)); do go test -C $$module -count=1 -vet=off -tags $(BEAM_TAGS) ./... || exit 1; done
+test-examples: generate-examples ## Test the examples and the benchmark tool, which have modules of their own, and run the demo
+	for module in $(filter-out .,$(MODULES)); do go test -C $$module -count=1 -tags $(BEAM_TAGS) ./... || exit 1; done
+	$(MAKE) demo
 
+# The engine's packages that have other files on a Mac. No test does, and theirs is most of what would be compiled.
+PLATFORM_PACKAGES = $$(go list -f '{{if .IgnoredGoFiles}}{{.Dir}}{{end}}' ./internal/engine/...)
 lint: $(GOLANGCI_LINT) $(REFERENCE_ENV) generate-examples ## Lint Go and Python
 	for module in $(MODULES); do (cd $$module && $(GOLANGCI_LINT) run --build-tags $(BEAM_TAGS),downstream ./...) || exit 1; done
 	cd examples/wasm && GOOS=js GOARCH=wasm $(GOLANGCI_LINT) run ./tokenize
-	GOOS=darwin GOARCH=arm64 $(GOLANGCI_LINT) run ./internal/engine/...
+	GOOS=darwin GOARCH=arm64 $(GOLANGCI_LINT) run --tests=false $(PLATFORM_PACKAGES)
 	$(REFERENCE_PYTHON) -m ruff check $(SCRIPTS)
 	$(REFERENCE_PYTHON) -m ruff format --check $(SCRIPTS)
 	$(REFERENCE_PYTHON) -m mypy $(SCRIPTS)
 
+conformance: TARGETS ?= native,avx2,scalar,purego,small
 conformance: ## Compare with the answers in SHARED on every CPU tier (MODELS, TARGETS)
-	$(CONFORM_SHARED) $(CHOSEN)
-	go test -count=1 ./runtime/chat -shared '$(abspath $(SHARED))'
+	$(CONFORM_SHARED) -go-vet $(CHOSEN)
+	go test -count=1 ./runtime/chat -run Real -shared '$(abspath $(SHARED))'
 	go test -count=1 ./load -run Shared -shared '$(abspath $(SHARED))'
 
 cross: $(WAZERO) ## Test on emulated CPUs and WASI, and build for other systems (needs qemu-user-static)
@@ -83,8 +99,7 @@ cross: $(WAZERO) ## Test on emulated CPUs and WASI, and build for other systems 
 	TOKGEN_GOARCH=arm64 TOKGEN_EXEC=qemu-aarch64-static go test -run EmittedKernels ./gen/internal/emit
 	$(CONFORM_SHARED) -models 'cl100k|llama-2' -targets arm64,s390x
 	PATH='$(dir $(WAZERO))':"$$PATH" $(CONFORM_SHARED) -models gpt2 -targets wasip1
-	GOTOOLCHAIN=$(SIMD_GO) GOEXPERIMENT=simd GOOS=wasip1 GOARCH=wasm \
-		go test -vet=off -exec '$(WAZERO) run' ./internal/compiler/plan/family -run 'Sampled/(o200k|BERT)' -kernel-texts 1000
+	PATH='$(dir $(WAZERO))':"$$PATH" $(CONFORM) -models 'o200k|bert' -targets simd128
 	$(CONFORM) -targets arm64,s390x,arm,riscv64,windows,darwin
 
 SEED      ?= 0
@@ -93,7 +108,7 @@ differential: TARGETS ?= plan
 differential: $(REFERENCE_ENV) ## Compare with the reference on random pipelines, or on random texts for SOURCES
 	rm -rf '$(BUILD)/differential'
 	$(REFERENCE_PYTHON) conformance/differential.py '$(BUILD)/differential' $(SOURCES) --seed $(SEED) --pipelines $(PIPELINES) $(ARGS)
-	$(CONFORM) -folder '$(BUILD)/differential' -tools=false $(CHOSEN)
+	$(CONFORM) -folder '$(BUILD)/differential' -self-tests=false $(CHOSEN)
 
 formats: $(TOKGEN) $(RECORD_ENV) $(LLAMA_CPP) ## Compare published files in the other formats with their references (needs micromamba)
 	LLAMA_CPP='$(LLAMA_CPP)' $(RECORD_PYTHON) conformance/record_formats.py --real '$(SHARED)' '$(BUILD)/formats' '$(TOKGEN)'
@@ -102,7 +117,7 @@ formats: $(TOKGEN) $(RECORD_ENV) $(LLAMA_CPP) ## Compare published files in the 
 training: $(TOKGEN) $(REFERENCE_ENV) ## Compare training with the reference's (CORPORA)
 	rm -rf '$(BUILD)/training'
 	$(REFERENCE_PYTHON) conformance/training.py '$(TOKGEN)' '$(SHARED)' '$(BUILD)/training' --corpora '$(CORPORA)' $(ARGS)
-	$(CONFORM) -folder '$(BUILD)/training' -tools=false -targets native
+	$(CONFORM) -folder '$(BUILD)/training' -self-tests=false -targets native
 
 FUZZTIME ?= 1m
 fuzz: ## Run each fuzz target for FUZZTIME
@@ -129,8 +144,11 @@ generate: $(CACHED_CL100K) $(CACHED_O200K) ## Regenerate the checked-in packages
 	go generate ./...
 
 # The downstream example does not compile without its generated code, which is not checked in.
-generate-examples:
-	go generate -C examples/downstream
+# Its go:generate line is run with our own build, since `go tool` takes no flags and would compile
+# everything again. `make test-downstream` tests that command.
+generate-examples: $(TOKGEN)
+	go list -C examples/downstream -deps tool > /dev/null
+	cd examples/downstream && '$(TOKGEN)' $$(sed -n 's|^//go:generate go tool tokgen ||p' main.go)
 
 SUMS = git ls-files -z --cached --others --exclude-standard | xargs -0 cksum
 check-generated: ## Fail if `make generate` changes anything

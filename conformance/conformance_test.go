@@ -1,8 +1,10 @@
 package conformance
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,7 +24,9 @@ var (
 	folderFlag  = flag.String("folder", "", "check the NAME.json and NAME.jsonl.gz files of this `folder`, not testdata")
 	modelsFlag  = flag.String("models", ".*", "check only tokenizers whose whole name matches this `regexp`")
 	targetsFlag = flag.String("targets", hostTargets, "comma-separated `names` from target_test.go, or "+inProcess)
-	toolsFlag   = flag.Bool("tools", true, "also run go vet and the self-tests of the native and small targets")
+
+	selfTestsFlag = flag.Bool("self-tests", true, "also run the packages' own tests, where they have kernels to check")
+	vetFlag       = flag.Bool("go-vet", false, "also run go vet on the packages")
 )
 
 // A model is a tokenizer that has answers.
@@ -45,23 +49,37 @@ func (m model) source(t *testing.T) []byte {
 
 func TestGeneratedPackagesEqualTheReference(t *testing.T) {
 	models := chosenModels(t)
-	groups := map[string][]target{} // by how their packages are generated
-	for name := range strings.SplitSeq(*targetsFlag, ",") {
-		i := slices.IndexFunc(targets, func(tg target) bool { return tg.name == name })
-		switch {
-		case name == inProcess:
-			t.Run(name, func(t *testing.T) { checkPlans(t, models) })
-		case i < 0:
-			t.Fatalf("-targets: no target is called %q", name)
-		case targets[i].small:
-			groups["small"] = targets[i : i+1]
-		default:
-			groups["fast"] = append(groups["fast"], targets[i])
+	names := strings.Split(*targetsFlag, ",")
+	chosen := chosenBuilds(t, names)
+	if slices.Contains(names, inProcess) {
+		t.Run(inProcess, func(t *testing.T) { checkPlans(t, models) })
+	}
+	if len(chosen) == 0 {
+		return
+	}
+	m := newModule(t, models, profilesOf(chosen...))
+	for _, b := range chosen {
+		t.Run(cmp.Or(b.platform, b.tags, "host"), func(t *testing.T) { checkBuild(t, m, b) })
+	}
+	if *vetFlag {
+		t.Run("vet", func(t *testing.T) { m.run(t, nil, "go", "vet", "-tags="+selfTestTag, "./...") })
+	}
+}
+
+// chosenBuilds returns the builds that the named targets need, each with those targets alone.
+func chosenBuilds(t *testing.T, names []string) (chosen []build) {
+	known := []string{inProcess}
+	for _, b := range builds {
+		for _, tg := range b.targets {
+			known = append(known, tg.name)
+		}
+		b.targets = slices.DeleteFunc(slices.Clone(b.targets), func(tg target) bool { return !slices.Contains(names, tg.name) })
+		if len(b.targets) > 0 {
+			chosen = append(chosen, b)
 		}
 	}
-	for name, group := range groups {
-		t.Run(name, func(t *testing.T) { checkModule(t, newModule(t, models, group[0]), group) })
-	}
+	require.Subset(t, known, names, "-targets")
+	return chosen
 }
 
 func checkPlans(t *testing.T, models []model) {
@@ -75,8 +93,16 @@ func checkPlans(t *testing.T, models []model) {
 	}
 }
 
-func checkModule(t *testing.T, m *module, chosen []target) {
-	for _, tg := range chosen {
+func checkBuild(t *testing.T, m *module, b build) {
+	packages := m.of(profilesOf(b)...)
+	program := m.link(t, b, packages)
+	if b.noRun {
+		return
+	}
+	if b.selfTests() {
+		t.Run("self-tests", func(t *testing.T) { m.runSelfTests(t, b, program, packages) })
+	}
+	for _, tg := range b.targets {
 		t.Run(tg.name, func(t *testing.T) {
 			if tg.missing {
 				t.Skip("this CPU has no tier above", tg.name)
@@ -84,21 +110,15 @@ func checkModule(t *testing.T, m *module, chosen []target) {
 			if tg.name == "native" {
 				fmt.Println("conformance: the native tier is", nativeTier())
 			}
-			program := m.program(t, tg)
-			if tg.noRun {
-				return
-			}
-			for _, model := range m.models {
-				t.Run(model.name, func(t *testing.T) {
+			for _, g := range m.of(tg.profile()) {
+				t.Run(g.name, func(t *testing.T) {
 					t.Parallel()
-					m.run(t, []string{"GODEBUG=" + tg.godebug}, tg.command(program, model.suite, model.name)...)
+					command := b.command(program, g.suite.Answers, g.suite.Corpus)
+					arguments := check.Arguments(g.folder(), g.suite, g.name, b.kernels)
+					m.run(t, []string{"GODEBUG=" + tg.godebug}, slices.Concat(command, arguments)...)
 				})
 			}
 		})
-	}
-	if *toolsFlag && slices.ContainsFunc(chosen, func(tg target) bool { return tg.name == "native" || tg.small }) {
-		t.Run("vet", func(t *testing.T) { m.run(t, nil, "go", "vet", "./...") })
-		t.Run("self-tests", func(t *testing.T) { m.run(t, nil, "go", "test", "-vet=off", "./...") })
 	}
 }
 
@@ -109,6 +129,9 @@ func chosenModels(t *testing.T) []model {
 	var models []model
 	for _, suite := range chosenSuites(t) {
 		names := suite.Names()
+		if suite == answers.Formats() {
+			names = []string{"unigram.model"} // for SentencePiece's own normalizer; package load checks the others
+		}
 		require.NotEmpty(t, names, "%s holds no answers", suite.Answers)
 		for _, name := range names {
 			if pattern.MatchString(name) {
@@ -136,8 +159,24 @@ func chosenSuites(t *testing.T) []answers.Suite {
 		return []answers.Suite{answers.Folder(absolute(*folderFlag))}
 	case *sharedFlag != "":
 		models, pipelines := answers.Shared(absolute(*sharedFlag))
+		models.Corpus = unpacked(t, models.Corpus)
 		return []answers.Suite{models, pipelines}
 	default:
-		return []answers.Suite{answers.Testdata()}
+		return []answers.Suite{answers.Testdata(), answers.Odd(), answers.Formats()}
 	}
+}
+
+// unpacked returns a folder with the corpora of dir as plain text, since every model reads them
+// on every target.
+func unpacked(t *testing.T, dir string) string {
+	files, err := filepath.Glob(filepath.Join(dir, "*.txt*"))
+	require.NoError(t, err)
+	plain := t.TempDir()
+	for _, file := range files {
+		text, err := answers.ReadFile(file)
+		require.NoError(t, err)
+		name := strings.TrimSuffix(filepath.Base(file), ".gz")
+		require.NoError(t, os.WriteFile(filepath.Join(plain, name), text, 0o644))
+	}
+	return plain
 }

@@ -58,6 +58,16 @@ func Testdata() Suite {
 	}
 }
 
+// Odd returns the small tokenizers that are checked in for the steps that no family has.
+func Odd() Suite {
+	return Folder(filepath.Join(Testdata().Models, "odd"))
+}
+
+// Formats returns the small files in other formats that are checked in.
+func Formats() Suite {
+	return Folder(filepath.Join(Testdata().Models, "formats"))
+}
+
 // Shared returns the suites of the conformance data folder: real models, and random pipelines.
 func Shared(dir string) (models, pipelines Suite) {
 	models = Suite{
@@ -78,8 +88,11 @@ func (s Suite) Names() []string {
 	return names
 }
 
-// Tokenizer returns the named tokenizer.json.
+// Tokenizer returns the named tokenizer.json, or the SentencePiece file if the name is of one.
 func (s Suite) Tokenizer(name string) ([]byte, error) {
+	if filepath.Ext(name) == ".model" {
+		return ReadFile(filepath.Join(s.Models, name))
+	}
 	return ReadFile(filepath.Join(s.Models, name+".json"))
 }
 

@@ -10,14 +10,26 @@ import (
 	"os"
 
 	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/internal/engine/simd"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 
-// Main is the body of a program that links generated packages. Its arguments are a tokenizer's
-// name and the three folders of a suite. It prints the differences and exits 1 if there are any.
+// Arguments returns those that make [Main] compare the tokenizer of a key with the named answers.
+// Unless kernels is empty, it names those that the program must be running.
+func Arguments(key string, suite answers.Suite, name, kernels string) []string {
+	return []string{key, name, suite.Answers, suite.Corpus, kernels}
+}
+
+// Main is the body of a program that links generated packages. It takes [Arguments], prints the
+// differences, and exits 1 if there are any.
 func Main(tokenizers map[string]*tok.Tokenizer) {
-	name, suite := os.Args[1], answers.Suite{Models: os.Args[2], Answers: os.Args[3], Corpus: os.Args[4]}
-	if err := Tokenizer(tokenizers[name], suite, name); err != nil {
+	key, name := os.Args[1], os.Args[2]
+	suite := answers.Suite{Answers: os.Args[3], Corpus: os.Args[4]}
+	err := Tokenizer(tokenizers[key], suite, name)
+	if want := os.Args[5]; want != "" && want != simd.Name() {
+		err = errors.Join(err, fmt.Errorf("the kernels are %s, want %s", simd.Name(), want))
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
