@@ -106,7 +106,8 @@ func (f Folder) onDisk() (Files, error) {
 		if !wanted && name != emit.BlobName && !slices.Contains([]string{".go", ".s", attributesName}, filepath.Ext(name)) {
 			continue
 		}
-		if disk[name] = nil; e.Type().IsRegular() {
+		disk[name] = nil
+		if e.Type().IsRegular() {
 			if disk[name], err = os.ReadFile(filepath.Join(f.Path, name)); err != nil {
 				return nil, err
 			}

@@ -69,9 +69,11 @@ func WithoutChat() Option { return func(s *settings) { s.noChat = true } }
 func WithSmallProfile() Option { return func(s *settings) { s.small = true } }
 
 func (s *settings) apply(src *formats.Source) (err error) {
-	src.Template, src.TemplateOrigin, src.NoChat = s.template, "the given chat template", s.noChat
+	src.Template, src.TemplateOrigin = s.template, "the given chat template"
+	src.NoChat = s.noChat
 	if s.encoding == "" && s.pattern == "" {
-		if source.KnowRanks(src); src.Encoding != nil {
+		source.KnowRanks(src)
+		if src.Encoding != nil {
 			s.encoding = src.Encoding.Name
 		}
 	}

@@ -89,7 +89,8 @@ func (j *job) reserve() *vocabulary {
 	}
 	var special []spec.AddedToken
 	for _, a := range j.Added {
-		if names[a.ID] = a.Content; a.Special {
+		names[a.ID] = a.Content
+		if a.Special {
 			a.ID, _ = v.add(a.Content)
 			special = append(special, a)
 		}
@@ -121,6 +122,7 @@ func (j *job) reserve() *vocabulary {
 	for b := 0; j.Model.ByteFallback && b < 256; b++ {
 		v.add(fmt.Sprintf("<0x%02X>", b))
 	}
-	j.Added, j.Model.Vocab, j.Model.Merges = special, nil, nil
+	j.Added = special
+	j.Model.Vocab, j.Model.Merges = nil, nil
 	return v
 }

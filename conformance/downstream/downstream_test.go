@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/internal/format"
 )
 
 func TestDownstream(t *testing.T) {
@@ -36,6 +37,14 @@ func TestDownstream(t *testing.T) {
 		sh.run("sh", "-ec", readmeInstall(t, checkout, "From a clone", "/path/to/clone", checkout.dir))
 		assert.Contains(t, sh.read("go.mod"), "replace")
 		generateAndUse(sh, "gpt2", "go", "tool", "tokgen")
+
+		// go generate mends a package of another format, though that does not compile.
+		sh.write("mytok/abi.go", strings.ReplaceAll(sh.read("mytok/abi.go"), format.Name, "0123abcd"))
+		out, err := sh.command("go", "build", "./mytok").CombinedOutput()
+		require.Error(t, err)
+		assert.Contains(t, string(out), "RunGoGenerate")
+		sh.run("go", "generate", "./...")
+		sh.run("go", "build", "./mytok")
 	})
 
 	env = append(env, "GOPRIVATE="+module, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url."+url+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+module)

@@ -130,7 +130,8 @@ func (w *worker) appendApart(dst []uint32, text string) []uint32 {
 		first := len(dst)
 		dst, w.within = w.m.Algorithm.AppendTokens(dst, w.within[:0], part, &w.model)
 		for i := len(dst) - 1; i >= first; i-- {
-			if again := w.m.Vocabulary.Text.At(dst[i]); w.m.IsControl(dst[i]) && dst[i] != letters.Unknown {
+			if w.m.IsControl(dst[i]) && dst[i] != letters.Unknown {
+				again := w.m.Vocabulary.Text.At(dst[i])
 				// A token may be longer than the text that it stands for, as a fallback byte is.
 				dst = slices.Replace(dst, i, i+1, w.appendApart(nil, again[:min(len(again), len(part))])...)
 			}

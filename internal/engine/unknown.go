@@ -17,7 +17,7 @@ func (s source) Encode(r *cache.Reader, text string) {
 	if len(r.Unknown) == 0 {
 		return
 	}
-	s.m.Vocabulary.Find(s.queries)
+	s.m.Vocabulary.Find(s.queries) // prefetching for this during the probe costs 13%
 	s.takeTokens(r)
 	if len(s.words.List) > 0 {
 		s.runModel(r, text)

@@ -88,7 +88,9 @@ func Compile(t *spec.Tokenizer, small bool) (*Plan, error) {
 	m.Inert = len(steps) == 0 && m.NormalizedAdded.Trie == nil && !slices.ContainsFunc(f.normalizers, func(n spec.Normalizer) bool {
 		return n.Type != "Replace" || n.Pattern.Regex || n.Pattern.Text == ""
 	}) && len(f.normalizers) < 2
-	m.Chat, m.Roles, m.Stops = chat, roles(t, m), t.Settings.Stops
+	m.Chat = chat
+	m.Roles = roles(t, m)
+	m.Stops = t.Settings.Stops
 	if m.Decoder, err = decoder.Build(u, t, decoderTokens(t, &m.Vocabulary)); err != nil {
 		return nil, err
 	}

@@ -2,7 +2,7 @@
 //
 // The two sides of such a place encode as they would alone. Fragments are short and repeat
 // far more often than the long pieces of Chinese, Japanese or SentencePiece text do, so the
-// cache answers for most of them.
+// cache answers for most of them. Caching whole SentencePiece words as well is no faster.
 package junction
 
 import (
