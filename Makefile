@@ -40,10 +40,14 @@ CHOSEN = $(if $(MODELS),-models '$(subst $(comma),|,$(MODELS))') $(if $(TARGETS)
 # Most of the checks' time goes to compiling, so they share one set of flags, and with it the build
 # cache. -trimpath extends that to temporary modules. The vetting is left to `make lint`.
 CHECKS = test test-race test-purego test-downstream test-examples lint conformance cross differential formats training check-generated
-# These are large, others' and hardly run, so they are compiled without optimisation.
-BULKY = net/... crypto/tls crypto/x509 go/types vendor/... cloud.google.com/... go.opentelemetry.io/... golang.org/x/net/... \
-	golang.org/x/tools/... google.golang.org/... $(patsubst %,github.com/%/...,andybalholm apache chromedp google googleapis moby parquet-go)
-CHECK_FLAGS := $(shell go env GOFLAGS) -trimpath -vet=off -gcflags=all=-dwarf=false $(BULKY:%="-gcflags=%=-dwarf=false -N -l")
+# Packages are compiled side by side already, and a second thread for each costs a fifth more.
+COMPILE = -dwarf=false -c=1
+# Inlining is over a third of a compile. Others' code that the tests hardly run goes without.
+BULKY = crypto go mime net vendor/golang.org cloud.google.com github.com go.opentelemetry.io go.yaml.in google.golang.org \
+	golang.org/x/crypto golang.org/x/net golang.org/x/oauth2 golang.org/x/tools
+NOT_BULKY = github.com/tokgen github.com/go-json-experiment
+CHECK_FLAGS := $(shell go env GOFLAGS) -trimpath -vet=off "-gcflags=all=$(COMPILE)" \
+	$(BULKY:%="-gcflags=%/...=$(COMPILE) -l") $(NOT_BULKY:%="-gcflags=%/...=$(COMPILE)")
 $(CHECKS): export GOFLAGS := $(CHECK_FLAGS)
 $(CHECKS): export CGO_ENABLED := 0
 $(CHECKS): export GOGC ?= 400
@@ -61,7 +65,7 @@ test: ## Run the tests that need only Go
 # These take two minutes under the race detector, and use one goroutine.
 SEQUENTIAL = LanguageIsPythons|NoStringOfARequest|TemplateCannotRunAway|AHugeWordIsRefused|WarmCallsDoNotAllocate|TensorsExplain|ChunksEncodeEachByte
 # The runtime's tests spend half their time planning tokenizers. Training's tests watch that for races.
-UNWATCHED = $(patsubst %,'-gcflags=%/...=-dwarf=false -race=false -d=checkptr=0',./internal/compiler ./tables)
+UNWATCHED = $(patsubst %,'-gcflags=%/...=$(COMPILE) -race=false -d=checkptr=0',./internal/compiler ./tables)
 test-race: ## Run the runtime's tests under the race detector
 	CGO_ENABLED=1 go test -race $(UNWATCHED) -skip '$(SEQUENTIAL)' ./runtime/... ./internal/engine/... ./internal/cli/verbs
 	CGO_ENABLED=1 go test -race -run 'Cores|Faults' ./train
@@ -77,12 +81,13 @@ test-examples: generate-examples ## Test the examples and the benchmark tool, wh
 	for module in $(filter-out .,$(MODULES)); do go test -C $$module -count=1 -tags $(BEAM_TAGS) ./... || exit 1; done
 	$(MAKE) demo
 
-# The engine's packages that have other files on a Mac. No test does, and theirs is most of what would be compiled.
-PLATFORM_PACKAGES = $$(go list -f '{{if .IgnoredGoFiles}}{{.Dir}}{{end}}' ./internal/engine/...)
+# The engine's packages that have other files on a Mac. No test has, so tests and their helper are left
+# out, with all that they import. Without them, the kernels' portable twins would seem unused.
+PLATFORM_PACKAGES = $$(go list -f '{{if and .IgnoredGoFiles (ne .Name "guard")}}{{.Dir}}{{end}}' ./internal/engine/...)
 lint: $(GOLANGCI_LINT) $(REFERENCE_ENV) generate-examples ## Lint Go and Python
 	for module in $(MODULES); do (cd $$module && $(GOLANGCI_LINT) run --build-tags $(BEAM_TAGS),downstream ./...) || exit 1; done
 	cd examples/wasm && GOOS=js GOARCH=wasm $(GOLANGCI_LINT) run ./tokenize
-	GOOS=darwin GOARCH=arm64 $(GOLANGCI_LINT) run --tests=false $(PLATFORM_PACKAGES)
+	GOOS=darwin GOARCH=arm64 $(GOLANGCI_LINT) run --tests=false --disable unused $(PLATFORM_PACKAGES)
 	$(REFERENCE_PYTHON) -m ruff check $(SCRIPTS)
 	$(REFERENCE_PYTHON) -m ruff format --check $(SCRIPTS)
 	$(REFERENCE_PYTHON) -m mypy $(SCRIPTS)
