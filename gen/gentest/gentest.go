@@ -2,19 +2,33 @@
 package gentest
 
 import (
+	"sync"
 	"testing"
 
-	"github.com/tokgen/tokgen/load"
+	"github.com/tokgen/tokgen/internal/compiler/formats"
+	"github.com/tokgen/tokgen/internal/compiler/plan"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 
-// Load returns the tokenizer that a tokenizer.json describes, or fails the test. It is
-// [load.Bytes] without the cache.
+// blobs has the plan of each small source that was loaded, by that source.
+var blobs sync.Map
+
+const mostKept = 1 << 20
+
+// Load returns a new tokenizer that a tokenizer.json describes, or fails the test. It is
+// what package load makes, and writes nothing to disk.
 func Load(tb testing.TB, tokenizerJSON []byte) *tok.Tokenizer {
 	tb.Helper()
-	m, err := load.Bytes(tokenizerJSON, load.WithCacheDir(""))
-	if err != nil {
-		tb.Fatal(err)
+	blob, ok := blobs.Load(string(tokenizerJSON))
+	if !ok {
+		p, err := plan.CompileSource(formats.Source{Data: tokenizerJSON}, false)
+		if err != nil {
+			tb.Fatal(err)
+		}
+		blob = p.Data
+		if len(tokenizerJSON) <= mostKept {
+			blobs.Store(string(tokenizerJSON), blob)
+		}
 	}
-	return m.Tokenizer
+	return &tok.Tokenizer{Impl: plan.Interpret(blob.([]byte))}
 }

@@ -56,7 +56,7 @@ func addBoundaries(u *unit.Unit, table map[rune]uint32) chars.Table {
 
 // A prover follows a seam through the pipeline.
 type prover struct {
-	raw, normalized addedSeams
+	raw, normalized *addedSeams
 	normalizers     *normalizer.Chain
 	steps           []pretokenizer.Step
 	model           *model.Model
@@ -100,11 +100,14 @@ func (p *prover) proves(s unit.Seam) bool {
 type addedSeams struct {
 	inside      *pairs.Map[bool]
 	last, first map[rune]bool // the ends of tokens that look, or have an effect, past them
-	blanks      ucd.Set       // white space, if a token strips it
+	// mayBeLeft has the left characters of inside and last, by their low bits. It spares
+	// most of a million seams both look-ups.
+	mayBeLeft [1 << 12]bool
 }
 
-func newAddedSeams(added []addedToken, normalized, marksStart bool) addedSeams {
-	s := addedSeams{inside: pairs.New[bool](0), last: map[rune]bool{}, first: map[rune]bool{}}
+func newAddedSeams(added []addedToken, normalized, marksStart bool) *addedSeams {
+	s := &addedSeams{inside: pairs.New[bool](0), last: map[rune]bool{}, first: map[rune]bool{}}
+	strips := false
 	for _, a := range added {
 		if a.Normalized != normalized {
 			continue
@@ -112,6 +115,7 @@ func newAddedSeams(added []addedToken, normalized, marksStart bool) addedSeams {
 		text := []rune(a.pattern)
 		for i, r := range text[1:] {
 			*s.inside.Put(pairs.Of(uint32(text[i]), uint32(r))) = true
+			*s.left(text[i]) = true
 		}
 		if marksStart || a.RStrip || a.SingleWord {
 			s.last[text[len(text)-1]] = true
@@ -119,13 +123,24 @@ func newAddedSeams(added []addedToken, normalized, marksStart bool) addedSeams {
 		if a.SingleWord {
 			s.first[text[0]] = true
 		}
-		if a.LStrip || a.RStrip {
-			s.blanks = ucd.MustLookup("White_Space")
+		strips = strips || a.LStrip || a.RStrip
+	}
+	if strips {
+		for r := range ucd.MustLookup("White_Space").All() {
+			s.last[r] = true
 		}
+	}
+	for r := range s.last {
+		*s.left(r) = true
 	}
 	return s
 }
 
+func (a *addedSeams) left(r rune) *bool { return &a.mayBeLeft[uint32(r)%uint32(len(a.mayBeLeft))] }
+
 func (a *addedSeams) touches(s unit.Seam) bool {
-	return a.inside.Get(pairs.Of(uint32(s.Left), uint32(s.Right))) || a.last[s.Left] || a.first[s.Right] || a.blanks.Contains(s.Left)
+	if len(a.first) > 0 && a.first[s.Right] {
+		return true
+	}
+	return *a.left(s.Left) && (a.last[s.Left] || a.inside.Get(pairs.Of(uint32(s.Left), uint32(s.Right))))
 }
