@@ -84,8 +84,9 @@ func TestTheFormatsNameIsCurrent(t *testing.T) {
 		fmt.Fprintln(schema, constants(t, "../../internal/"+pattern))
 	}
 	name := fmt.Sprintf("%.4x", schema.Sum(nil))
-	const advice = "The format has changed. Put %s in place of %s in internal/format/name.go and tokimpl.go, and run make generate."
-	require.Equal(t, name, format.Name, advice, name, format.Name)
+	if name != format.Name {
+		t.Fatalf("The format has changed. Put %s in place of %s in internal/format/name.go and tokimpl.go, and run make generate.", name, format.Name)
+	}
 	assert.Contains(t, constants(t, "tokimpl.go"), "IDENTFormat_"+name+"_RunGoGenerate")
 }
 

@@ -16,10 +16,10 @@ import (
 
 // Format_c2b75426_RunGoGenerate is named by every generated package, so that the compiler says
 // what to do about one of another format.
-const Format_c2b75426_RunGoGenerate = format.Name //nolint:revive,staticcheck // it is read as a message
+const Format_c2b75426_RunGoGenerate = format.Name //nolint:revive // it is read as a message
 
 // Stamp_RunGoGenerate is a hash of a blob. Its name too is for the compiler's message.
-type Stamp_RunGoGenerate string //nolint:revive,staticcheck // it is read as a message
+type Stamp_RunGoGenerate string //nolint:revive // it is read as a message
 
 // A Pipeline is a blob and the code that goes with it. The linker drops all other steps and kernels.
 type Pipeline struct {
