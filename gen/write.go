@@ -109,7 +109,7 @@ func (tx *transaction) apply(stale []Stale) error {
 			continue
 		}
 		staged[i] = hiddenBeside(s.Path)
-		if err := tx.create(staged[i], s.want); err != nil {
+		if err := tx.create(staged[i], s.Path, s.want); err != nil {
 			return fmt.Errorf("write %s: %w", s.Path, err)
 		}
 	}
@@ -137,11 +137,11 @@ func hiddenBeside(path string) string {
 	return filepath.Join(filepath.Dir(path), hiddenPrefix+rand.Text())
 }
 
-func (tx *transaction) create(path string, data []byte) error {
-	if err := atomicfile.Stage(path, data); err != nil {
+func (tx *transaction) create(temp, path string, data []byte) error {
+	if err := atomicfile.Stage(temp, path, data); err != nil {
 		return err
 	}
-	tx.undo = append(tx.undo, func() error { return os.Remove(path) })
+	tx.undo = append(tx.undo, func() error { return os.Remove(temp) })
 	return nil
 }
 

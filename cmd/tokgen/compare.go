@@ -8,6 +8,7 @@ import (
 
 	"github.com/tokgen/tokgen/internal/cli/compare"
 	"github.com/tokgen/tokgen/internal/host/corpus"
+	"github.com/tokgen/tokgen/internal/host/output"
 	"github.com/tokgen/tokgen/load"
 )
 
@@ -51,7 +52,7 @@ func (v *compareVerb) check(sources []string) error {
 	case len(v.texts) == 0:
 		return usagef("no -text FILE: name the text to compare on")
 	case v.svg != "":
-		return checkOutput("-svg", v.svg, slices.Concat(v.texts, sources))
+		return checkFile("-svg", v.svg, output.Kind{Name: "an SVG chart", Is: compare.IsChart}, slices.Concat(v.texts, filesOf(sources)))
 	}
 	return nil
 }

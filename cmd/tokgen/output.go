@@ -2,37 +2,51 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"slices"
 
 	"github.com/tokgen/tokgen/internal/cli/console"
+	"github.com/tokgen/tokgen/internal/compiler/formats/hfjson"
+	"github.com/tokgen/tokgen/internal/compiler/source"
 	"github.com/tokgen/tokgen/internal/host/atomicfile"
+	"github.com/tokgen/tokgen/internal/host/output"
 )
 
-// checkOutput finds what would keep a file from being written, before the work is done.
-func checkOutput(flag, path string, inputs []string) error {
+// checkOutput is checkFile for a tokenizer.json.
+func checkOutput(flag, path string, sources []string) error {
+	return checkFile(flag, path, output.Kind{Name: "a tokenizer.json", Is: hfjson.IsFile}, filesOf(sources))
+}
+
+// checkFile finds, before the work is done, what would keep a file from being written.
+func checkFile(flag, path string, kind output.Kind, inputs []string) error {
 	if path == "" || os.IsPathSeparator(path[len(path)-1]) {
 		return usagef("no %s FILE: name the file to write", flag)
 	}
-	if slices.ContainsFunc(inputs, func(input string) bool { return samePath(input, path) }) {
-		return usagef("%s %s would replace an input", flag, path)
+	return blameUsage(kind.Check(inputs, path))
+}
+
+// filesOf lists the files that sources have.
+func filesOf(sources []string) (files []string) {
+	for _, location := range sources {
+		files = append(files, source.Paths(location)...)
 	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("cannot write %s: it is not a regular file", path)
-	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+	return slices.DeleteFunc(files, func(path string) bool {
+		_, err := os.Stat(path)
+		return err != nil
+	})
+}
+
+// blameUsage makes wrong usage of an output that belongs to an input.
+func blameUsage(err error) error {
+	if errors.Is(err, output.ErrInput) {
+		return usagef("%v", err)
 	}
-	return nil
+	return err
 }
 
 // writeFile writes all of data or nothing, and swallows Ctrl-C for that moment.
 func writeFile(path string, data []byte) error {
 	_, stop := console.Interruptible()
 	defer stop()
-	if err := atomicfile.Write(path, data); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	return nil
+	return atomicfile.Save([]string{path}, data)
 }

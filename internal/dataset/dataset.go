@@ -9,9 +9,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"io/fs"
 	"math"
-	"os"
 	"runtime"
 	"slices"
 
@@ -41,21 +39,20 @@ const offsetWidth = 8
 // Write makes NAME.npy and NAME.offsets.npy from files. A fault in the input, a full disk or the
 // end of ctx leaves earlier output as it was.
 func (j *Job) Write(ctx context.Context, name string, files []string) (Summary, error) {
-	ids, err := createNPY(name+".npy", 'u', j.idWidth())
+	idsPath, offsetsPath := name+".npy", name+".offsets.npy"
+	set, err := createArrays(files, idsPath, offsetsPath)
 	if err != nil {
 		return Summary{}, err
 	}
-	defer ids.file.Discard()
-	offsets, err := createNPY(name+".offsets.npy", 'i', offsetWidth)
-	if err != nil {
-		return Summary{}, err
-	}
-	defer offsets.file.Discard()
-	out := output{ids, offsets}
+	defer set.Discard()
+	out := arrays{newNPY(set[0], idsPath, 'u', j.idWidth()), newNPY(set[1], offsetsPath, 'i', offsetWidth)}
 	if err := j.convert(ctx, files, out); err != nil {
 		return Summary{}, err
 	}
-	return out.summary(), out.publish()
+	if err := errors.Join(out.ids.finish(), out.offsets.finish()); err != nil {
+		return Summary{}, err
+	}
+	return out.summary(), set.Publish()
 }
 
 // idWidth depends on the tokenizer alone, so that all shards of a corpus agree.
@@ -82,7 +79,7 @@ func (j *Job) frame() (before, after []tok.ID) {
 	return template.Before, slices.Concat(template.After, j.Separator)
 }
 
-func (j *Job) convert(ctx context.Context, files []string, out output) error {
+func (j *Job) convert(ctx context.Context, files []string, out arrays) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	workers := runtime.GOMAXPROCS(0)
@@ -122,10 +119,10 @@ func (j *Job) convert(ctx context.Context, files []string, out output) error {
 	}
 }
 
-// output is the two arrays.
-type output struct{ ids, offsets *npyFile }
+// arrays are the output.
+type arrays struct{ ids, offsets *npyFile }
 
-func (o output) write(b *block) error {
+func (o arrays) write(b *block) error {
 	var offset [offsetWidth]byte
 	for _, end := range b.ends {
 		binary.LittleEndian.PutUint64(offset[:], uint64(o.ids.length())+uint64(end))
@@ -136,7 +133,7 @@ func (o output) write(b *block) error {
 	return o.ids.write(b.packed)
 }
 
-func (o output) summary() Summary {
+func (o arrays) summary() Summary {
 	return Summary{
 		IDsPath:     o.ids.path,
 		OffsetsPath: o.offsets.path,
@@ -144,18 +141,4 @@ func (o output) summary() Summary {
 		Tokens:      o.ids.length(),
 		Width:       o.ids.width,
 	}
-}
-
-// publish puts the ids in place last, so that whoever finds them finds their own offsets.
-func (o output) publish() error {
-	if err := errors.Join(o.ids.finish(), o.offsets.finish()); err != nil {
-		return err
-	}
-	if err := os.Remove(o.ids.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if err := o.offsets.file.Publish(); err != nil {
-		return err
-	}
-	return o.ids.file.Publish()
 }

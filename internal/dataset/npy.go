@@ -2,11 +2,12 @@ package dataset
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
-	"os"
+	"io"
+	"regexp"
 
 	"github.com/tokgen/tokgen/internal/host/atomicfile"
+	"github.com/tokgen/tokgen/internal/host/output"
 )
 
 // npyHeaderSize is fixed, so that the header can be written last. It is a multiple of 64,
@@ -23,17 +24,24 @@ type npyFile struct {
 	out   *bufio.Writer
 }
 
-func createNPY(path string, kind byte, width int) (*npyFile, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("cannot write %s: it is not a regular file", path)
-	}
-	file, err := atomicfile.Create(path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
-	}
+func newNPY(file *atomicfile.File, path string, kind byte, width int) *npyFile {
 	f := &npyFile{path: path, kind: kind, width: width, file: file, out: bufio.NewWriterSize(file, 64<<10)}
 	_, _ = f.out.Write(make([]byte, npyHeaderSize)) // a fault shows at the next write or flush
-	return f, nil
+	return f
+}
+
+// npyHeader matches the arrays that a dataset has, and no other that a user may keep under its name.
+var npyHeader = regexp.MustCompile(`(?s)^.NUMPY\x01\x00.\x00\{'descr': '<(u2|u4|i8)', 'fortran_order': False, 'shape': \(\d+,\)`)
+
+// createArrays starts the files of a dataset, unless they would replace an input or another kind of file.
+func createArrays(inputs []string, paths ...string) (atomicfile.Set, error) {
+	kind := output.Kind{Name: "an array of a dataset", Is: func(r io.Reader) bool {
+		return npyHeader.MatchReader(bufio.NewReader(io.LimitReader(r, npyHeaderSize)))
+	}}
+	if err := kind.Check(inputs, paths...); err != nil {
+		return nil, err
+	}
+	return atomicfile.Create(paths...)
 }
 
 // write appends little-endian elements.
@@ -52,8 +60,6 @@ func (f *npyFile) finish() error {
 	if err := f.out.Flush(); err != nil {
 		return err
 	}
-	if _, err := f.file.WriteAt(fmt.Appendf(nil, "%s%c\x00%-*s\n", magic, rest, rest-1, fields), 0); err != nil {
-		return err
-	}
-	return f.file.Finish()
+	_, err := f.file.WriteAt(fmt.Appendf(nil, "%s%c\x00%-*s\n", magic, rest, rest-1, fields), 0)
+	return err
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/xml"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/tokgen/tokgen/internal/host/terminal"
@@ -63,4 +64,11 @@ func Chart(results []Result) []byte {
 <text x="%[3]d" y="50" fill="#555">A longer bar is fewer tokens for the same text.</text>
 %[4]s</svg>
 `, chartWidth, y+margin, margin, &bars)
+}
+
+// IsChart reports whether r starts as a Chart does.
+func IsChart(r io.Reader) bool {
+	const want = "<svg "
+	start, _ := io.ReadAll(io.LimitReader(r, int64(len(want))))
+	return string(start) == want
 }

@@ -1,6 +1,7 @@
 package verbs
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -10,18 +11,19 @@ import (
 	"github.com/tokgen/tokgen/internal/cli/console"
 	"github.com/tokgen/tokgen/internal/dataset"
 	"github.com/tokgen/tokgen/internal/host/corpus"
+	"github.com/tokgen/tokgen/internal/host/output"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 
 func (p *Program) dataset(flags *flag.FlagSet) func([]string) error {
 	p.declareEncodeOptions(flags)
-	output := flags.String("o", "", "write the ids to `NAME`.npy and the documents' offsets to NAME.offsets.npy")
+	name := flags.String("o", "", "write the ids to `NAME`.npy and the documents' offsets to NAME.offsets.npy")
 	var layout corpus.Layout
 	layout.Declare(flags)
 	separator := flags.String("separator", "", "end each document with this `token`, given by spelling or id")
 	quiet := flags.Bool("quiet", false, "show no progress and no summary")
 	return func(files []string) error {
-		if *output == "" || os.IsPathSeparator((*output)[len(*output)-1]) {
+		if *name == "" || os.IsPathSeparator((*name)[len(*name)-1]) {
 			return console.UsageError("dataset needs a name for its output, such as -o train.npy")
 		}
 		ending, err := p.separator(*separator)
@@ -46,7 +48,10 @@ func (p *Program) dataset(flags *flag.FlagSet) func([]string) error {
 		}
 		ctx, stop := console.Interruptible()
 		defer stop()
-		written, err := job.Write(ctx, strings.TrimSuffix(*output, ".npy"), files)
+		written, err := job.Write(ctx, strings.TrimSuffix(*name, ".npy"), files)
+		if errors.Is(err, output.ErrInput) {
+			return console.UsageError(err.Error())
+		}
 		if err != nil {
 			return err
 		}

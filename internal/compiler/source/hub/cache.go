@@ -26,6 +26,9 @@ func newCache(dir, repo string) cache {
 	return cache(under(dir, "models--"+strings.ReplaceAll(repo, "/", "--")))
 }
 
+// CacheFolder returns where the files of ref's repository are kept, or nothing.
+func (c *Client) CacheFolder(ref Ref) string { return string(newCache(c.CacheDir, ref.Repo)) }
+
 func (c cache) path(parts ...string) string { return under(string(c), filepath.Join(parts...)) }
 
 // commit returns the commit that revision stood for when it was last fetched.
