@@ -93,6 +93,14 @@ class Run:
         good = kept and ratios[0] <= 0.5 and ratios[1] <= 1
         self.report("extended", good, f"{ratios[0]:.3f} times the tokens in Russian, {ratios[1]:.4f} in English")
 
+    def controls(self, texts: Sequence[str]) -> None:
+        """The reference gives Qwen's added tokens the ids that the file says, and an extension keeps them."""
+        old = {token["content"]: token["id"] for token in self.like("qwen3")["added_tokens"]}
+        for flag, size, want in (("-extend", 20, old), ("-vocab", SMALL, {text: i for i, text in enumerate(old)})):
+            reference = Reference(compact(self.train(f"controls{flag}", "qwen3", texts, flag, size))).tokenizer
+            good = all(reference.encode(text).ids == [number] for text, number in want.items())
+            self.report(f"controls{flag}", good, f"{len(want)} added tokens")
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -105,6 +113,7 @@ def main() -> None:
     run = Run(args.tokgen, args.shared, args.output)
     corpora = {p.name.split(".")[0]: list(documents(read(p))) for p in sorted(args.shared.glob("corpus/*.txt.gz"))}
     run.extension(corpora["russian"], corpora["english"])
+    run.controls(corpora["russian"][:20])
     chosen = {name: corpora[name] for name in args.corpora.split(",")} if args.corpora else dict(corpora)
     if not args.corpora:
         chosen["all"] = [text for texts in corpora.values() for text in texts]

@@ -63,23 +63,30 @@ func (a *alphabet) mark(letter uint32) {
 	(*a)[letter] = true
 }
 
-// findAlphabet lists the letters in order: every character alone, and then with its affixes.
-func (j *job) findAlphabet(prefix, suffix string) (letters []uint32, texts []string) {
-	var seen alphabet
-	for b := 0; j.isByteLevel() && b < 256; b++ {
-		seen.mark(uint32(format.ByteChar(byte(b))) << placeBits)
+// markLetters adds the letters of the counted words to those seen.
+func (j *job) markLetters() {
+	prefix, suffix := j.Model.Prefix != "", j.Model.Suffix != ""
+	if j.spelling.Bytes && !prefix && !suffix {
+		return // the alphabet has every byte anyway
 	}
-	if !j.spelling.Bytes || prefix+suffix != "" {
-		for word := range j.letters(prefix != "", suffix != "") {
-			for _, letter := range word {
-				seen.mark(letter)
-				seen[letter&^(prefixed|suffixed)] = true
-			}
+	for word := range j.letters(prefix, suffix) {
+		for _, letter := range word {
+			j.seen.mark(letter)
+			j.seen[letter&^(prefixed|suffixed)] = true
 		}
 	}
+}
+
+// findAlphabet lists the letters in order: every character alone, and then with its affixes.
+func (j *job) findAlphabet() (letters []uint32, texts []string) {
+	for b := 0; j.isByteLevel() && b < 256; b++ {
+		j.seen.mark(uint32(format.ByteChar(byte(b))) << placeBits)
+	}
+	j.markLetters()
+	prefix, suffix := j.Model.Prefix, j.Model.Suffix
 	for place, affixes := range [...][2]string{{}, prefixed: {prefix, ""}, suffixed: {"", suffix}, {prefix, suffix}} {
-		for letter := place; letter < len(seen); letter += 1 << placeBits {
-			if seen[letter] {
+		for letter := place; letter < len(j.seen); letter += 1 << placeBits {
+			if j.seen[letter] {
 				letters = append(letters, uint32(letter))
 				texts = append(texts, affixes[0]+string(rune(letter>>placeBits))+affixes[1])
 			}

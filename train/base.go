@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/tokgen/tokgen/internal/compiler/formats"
 	"github.com/tokgen/tokgen/internal/compiler/formats/hfjson"
 	"github.com/tokgen/tokgen/internal/compiler/formats/tiktoken"
+	"github.com/tokgen/tokgen/internal/compiler/plan"
 	"github.com/tokgen/tokgen/internal/compiler/source"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/host/terminal"
@@ -43,19 +45,31 @@ func (j *job) readLike() error {
 		return err
 	}
 	source.KnowRanks(&src)
-	if j.Tokenizer, err = src.Parse(); err != nil {
+	src.NoChat = true // a template is only copied, so it need not be one that tokgen can run
+	like, err := src.Parse()
+	if err != nil {
 		return err
 	}
-	terminal.Warn(log, j.Warnings)
-	data, warnings, err := hfjson.Write(j.Tokenizer)
-	if err != nil || len(warnings) == 0 {
+	terminal.Warn(log, like.Warnings)
+	// What makes these control tokens, a template or their place outside the vocabulary, is not in the result.
+	if like.Controls, err = plan.OrdinaryControls(like); err != nil {
 		return err
 	}
-	if j.Extend > 0 {
-		terminal.Warn(log, warnings)
+	j.Tokenizer = like
+	j.beside = src.Beside
+	data, inexact, err := hfjson.Write(like)
+	switch {
+	case err != nil || len(inexact) == 0:
+		return err
+	case j.Extend > 0:
+		return fmt.Errorf("-extend cannot keep its ids: %s; extend the model's own tokenizer.json", inexact[0])
 	}
-	j.Tokenizer, err = formats.Parse(data)
-	return err
+	// A new vocabulary has no ids to keep, and learns from the very pipeline that is written.
+	if j.Tokenizer, err = formats.Parse(data); err != nil {
+		return err
+	}
+	j.Settings = like.Settings
+	return nil
 }
 
 func (j *job) isByteLevel() bool {
@@ -80,24 +94,31 @@ func (v *vocabulary) add(text string) (uint32, bool) {
 	return v.next - 1, true
 }
 
-// reserve starts a vocabulary with the special tokens and all else that the pipeline names, and
-// gives the pipeline their new ids.
+// reserve starts a vocabulary with the control tokens and all else that the pipeline or the
+// settings name, and gives those their new ids.
 func (j *job) reserve() *vocabulary {
 	v, names := &vocabulary{ids: map[string]uint32{}}, map[uint32]string{}
 	for _, t := range j.Model.Vocab {
 		names[t.ID] = t.Text
 	}
-	var special []spec.AddedToken
+	keeps := map[string]bool{}
+	roles := slices.Sorted(maps.Values(j.Settings.Tokens))
+	for _, text := range slices.Concat(j.Controls, roles) {
+		keeps[text] = true
+	}
+	var added []spec.AddedToken
 	for _, a := range j.Added {
 		names[a.ID] = a.Content
-		if a.Special {
+		if a.Special || keeps[a.Content] || slices.Contains(j.Settings.Stops, a.ID) {
 			a.ID, _ = v.add(a.Content)
-			special = append(special, a)
+			added = append(added, a)
 		}
 	}
 	for _, text := range j.Special {
 		if id, isNew := v.add(text); isNew {
-			special = append(special, spec.AddedToken{ID: id, Content: text, Special: true})
+			added = append(added, spec.AddedToken{ID: id, Content: text, Special: true})
+		} else {
+			added[id].Special = true
 		}
 	}
 	renumber := func(id *uint32) { *id, _ = v.add(cmp.Or(names[*id], fmt.Sprintf("<%d>", *id))) }
@@ -122,7 +143,35 @@ func (j *job) reserve() *vocabulary {
 	for b := 0; j.Model.ByteFallback && b < 256; b++ {
 		v.add(fmt.Sprintf("<0x%02X>", b))
 	}
-	j.Added = special
+	j.reserveSettings(v, roles, names)
+	j.Added = added
 	j.Model.Vocab, j.Model.Merges = nil, nil
 	return v
+}
+
+// reserveSettings gives each role and stop a place in v, even one that is an ordinary token.
+func (j *job) reserveSettings(v *vocabulary, roles []string, names map[uint32]string) {
+	for _, text := range roles {
+		if text != "" {
+			v.add(text)
+		}
+	}
+	var stops []uint32
+	for _, old := range j.Settings.Stops {
+		if text, ok := names[old]; ok {
+			id, _ := v.add(text)
+			stops = append(stops, id)
+		}
+	}
+	j.Settings.Stops = stops
+	reserved := map[uint32]uint32{}
+	for old, text := range names {
+		if id, ok := v.ids[text]; ok {
+			reserved[old] = id
+		}
+	}
+	j.renumber = func(old uint32) (uint32, bool) {
+		id, ok := reserved[old]
+		return id, ok
+	}
 }

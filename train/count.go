@@ -134,7 +134,11 @@ func (c *counting) endRound() {
 	}
 	close(c.work)
 	c.workers.Wait()
-	dropped, count := c.counts.Limit(c.MaxWords, 64*int64(c.MaxWords))
+	maxBytes := 64 * int64(c.MaxWords)
+	if n, bytes := c.counts.Size(); n > c.MaxWords || bytes > maxBytes {
+		c.markLetters() // or a letter that only rare words have would become unknown
+	}
+	dropped, count := c.counts.Limit(c.MaxWords, maxBytes)
 	c.work = nil
 	c.dropped += dropped
 	c.common = max(c.common, count)

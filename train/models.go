@@ -42,7 +42,7 @@ func (j *job) checkRoom(reserved, letters int) error {
 // bpe also makes WordPiece's vocabulary, as the reference does.
 func (j *job) bpe(v *vocabulary) error {
 	m := &j.Model
-	letters, texts := j.findAlphabet(m.Prefix, m.Suffix)
+	letters, texts := j.findAlphabet()
 	ids := make([]uint32, len(letters))
 	for i, text := range texts {
 		ids[i], _ = v.add(text)
@@ -85,7 +85,7 @@ func (j *job) merge(l *words.Layout, v *vocabulary, tokens int) error {
 }
 
 func (j *job) unigram(v *vocabulary) error {
-	letters, texts := j.findAlphabet("", "")
+	letters, texts := j.findAlphabet()
 	symbols := make([]uint32, len(letters))
 	reserved := len(v.tokens)
 	for i, text := range texts {

@@ -1,5 +1,6 @@
 // Package train makes a tokenizer from text: BPE, WordPiece, Unigram or WordLevel, new or as an
-// extension of a model. The result is a tokenizer.json, and is the same on any number of cores.
+// extension of a model. The result is a tokenizer.json or a whole folder, and is the same on any
+// number of cores.
 //
 // No generated package links it.
 package train
@@ -15,7 +16,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/tokgen/tokgen/internal/compiler/formats/hfjson"
+	"github.com/tokgen/tokgen/internal/compiler/formats/transformers"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/engine/vocab"
 	"github.com/tokgen/tokgen/internal/host/corpus"
@@ -31,7 +32,7 @@ type Options struct {
 	// Extend is how many tokens to append to Like, which must be BPE. All of its ids stay.
 	Extend int
 	// Like is any source that the tokgen command takes. It gives the pipeline, the kind of model and
-	// the special tokens. Without it the result is a byte-level BPE with the o200k pattern.
+	// the control tokens. Without it the result is a byte-level BPE with the o200k pattern.
 	Like string
 	// Special are further special tokens of a new vocabulary.
 	Special []string
@@ -77,7 +78,8 @@ func (o Options) Validate() error {
 // Texts trains on documents, which must be UTF-8, and returns a tokenizer.json. It stops at the
 // first error of texts.
 func Texts(ctx context.Context, texts iter.Seq2[string, error], o Options) ([]byte, error) {
-	return run(ctx, o, func(c *counting) error { return c.texts(texts) })
+	m, err := ModelFromTexts(ctx, texts, o)
+	return m[tokenizerFile], err
 }
 
 // Input names files of documents, as the dataset verb reads them: text, JSON Lines or Parquet,
@@ -91,6 +93,11 @@ type Input struct {
 
 // Files is [Texts] for files, which it parses on all cores.
 func Files(ctx context.Context, in Input, o Options) ([]byte, error) {
+	m, err := ModelFromFiles(ctx, in, o)
+	return m[tokenizerFile], err
+}
+
+func (in Input) reader() (func(*counting) error, error) {
 	layout := corpus.Layout{Field: cmp.Or(in.Field, "text")}
 	if err := layout.Format.Set(cmp.Or(in.Format, string(corpus.Auto))); err != nil {
 		return nil, fmt.Errorf("format %q: %w", in.Format, err)
@@ -102,9 +109,9 @@ func Files(ctx context.Context, in Input, o Options) ([]byte, error) {
 	if in.Stdin == nil {
 		in.Stdin = os.Stdin
 	}
-	return run(ctx, o, func(c *counting) error {
+	return func(c *counting) error {
 		return c.files(&corpus.Opener{Stdin: in.Stdin, Codecs: codecs.All{}}, files, layout)
-	})
+	}, nil
 }
 
 // A job is one training.
@@ -115,9 +122,13 @@ type job struct {
 	bar             terminal.Bar
 	counts          *words.Counts
 	spelling        vocab.Spelling // of the counted words
+	seen            alphabet       // has the letters of dropped words too
+
+	beside   map[string][]byte        // the settings files of Like
+	renumber transformers.Renumbering // nil if the ids of Like stay
 }
 
-func run(ctx context.Context, o Options, read func(*counting) error) ([]byte, error) {
+func run(ctx context.Context, o Options, read func(*counting) error) (Model, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
@@ -141,8 +152,7 @@ func run(ctx context.Context, o Options, read func(*counting) error) ([]byte, er
 	if err != nil {
 		return nil, err
 	}
-	data, _, err := hfjson.Write(j.Tokenizer)
-	return data, err
+	return j.model()
 }
 
 func (j *job) warnf(format string, args ...any) {

@@ -4,13 +4,14 @@ import (
 	"context"
 	"flag"
 
+	"github.com/tokgen/tokgen/internal/cli/console"
 	"github.com/tokgen/tokgen/internal/host/corpus"
 	"github.com/tokgen/tokgen/train"
 )
 
 const (
-	trainSynopsis  = "tokgen train -o tokenizer.json -vocab N [-like SOURCE] [-special TOKEN]... [-min-frequency N] [-field NAME] FILE..."
-	extendSynopsis = "tokgen train -o tokenizer.json -extend N -like SOURCE FILE..."
+	trainSynopsis  = "tokgen train -o DIR|FILE.json -vocab N [-like SOURCE] [-special TOKEN]... [-min-frequency N] [-field NAME] FILE..."
+	extendSynopsis = "tokgen train -o DIR|FILE.json -extend N -like SOURCE FILE..."
 )
 
 const layoutHelp = `  -format KIND      what a document is: jsonl, parquet, text (a file), lines or auto
@@ -31,10 +32,11 @@ a byte-level BPE with the o200k pattern.
 
 ` + sourceHelp + `
 Flags:
-  -o FILE           the tokenizer.json to write
+  -o DIR            the folder to write, with SOURCE's template, roles and stop ids
+  -o FILE.json      instead: the tokenizer.json alone
   -vocab N          the size of a new vocabulary, special tokens included
   -extend N         instead of -vocab: keep every id of a BPE SOURCE, and add N
-  -like SOURCE      take its pipeline, kind of model and special tokens
+  -like SOURCE      take its pipeline, kind of model and control tokens
   -special TOKEN    a further special token; repeat the flag for more
   -min-frequency N  make no token that occurs less often
   -split-spaces     keep tokens within words where SOURCE does not, as Llama 2
@@ -64,14 +66,19 @@ func (v *trainVerb) run(files []string, s streams) error {
 	if len(files) == 0 {
 		return usagef("no FILE: name the text to train on, or - for standard input")
 	}
-	if err := checkOutput("-o", v.output, append([]string{v.Like}, files...)); err != nil {
-		return err
+	if v.output == "" {
+		return usagef("no -o PATH: name the folder or the .json file to write")
 	}
 	v.Log = s.stderr
 	in := train.Input{Paths: files, Format: string(v.layout.Format), Field: v.layout.Field, Stdin: s.Stdin}
-	data, err := train.Files(context.Background(), in, v.Options)
+	if err := train.CheckOutput(v.output, in, v.Options); err != nil {
+		return blameUsage(err)
+	}
+	model, err := train.ModelFromFiles(context.Background(), in, v.Options)
 	if err != nil {
 		return err
 	}
-	return writeFile(v.output, data)
+	_, stop := console.Interruptible() // Ctrl-C is swallowed for this moment
+	defer stop()
+	return model.Save(v.output)
 }

@@ -21,11 +21,18 @@ DEFAULT = tokenizer(
 )
 
 
+def is_control(token: Json, model: Json) -> bool:
+    """The definition of docs/chat.md, for a tokenizer.json without a template."""
+    text = token["content"]
+    bracketed = text[0] + text[-1] in ("<>", "[]")
+    return bool(token["special"]) or (bracketed and text not in dict(model["vocab"]))
+
+
 def train(like: Json, texts: Iterable[str], size: int, special: Sequence[str] = (), min_frequency: int = 0) -> Json:
-    """Returns a tokenizer.json. Unlike transformers, it gives a model with byte fallback its byte tokens."""
+    """Returns a tokenizer.json. Unlike transformers, it keeps all control tokens, and any byte tokens."""
     model, added = dict(like["model"]), sorted(like["added_tokens"], key=lambda token: token["id"])
     kind = json.loads(Tokenizer.from_str(compact(like)).to_str())["model"]["type"]
-    first = [*(token["content"] for token in added if token["special"]), *special]
+    first = [*(token["content"] for token in added if is_control(token, model)), *special]
     options: dict[str, Any] = {"vocab_size": size, "show_progress": False}
     options["special_tokens"] = first + (BYTE_TOKENS if model.get("byte_fallback") else [])
     if '"ByteLevel"' in compact(like["pre_tokenizer"]):

@@ -60,16 +60,35 @@ func controlTest(t *spec.Tokenizer, literals []string) func(spec.AddedToken) boo
 	for _, token := range t.Model.Vocab {
 		delete(outside, token.Text)
 	}
+	listed := map[string]bool{}
+	for _, text := range t.Controls {
+		listed[text] = true
+	}
 	spelled := strings.Join(literals, "\x00")
 	return func(a spec.AddedToken) bool {
 		switch {
-		case a.Special || outside[a.Content] && added.LooksLikeControl(a.Content):
+		case a.Special || listed[a.Content] || outside[a.Content] && added.LooksLikeControl(a.Content):
 			return true
 		case t.Settings.Controls != nil:
 			return slices.Contains(t.Settings.Controls, a.Content)
 		}
 		return strings.Contains(spelled, a.Content) && strings.TrimFunc(a.Content, jinja.IsSpace) != ""
 	}
+}
+
+// OrdinaryControls lists the control tokens that are not special.
+func OrdinaryControls(t *spec.Tokenizer) (texts []string, err error) {
+	_, literals, err := packChat(new(unit.Unit), t)
+	if err != nil {
+		return nil, err
+	}
+	isControl := controlTest(t, literals)
+	for _, a := range t.Added {
+		if !a.Special && isControl(a) {
+			texts = append(texts, a.Content)
+		}
+	}
+	return texts, nil
 }
 
 // roles finds the configured tokens.

@@ -11,6 +11,7 @@ const MaxID = 1<<21 - 2
 // Tokenizer is a whole source file.
 type Tokenizer struct {
 	Added          []AddedToken // one entry an id, in order of id
+	Controls       []string     // those of Added that the file itself lists as control tokens
 	Normalizers    []Normalizer
 	PreTokenizers  []PreTokenizer
 	Model          Model

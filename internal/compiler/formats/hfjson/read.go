@@ -9,6 +9,11 @@ import (
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 )
 
+// controlsMember is tokgen's own member of the model, where the reference passes over what it does
+// not know. It lists control tokens that nothing else in the file shows to be so. To mark them
+// special instead would drop them from text that is decoded without special tokens.
+const controlsMember = "control_tokens"
+
 // Is reports whether root is that of a tokenizer.json.
 func Is(root jsondoc.Object) bool { return root.Get("model").Raw.Kind() == '{' }
 
@@ -27,7 +32,13 @@ func Read(root jsondoc.Object) *spec.Tokenizer {
 		Padding:        jsondoc.Optional(root.Get("padding"), readPadding, nil),
 	}
 	var vocab spec.Vocabulary
-	t.Model, vocab = readModel(root.Get("model").Object())
+	model := root.Get("model").Object()
+	t.Model, vocab = readModel(model)
+	if model.Has(controlsMember) {
+		for n := range model.Get(controlsMember).Items() {
+			t.Controls = append(t.Controls, n.Text())
+		}
+	}
 	if root.Has("added_tokens") {
 		t.Added = readAdded(root.Get("added_tokens"), vocab, len(t.Model.Vocab))
 	}

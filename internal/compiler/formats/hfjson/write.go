@@ -256,6 +256,9 @@ func decoderJSON(d spec.Decoder) any {
 func (w *writer) model() any {
 	m := &w.Model
 	out := members{"type", m.Type}
+	if len(w.Controls) > 0 {
+		out = append(out, controlsMember, each(w.Controls, func(text string) any { return text }))
+	}
 	switch m.Type {
 	case "Unigram":
 		return append(out, w.unigram()...)
