@@ -1,6 +1,8 @@
 """Rebuilds runtime/chat/testdata/snippets.jsonl.gz: what transformers makes of each line of snippets.txt."""
 
 import json
+import os
+import time
 from datetime import datetime
 from pathlib import Path
 from unittest.mock import patch
@@ -24,6 +26,8 @@ VARIABLES = {
 
 
 def main() -> None:
+    os.environ["TZ"] = "UTC"  # for strftime's %s
+    time.tzset()
     tokenizer = PreTrainedTokenizerFast(tokenizer_file=str(HERE / "testdata/gpt2.json"))
     messages = [{"role": "user", "content": "Hi"}]
     request = json.dumps({"messages": messages, "chat_template_kwargs": VARIABLES})

@@ -2,7 +2,6 @@ package jinja
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -40,6 +39,12 @@ func kindsWith(name string) (kinds uint16) {
 	return kinds
 }
 
+// kindsWith is for a name that is known only at run time.
+func (s *meter) kindsWith(name string) uint16 {
+	s.step(6)
+	return kindsWith(name)
+}
+
 func bound(receiver Value, name string) Value {
 	return Value{s: name, o: &object{kind: Func, items: []Value{receiver}}}
 }
@@ -58,7 +63,7 @@ func (m *machine) attr(v Value, name string, methodOf uint16) Value {
 	case methodOf>>kind&1 != 0:
 		return m.method(v, name)
 	case kind == Dict || kind == Namespace:
-		if v.o.origin != "" {
+		if v.o.origin != nil {
 			m.lastRecord, m.lastMember = v, name
 		}
 		if i := v.o.findName(name); i >= 0 {
@@ -67,7 +72,9 @@ func (m *machine) attr(v Value, name string, methodOf uint16) Value {
 	case kind == Loop:
 		return m.loopAttr(v.o.loop, name)
 	case kind == Undefined:
-		fail("cannot read " + strconv.Quote(name) + " of " + v.describe())
+		fail("cannot read " + brief(name) + " of " + v.describe())
+	case v.o == &builtin && v.s == "dict" && name == "fromkeys":
+		return m.method(v, name)
 	case v.s == "group" && kind == Tuple && (name == "grouper" || name == "list"):
 		return v.Items()[strings.Count(name, "list")]
 	}
@@ -78,16 +85,16 @@ func (m *machine) attr(v Value, name string, methodOf uint16) Value {
 func (m *machine) index(v, key Value) Value {
 	switch kind := v.Kind(); {
 	case key.Kind() == String:
+		m.scan(key.s)
 		found := m.attr(v, key.s, 0)
-		if found.o == nil && kindsWith(key.s)>>kind&1 != 0 {
+		if found.o == nil && m.kindsWith(key.s)>>kind&1 != 0 {
 			return m.method(v, key.s)
 		}
 		return found
 	case kind == Undefined:
 		fail("cannot index " + v.describe())
 	case kind == Dict && key.Kind() != List && key.Kind() != Dict:
-		m.step(len(v.o.items))
-		if i := v.o.find(key); i >= 0 {
+		if i := m.findKey(v.o, key, 0); i >= 0 {
 			return v.o.items[i+1]
 		}
 	case !key.isInt():
@@ -126,17 +133,6 @@ func (m *machine) charOffset(s string, i int) (offset int, ok bool) {
 		}
 	}
 	return len(s), i == 0
-}
-
-func sliceLength(start, stop, step int) int {
-	if step == 0 {
-		fail("a step cannot be zero")
-	}
-	if step < 0 {
-		start, stop = stop, start
-		step = -step
-	}
-	return int(max((int64(stop)-int64(start)+int64(step)-1)/int64(step), 0))
 }
 
 // sliceBound reads a start or a stop, of which zero Value and none mean that it is left out.
@@ -184,7 +180,10 @@ func (m *machine) slice(v, start, stop, by Value) Value {
 			ends[side] = min(max(i, least), most)
 		}
 	}
-	n := sliceLength(ends[0], ends[1], step)
+	if v.o.bounds != nil {
+		return m.sliceRange(v, ends[0], ends[1], step, start.isUntrusted() || stop.isUntrusted() || by.isUntrusted())
+	}
+	n := int(stepsBetween(int64(ends[0]), int64(ends[1]), int64(step)))
 	if step == 1 {
 		m.buildItems(0)
 		return sequence(kind, items[ends[0]:][:n:n])
@@ -195,7 +194,7 @@ func (m *machine) slice(v, start, stop, by Value) Value {
 		picked[i] = items[ends[0]+i*step]
 	}
 	if kind == String {
-		return m.joinAll(picked, Trusted(""))
+		return m.joinAll(picked, Value{}).markupIf(v.isMarkup())
 	}
 	return sequence(kind, picked)
 }
@@ -211,11 +210,15 @@ func (m *machine) iterate(v Value) (items []Value) {
 		v.o.items = nil
 	case Dict:
 		m.buildItems(len(v.o.items) / 2)
+		items = make([]Value, 0, len(v.o.items)/2)
 		for pair := range slices.Chunk(v.o.items, 2) {
 			items = append(items, pair[0])
 		}
 	case String:
-		m.buildItems(len(v.s))
+		n := m.length(v)
+		m.buildItems(n)
+		items = make([]Value, 0, n)
+		v = v.markupIf(false)
 		for i := 0; i < len(v.s); {
 			_, size := utf8.DecodeRuneInString(v.s[i:])
 			items = append(items, v.cut(i, i+size))
@@ -239,6 +242,12 @@ func (m *machine) list(kind Kind, items []Value) Value {
 	return sequence(kind, items)
 }
 
+// clone returns a copy of items for a new list.
+func (m *machine) clone(items []Value) []Value {
+	m.buildItems(len(items))
+	return slices.Clone(items)
+}
+
 // view returns a list that stands for another of Python's sequences.
 func view(name string, items []Value) Value {
 	v := NewList(items)
@@ -256,7 +265,8 @@ func (m *machine) mapping(v Value) []Value {
 // pairs returns a dict's items as tuples.
 func (m *machine) pairs(v Value) []Value {
 	flat := m.mapping(v)
-	m.buildItems(3 * len(flat))
+	m.buildItems(len(flat) / 2)
+	m.spend(objectSize * (len(flat) / 2))
 	objects := make([]object, len(flat)/2)
 	items := make([]Value, len(flat)/2)
 	for i := range items {
@@ -298,10 +308,10 @@ func (m *machine) callMethod(v Value, name string, a args) Value {
 	switch name {
 	case "get":
 		key := a.get(0, "key")
-		if v.o.origin != "" && key.Kind() == String {
+		if v.o.origin != nil && key.Kind() == String {
 			m.lastRecord, m.lastMember = v, key.s
 		}
-		if i := v.o.find(key); i >= 0 {
+		if i := m.findKey(v.o, key, 0); i >= 0 {
 			return v.o.items[i+1]
 		}
 		return a.get(1, "default")
@@ -315,15 +325,20 @@ func (m *machine) callMethod(v Value, name string, a args) Value {
 			values[i] = v.o.items[2*i+1]
 		}
 		return view("dict_values", values)
+	case "fromkeys":
+		return m.fromKeys(a)
 	case "copy":
 		return v
 	case "count", "index":
 		return m.searchList(v.Items(), a.get(0, "value"), name == "count")
 	case "cycle":
-		return m.index(NewList(a.list), integer(v.o.loop.at%max(len(a.list), 1)))
+		if len(a.list) == 0 {
+			fail("loop.cycle needs an item")
+		}
+		return a.list[v.o.loop.at%len(a.list)]
 	case "changed":
 		before := v.o.loop.changed
-		v.o.loop.changed = m.list(Tuple, slices.Clone(a.list))
+		v.o.loop.changed = tuple(m.clone(a.list)...)
 		return Boolean(!m.equal(before, v.o.loop.changed, 0))
 	}
 	fail("a template may not call " + name + " on a " + v.describe())

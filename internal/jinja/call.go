@@ -1,9 +1,6 @@
 package jinja
 
-import (
-	"slices"
-	"strconv"
-)
+import "slices"
 
 // A function is a filter, a test or a method, and v is what it is applied to.
 type function func(m *machine, v Value, a args) Value
@@ -71,13 +68,14 @@ func (m *machine) evalCall(n *Node) Value {
 		a = m.pushArgs(n.Kids[1:])
 	}
 	m.line = n.Line
+	m.step(1 + len(a.named))
 	switch {
 	case n.apply != nil:
 		v = n.apply(m, v, a)
 	case n.Op == Call:
 		v = m.call(v, a)
 	case n.Op != Method:
-		fail("there is no filter or test named " + strconv.Quote(n.Text))
+		fail("there is no filter or test named " + brief(n.Text))
 	case n.methodOf>>v.Kind()&1 != 0:
 		v = m.callMethod(v, n.Text, a)
 	default:
@@ -99,11 +97,11 @@ func (m *machine) pushArgs(nodes []Node) args {
 			named += 2
 		case Spread:
 			items := m.iterate(m.eval(&n.Kids[0]))
-			m.buildItems(len(items))
+			m.addItems(len(items), len(m.stack))
 			m.stack = append(m.stack, items...)
 		case Keywords:
 			pairs := m.mapping(m.eval(&n.Kids[0]))
-			m.buildItems(len(pairs))
+			m.addItems(len(pairs), len(m.stack))
 			m.stack = append(m.stack, pairs...)
 			named += len(pairs)
 		default:
@@ -129,9 +127,9 @@ func (m *machine) call(f Value, a args) Value {
 
 // callMacro puts the slots of the macro aside, since it may be running already.
 func (m *machine) callMacro(n *Node, a args) Value {
-	m.depth++
-	checkDepth(m.depth)
-	m.step(int(n.M - n.N))
+	depth := m.enter(n)
+	checkItems(int(n.M-n.N), len(m.stack))
+	m.step(4 + int(n.M-n.N))
 	base := len(m.stack)
 	mark := m.mark()
 	slots := m.slots[n.N:n.M]
@@ -140,7 +138,7 @@ func (m *machine) callMacro(n *Node, a args) Value {
 	m.run(&n.Kids[0])
 	copy(slots, m.stack[base:])
 	m.stack = m.stack[:base]
-	m.depth--
+	m.depth = depth
 	return m.take(mark)
 }
 
@@ -149,9 +147,10 @@ func (m *machine) bind(macro *Node, a args) {
 	surplus := a.list
 	named := len(a.named)
 	for i := range params {
+		m.step(len(a.named)) // each is compared with this parameter
 		switch p := &params[i]; {
 		case p.Op == Spread:
-			m.slots[p.Kids[0].N] = tuple(slices.Clone(surplus)...)
+			m.slots[p.Kids[0].N] = tuple(m.clone(surplus)...)
 			surplus = nil
 		case p.Op == Keywords:
 			var rest []Value
@@ -160,7 +159,8 @@ func (m *machine) bind(macro *Node, a args) {
 					rest = append(rest, pair...)
 				}
 			}
-			m.slots[p.Kids[0].N] = NewDict(rest)
+			m.buildItems(len(rest))
+			m.slots[p.Kids[0].N] = m.dict(rest)
 			named -= len(rest)
 		case len(surplus) > 0:
 			m.slots[p.N] = surplus[0]
@@ -179,6 +179,6 @@ func (m *machine) bind(macro *Node, a args) {
 		}
 	}
 	if len(surplus) > 0 || named > 0 {
-		fail("the macro " + strconv.Quote(macro.Text) + " has no place for an argument")
+		fail("the macro " + brief(macro.Text) + " has no place for an argument")
 	}
 }

@@ -2,6 +2,7 @@ package jinja
 
 // holds evaluates a condition.
 func (m *machine) holds(n *Node) bool {
+	m.meter--
 	switch n.Op {
 	case Not:
 		return !m.holds(&n.Kids[0])
@@ -25,7 +26,7 @@ func (m *machine) holds(n *Node) bool {
 }
 
 func (m *machine) eval(n *Node) Value {
-	m.meter-- // the next step sees if that was too many
+	m.meter--
 	switch n.Op {
 	case Var:
 		return m.slots[n.N]
@@ -70,12 +71,13 @@ func (m *machine) evalRare(n *Node) Value {
 		return m.negate(m.eval(&kids[0]))
 	case Slice:
 		return m.slice(m.eval(&kids[0]), m.eval(&kids[1]), m.eval(&kids[2]), m.eval(&kids[3]))
-	case ListOf:
-		return NewList(m.evalAll(kids))
-	case TupleOf:
-		return tuple(m.evalAll(kids)...)
+	case ListOf, TupleOf:
+		if n.constant.o != nil {
+			return n.constant
+		}
+		return n.sequenceOf(m.evalAll(kids))
 	case DictOf:
-		return NewDict(m.evalAll(kids))
+		return m.dict(m.evalAll(kids))
 	case Macro:
 		m.buildItems(0)
 		return Value{s: n.Text, o: &object{kind: Func, macro: n}}

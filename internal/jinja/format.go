@@ -11,14 +11,17 @@ type field struct {
 	fill             string
 	align, verb      byte
 	plus, thousands  bool
-	width, precision int // precision is -1 if there is none
+	escapes          bool // the value, since the format is markup
+	width, precision int  // precision is -1 if there is none
 }
 
 // cutNumber splits off leading digits.
 func cutNumber(s string) (n int, rest string) {
-	rest = strings.TrimLeft(s, "0123456789")
-	n64, _ := strconv.ParseInt(s[:len(s)-len(rest)], 10, 30) // zero for none, and the most for too many
-	return int(n64), rest
+	digits, rest := cutDigits(s, 10)
+	for i := range len(digits) {
+		n = min(10*n+int(digits[i]-'0'), 1<<27) // beyond any limit, and far from overflow
+	}
+	return n, rest
 }
 
 // sizes reads a width and a precision.
@@ -32,14 +35,21 @@ func (f *field) sizes(s string) (rest string) {
 	return rest
 }
 
+func (f field) escape(m *machine, v Value) Value {
+	if f.escapes {
+		return m.escape(v)
+	}
+	return v
+}
+
 func (m *machine) writeField(v Value, f field) {
 	align := byte('>')
 	switch {
 	case f.verb == 'r':
-		v = m.reprOf(v)
+		v = f.escape(m, m.reprOf(v))
 		align = '<'
 	case f.verb == 's' || f.verb == 0 && (!v.isNumber() || v.Kind() == Bool):
-		v = m.str(v)
+		v = f.escape(m, m.str(v))
 		align = '<'
 		if f.precision >= 0 {
 			v = m.substring(v, Value{}, integer(f.precision))
@@ -48,10 +58,12 @@ func (m *machine) writeField(v Value, f field) {
 		fail("cannot format " + v.describe() + " as a number")
 	default:
 		m.build(max(f.precision, 0), 0)
+		m.weigh(v)
+		m.step(16 + f.precision)
 		v = Trusted(f.number(v)).untrustedIf(v.o.untrusted)
 	}
 	if f.width > 0 {
-		v = m.pad(v, f.width, Trusted(cmp.Or(f.fill, " ")), cmp.Or(f.align, align))
+		v = m.pad(v.markupIf(false), f.width, Trusted(cmp.Or(f.fill, " ")), cmp.Or(f.align, align))
 	}
 	m.write(v)
 }
@@ -93,8 +105,8 @@ func (f field) number(v Value) (s string) {
 	}
 	digits := strings.TrimPrefix(s, "-")
 	sign := s[:len(s)-len(digits)]
-	for i := len(digits) - len(strings.TrimLeft(digits, "0123456789")) - 3; f.thousands && i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
+	if f.thousands {
+		digits = withCommas(digits)
 	}
 	if f.plus {
 		sign = cmp.Or(sign, "+")
@@ -102,8 +114,21 @@ func (f field) number(v Value) (s string) {
 	return sign + digits
 }
 
+func withCommas(number string) string {
+	whole, rest := cutDigits(number, 10)
+	var grouped []byte
+	for i := range len(whole) {
+		if i > 0 && (len(whole)-i)%3 == 0 {
+			grouped = append(grouped, ',')
+		}
+		grouped = append(grouped, whole[i])
+	}
+	return string(grouped) + rest
+}
+
 // percent is format % operand.
 func (m *machine) percent(format, operand Value) Value {
+	m.step(len(format.s))
 	values := []Value{operand}
 	mark := m.mark()
 	if operand.Kind() == Tuple {
@@ -117,7 +142,7 @@ func (m *machine) percent(format, operand Value) Value {
 			name, rest, named = strings.Cut(rest[1:], ")")
 		}
 		flags := rest[:len(rest)-len(strings.TrimLeft(rest, "-+0"))]
-		f := field{align: '>', plus: strings.Contains(flags, "+")}
+		f := field{align: '>', plus: strings.Contains(flags, "+"), escapes: format.isMarkup()}
 		if strings.Contains(flags, "-") {
 			f.align = '<'
 		} else if strings.Contains(flags, "0") {
@@ -138,18 +163,19 @@ func (m *machine) percent(format, operand Value) Value {
 			values = values[1:]
 		}
 		format = format.cut(len(format.s)-len(rest)+1, len(format.s))
-		m.step(1)
+		m.step(8)
 	}
 	m.write(format)
-	return m.take(mark)
+	return m.take(mark).markupIf(format.isMarkup())
 }
 
 // braces is str.format.
 func braces(m *machine, format Value, a args) Value {
+	m.step(len(format.s))
 	mark := m.mark()
 	next := 0
 	for i := strings.IndexAny(format.s, "{}"); i >= 0; i = strings.IndexAny(format.s, "{}") {
-		m.step(1)
+		m.step(16)
 		if rest := format.s[i+1:]; rest != "" && rest[0] == format.s[i] {
 			m.write(format.cut(0, i+1))
 			format = format.cut(i+2, len(format.s))
@@ -159,33 +185,42 @@ func braces(m *machine, format Value, a args) Value {
 		inner, rest, closed := strings.Cut(format.s[i+1:], "}")
 		name, spec, _ := strings.Cut(inner, ":")
 		name, conversion, _ := strings.Cut(name, "!")
-		name, path, _ := strings.Cut(strings.NewReplacer("[", ".", "]", "").Replace(name), ".")
-		place, err := strconv.Atoi(name)
+		name, path, _ := strings.Cut(strings.ReplaceAll(strings.ReplaceAll(name, "[", "."), "]", ""), ".")
+		place, after := cutNumber(name)
 		if name == "" {
 			place = next
 			next++
-		} else if err != nil {
+		} else if after != "" {
 			place = -1
+		}
+		for i := 0; i < len(a.named); i += 2 {
+			m.step(1 + len(name)/8)
 		}
 		v, given := a.lookUp(place, name)
 		if !closed || format.s[i] == '}' || !given {
 			fail("the format and its arguments do not match")
 		}
 		if path != "" {
-			v = m.follow(v, Trusted(path))
+			v = m.follow(v, Trusted(path), Null())
 		}
-		if conversion == "r" {
+		switch conversion {
+		case "r":
 			v = m.reprOf(v)
+		case "s":
+			v = m.str(v).markupIf(false)
 		}
 		at := m.mark()
 		m.writeField(v, parseSpec(spec))
 		if spec != "" && format.isUntrusted() {
 			m.out.markUntrustedFrom(at) // the fill is its text
 		}
+		if format.isMarkup() && !v.isMarkup() {
+			m.write(m.escape(m.take(at)))
+		}
 		format = format.cut(len(format.s)-len(rest), len(format.s))
 	}
 	m.write(format)
-	return m.take(mark)
+	return m.take(mark).markupIf(format.isMarkup())
 }
 
 func parseSpec(spec string) (f field) {

@@ -2,7 +2,6 @@ package jinja
 
 import (
 	"errors"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,28 +9,78 @@ import (
 	"unicode/utf8"
 )
 
-// ParseJSON reads a value as Python's json.loads does: members keep their order, and integers
-// all their digits. All of it is untrusted. It keeps parts of text.
+const (
+	// maxValues bounds the memory that JSON takes, which is up to 50 times its text. Names count.
+	maxValues = 1 << 20
+	// slowNumber is how many values a number counts for if it takes that much longer to read.
+	slowNumber = 256
+)
+
+// A JSONReader parses texts that together stay within one limit, such as a request and the
+// arguments of its tool calls.
 //
 // A library would do, but every program with a chat model would link it.
-func ParseJSON(text string) (Value, error) {
-	p := jsonParser{text: text}
+type JSONReader struct {
+	values int
+	// Exceeded is the error of a text that passed a limit.
+	Exceeded error
+}
+
+// ParseJSON parses one text.
+func ParseJSON(text string) (Value, error) { return new(JSONReader).Parse(text) }
+
+// Parse reads a value as Python's json.loads does: members keep their order, and integers all
+// their digits. All of it is untrusted. It keeps parts of text. If members are named, the others
+// of the outermost object are only checked, and take no memory.
+func (r *JSONReader) Parse(text string, members ...string) (Value, error) {
+	p := jsonParser{JSONReader: r, text: text, members: members}
 	v := p.value(0)
 	p.peek() // passes white space
 	if p.fault == "" && p.at < len(text) {
 		p.fault = "more text follows the value"
 	}
-	if p.fault != "" {
+	switch {
+	case r.Exceeded != nil:
+		return Value{}, r.Exceeded
+	case p.fault != "":
 		return Value{}, errors.New("not valid JSON at byte " + strconv.Itoa(p.at) + ": " + p.fault)
 	}
 	return v, nil
 }
 
 type jsonParser struct {
-	text  string
-	at    int
-	fault string
-	stack []Value
+	*JSONReader
+	text     string
+	members  []string
+	skipping bool // the value is not built
+	at       int
+	fault    string
+	stack    []Value
+}
+
+func (p *jsonParser) exceed(limit int, what string) {
+	p.fault = "the JSON has more than the limit of " + strconv.Itoa(limit) + " " + what
+	if p.Exceeded == nil {
+		p.Exceeded = errors.New(p.fault)
+	}
+}
+
+func (p *jsonParser) count(values int) {
+	p.values += values
+	if p.values > maxValues {
+		p.exceed(maxValues, "values")
+	}
+}
+
+func (p *jsonParser) push(v Value) {
+	if p.skipping {
+		return
+	}
+	p.count(1)
+	if len(p.stack) == cap(p.stack) {
+		p.stack = slices.Grow(p.stack, max(len(p.stack), 16)) // append would copy a long list far more often
+	}
+	p.stack = append(p.stack, v)
 }
 
 // peek returns the next byte that is not white space, or zero.
@@ -65,7 +114,7 @@ func (p *jsonParser) value(depth int) Value {
 	case c != '[' && c != '{':
 		return p.scalar().untrustedIf(true)
 	case depth == MaxDepth:
-		p.fault = "nested deeper than the limit of " + strconv.Itoa(MaxDepth) + " levels"
+		p.exceed(MaxDepth, "levels of nesting")
 		return Value{}
 	default:
 		return p.container(c, depth)
@@ -78,20 +127,14 @@ func (p *jsonParser) container(opener byte, depth int) Value {
 	closer := opener + 2 // in ASCII, for both kinds of bracket
 	for more := !p.skip(closer); more && p.fault == ""; {
 		if opener == '{' {
-			p.want("a name", p.peek() == '"')
-			if p.fault == "" {
-				p.stack = append(p.stack, p.string())
-			}
-			p.want("a colon", p.skip(':'))
-		}
-		if p.fault == "" {
-			v := p.value(depth + 1)
-			p.stack = append(p.stack, v)
+			p.member(depth)
+		} else {
+			p.push(p.value(depth + 1))
 		}
 		more = p.skip(',')
 		p.want("a comma or the end of an array or object", more || p.skip(closer))
 	}
-	if p.fault != "" {
+	if p.fault != "" || p.skipping {
 		return Value{}
 	}
 	var v Value
@@ -106,33 +149,85 @@ func (p *jsonParser) container(opener byte, depth int) Value {
 	return v
 }
 
-func (p *jsonParser) scalar() Value {
-	rest := p.text[p.at:]
-	word := rest[:len(rest)-len(strings.TrimLeft(rest, "+-.0123456789EINaefilnrstuy"))]
-	p.at += len(word)
-	switch word {
-	case "null":
-		return Null()
-	case "true", "false":
-		return Boolean(word == "true")
-	case "NaN", "Infinity", "-Infinity":
-	default:
-		digits := strings.TrimPrefix(word, "-")
-		after := strings.TrimLeft(digits, "0123456789")
-		whole := len(digits) - len(after)
-		p.want("a value", whole == 1 || whole > 1 && digits[0] != '0')
-		p.want("a digit", !strings.HasPrefix(after, ".") || len(after) > 1 && after[1]-'0' < 10)
-		n, err := strconv.ParseInt(word, 10, 64)
-		if err == nil {
-			return integer(n)
-		}
-		if after == "" {
-			return Value{s: word, n: n, o: &scalars[Int][0]}
-		}
+func (p *jsonParser) member(depth int) {
+	p.want("a name", p.peek() == '"')
+	if p.fault != "" {
+		return
 	}
-	f, err := strconv.ParseFloat(word, 64)
-	p.want("a number", err == nil || math.IsInf(f, 0))
+	name := p.string()
+	p.want("a colon", p.skip(':'))
+	if p.fault != "" {
+		return
+	}
+	outer := p.skipping
+	p.skipping = outer || depth == 0 && p.members != nil && !slices.Contains(p.members, name.s)
+	p.push(name)
+	p.push(p.value(depth + 1))
+	p.skipping = outer
+}
+
+// take passes a word if it comes next.
+func (p *jsonParser) take(word string) bool {
+	found := strings.HasPrefix(p.text[p.at:], word)
+	if found {
+		p.at += len(word)
+	}
+	return found
+}
+
+func (p *jsonParser) digits(what string) string {
+	digits, _ := cutDigits(p.text[p.at:], 10)
+	p.want(what, digits != "")
+	p.at += len(digits)
+	return digits
+}
+
+func (p *jsonParser) scalar() Value {
+	switch {
+	case p.take("null"):
+		return Null()
+	case p.take("true"):
+		return Boolean(true)
+	case p.take("false"):
+		return Boolean(false)
+	}
+	start := p.at
+	isWhole := false
+	if !p.take("NaN") && !p.take("Infinity") && !p.take("-Infinity") {
+		isWhole = p.numeral()
+	}
+	word := p.text[start:p.at]
+	switch {
+	case p.skipping || p.fault != "":
+		return Null()
+	case isWhole && len(strings.TrimPrefix(word, "-")) > maxDigits:
+		p.exceed(maxDigits, "digits in an integer")
+		return Null()
+	case isWhole:
+		return wholeNumber(word)
+	}
+	f, _ := strconv.ParseFloat(word, 64) // a numeral, which at worst gives infinity
+	if isSlowToParse(word, f) {
+		p.count(slowNumber)
+	}
 	return float(f)
+}
+
+func (p *jsonParser) numeral() (isWhole bool) {
+	p.take("-")
+	whole := p.digits("a value")
+	p.want("a value", len(whole) < 2 || whole[0] != '0')
+	end := p.at
+	if p.take(".") {
+		p.digits("a digit")
+	}
+	if p.take("e") || p.take("E") {
+		if !p.take("-") {
+			p.take("+")
+		}
+		p.digits("a digit")
+	}
+	return p.at == end
 }
 
 func (p *jsonParser) string() Value {
@@ -150,6 +245,8 @@ func (p *jsonParser) string() Value {
 				s = string(append(built, s...))
 			}
 			return Untrusted(s)
+		case p.text[p.at] == '\\' && p.skipping:
+			p.escape()
 		case p.text[p.at] == '\\':
 			built = append(built, p.text[from:p.at]...)
 			built = utf8.AppendRune(built, p.escape())

@@ -1,8 +1,8 @@
 package jinja
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -23,24 +23,25 @@ func listFilter(name string) function {
 	case "first":
 		return first
 	case "last":
-		return func(m *machine, v Value, _ args) Value { return m.index(NewList(m.iterate(v)), integer(-1)) }
+		return last
 	case "reverse":
 		return func(m *machine, v Value, _ args) Value {
-			items := slices.Clone(m.each(v))
+			items := m.clone(m.iterate(v))
 			slices.Reverse(items)
 			if v.Kind() == String {
-				return m.joinAll(items, Value{})
+				return m.joinAll(items, Value{}).markupIf(v.isMarkup())
 			}
-			return m.list(Iterator, items)
+			return sequence(Iterator, items)
 		}
 	case "join":
 		return func(m *machine, v Value, a args) Value {
-			return m.joinAll(m.keys(m.each(v), a.get(1, "attribute"), true), a.or(0, "d", Value{}))
+			return m.joinAll(m.keys(m.each(v), a.get(1, "attribute"), Null(), true), a.or(0, "d", Value{}))
 		}
 	case "sum":
 		return func(m *machine, v Value, a args) Value {
 			total := a.or(1, "start", integer(0))
-			for _, item := range m.keys(m.each(v), a.get(0, "attribute"), true) {
+			for _, item := range m.keys(m.each(v), a.get(0, "attribute"), Null(), true) {
+				m.step(1)
 				total = m.add(total, item)
 			}
 			return total
@@ -69,7 +70,10 @@ func orderingFilter(name string) function {
 		}
 	case "dictsort":
 		return func(m *machine, v Value, a args) Value {
-			by := integer(strings.Count(a.get(1, "by").s, "value"))
+			by := integer(0)
+			if a.get(1, "by").s == "value" {
+				by = integer(1)
+			}
 			return m.sorted(m.pairs(v), by, a.get(0, "case_sensitive").Truth(), a.get(2, "reverse").Truth())
 		}
 	case "min":
@@ -86,7 +90,7 @@ func orderingFilter(name string) function {
 
 func first(m *machine, v Value, _ args) Value {
 	if v.Kind() == String {
-		return m.index(v, integer(0))
+		return m.index(v.markupIf(false), integer(0))
 	}
 	items := m.iterate(v)
 	if len(items) == 0 {
@@ -98,34 +102,54 @@ func first(m *machine, v Value, _ args) Value {
 	return items[0]
 }
 
-// follow reads an attribute such as "function.name" or 0. None stands for the value itself.
-func (m *machine) follow(v, path Value) Value {
+func last(m *machine, v Value, _ args) Value {
+	if v.Kind() == String {
+		return m.index(v, integer(-1))
+	}
+	items := m.iterate(v)
+	if len(items) == 0 {
+		return Value{}
+	}
+	return items[len(items)-1]
+}
+
+// follow reads an attribute such as "function.name" or 0. None stands for the value itself. A
+// fallback that is not none takes the place of whatever is undefined on the way.
+func (m *machine) follow(v, path, fallback Value) Value {
+	read := func(v, key Value) Value {
+		m.step(2)
+		v = m.index(v, key)
+		if v.o == nil && fallback.Kind() != None {
+			return fallback
+		}
+		return v
+	}
 	switch path.Kind() {
 	case None:
 		return v
 	case String:
 		for name := range strings.SplitSeq(path.s, ".") {
+			m.step(len(name) / 4)
 			key := Trusted(name)
-			if n, rest := cutNumber(name[:min(len(name), 9)]); rest == "" && name != "" {
+			if n, rest := cutNumber(name); rest == "" && name != "" {
 				key = integer(n)
 			}
-			m.step(1)
-			v = m.index(v, key)
+			v = read(v, key)
 		}
 		return v
 	}
-	return m.index(v, path)
+	return read(v, path)
 }
 
 // keys returns what items are compared by.
-func (m *machine) keys(items []Value, path Value, caseSensitive bool) []Value {
+func (m *machine) keys(items []Value, path, fallback Value, caseSensitive bool) []Value {
 	if path.Kind() == None && caseSensitive {
 		return items
 	}
 	m.buildItems(len(items))
 	keys := make([]Value, len(items))
 	for i, item := range items {
-		keys[i] = m.follow(item, path)
+		keys[i] = m.follow(item, path, fallback)
 		if !caseSensitive && keys[i].Kind() == String {
 			keys[i] = lower(m, keys[i], args{})
 		}
@@ -136,31 +160,46 @@ func (m *machine) keys(items []Value, path Value, caseSensitive bool) []Value {
 func (m *machine) sorted(items []Value, paths Value, caseSensitive, reverse bool) Value {
 	columns := [][]Value{}
 	if paths.Kind() != String {
-		columns = append(columns, m.keys(items, paths, caseSensitive))
+		columns = append(columns, m.keys(items, paths, Null(), caseSensitive))
 	} else {
+		m.scan(paths.s)
 		for path := range strings.SplitSeq(paths.s, ",") {
-			columns = append(columns, m.keys(items, Trusted(path), caseSensitive))
+			columns = append(columns, m.keys(items, Trusted(path), Null(), caseSensitive))
 		}
 	}
-	places := make([]Value, len(items))
-	for i := range places {
-		places[i].n = int64(i)
+	return NewList(m.arrange(items, m.ranking(columns, reverse)))
+}
+
+// arrange returns the items that are at these places.
+func (m *machine) arrange(items []Value, places []int32) []Value {
+	m.buildItems(len(places))
+	arranged := make([]Value, len(places))
+	for i, place := range places {
+		arranged[i] = items[place]
 	}
-	slices.SortStableFunc(places, func(a, b Value) int {
+	return arranged
+}
+
+// ranking returns the places of rows in the order of their keys. Equal ones keep their order.
+func (m *machine) ranking(columns [][]Value, reverse bool) []int32 {
+	places := make([]int32, len(columns[0]))
+	for i := range places {
+		places[i] = int32(i)
+	}
+	slices.SortFunc(places, func(a, b int32) int {
+		m.step(2)
+		tie := cmp.Compare(a, b)
 		if reverse {
 			a, b = b, a
 		}
 		for _, keys := range columns {
-			if !m.equal(keys[a.n], keys[b.n], 0) {
-				return m.order(keys[a.n], keys[b.n], 0)
+			if !m.equal(keys[a], keys[b], 0) {
+				return m.order(keys[a], keys[b], 0)
 			}
 		}
-		return 0
+		return tie
 	})
-	for i, place := range places {
-		places[i] = items[place.n]
-	}
-	return m.list(List, places)
+	return places
 }
 
 func (m *machine) extreme(v Value, a args, most bool) Value {
@@ -171,12 +210,10 @@ func unique(m *machine, v Value, a args) Value {
 	items := m.each(v)
 	seen := &object{}
 	var kept []Value
-	for i, key := range m.keys(items, a.get(1, "attribute"), a.get(0, "case_sensitive").Truth()) {
-		if key.Kind() != String {
-			m.step(len(seen.items))
-		}
-		seen.set(key, key)
+	for i, key := range m.keys(items, a.get(1, "attribute"), Null(), a.get(0, "case_sensitive").Truth()) {
+		m.set(seen, key, key)
 		if len(seen.items) > 2*len(kept) {
+			m.spend(2 * itemSize)
 			kept = append(kept, items[i])
 		}
 	}
@@ -185,14 +222,17 @@ func unique(m *machine, v Value, a args) Value {
 
 func groupBy(m *machine, v Value, a args) Value {
 	path := a.get(0, "attribute")
-	caseSensitive := a.get(2, "case_sensitive").Truth()
-	items := m.sorted(m.each(v), path, caseSensitive, false).Items()
+	fallback := a.get(1, "default")
+	items := m.each(v)
+	keys := m.keys(items, path, fallback, a.get(2, "case_sensitive").Truth())
+	places := m.ranking([][]Value{keys}, false)
+	items = m.arrange(items, places)
+	keys = m.arrange(keys, places)
 	var groups []Value
-	keys := m.keys(items, path, caseSensitive)
 	from := 0
 	for to := 1; to <= len(items); to++ {
 		if to == len(items) || !m.equal(keys[from], keys[to], 0) {
-			group := m.list(Tuple, []Value{m.follow(items[from], path), m.list(List, items[from:to])})
+			group := m.list(Tuple, []Value{m.follow(items[from], path, fallback), m.list(List, items[from:to])})
 			group.s = "group"
 			groups = append(groups, group)
 			from = to
@@ -217,9 +257,10 @@ func batch(m *machine, v Value, a args) Value {
 
 // named finds the filter or test that a template names at run time.
 func (m *machine) named(find func(string) function, a args) function {
+	m.step(8)
 	f := find(a.text(0, "the name of a filter or test").s)
 	if f == nil {
-		fail("there is no filter or test named " + strconv.Quote(a.list[0].s))
+		fail("there is no filter or test named " + brief(a.list[0].s))
 	}
 	return f
 }
@@ -235,19 +276,23 @@ func (m *machine) given(v Value) []Value {
 func mapItems(m *machine, v Value, a args) Value {
 	m.depth++
 	checkDepth(m.depth)
-	items := slices.Clone(m.given(v))
+	items := m.clone(m.given(v))
+	var filter function
+	if len(a.list) > 0 && len(items) > 0 {
+		filter = m.named(filterNamed, a)
+	}
+	path := a.get(-1, "attribute")
+	fallback := a.get(-1, "default")
 	for i, item := range items {
-		if len(a.list) > 0 {
-			items[i] = m.named(filterNamed, a)(m, item, a.rest())
+		if filter == nil {
+			items[i] = m.follow(item, path, fallback)
 			continue
 		}
-		items[i] = m.follow(item, a.get(-1, "attribute"))
-		if items[i].o == nil && a.get(-1, "default").Kind() != None {
-			items[i] = a.get(-1, "default")
-		}
+		m.step(2 + len(a.named))
+		items[i] = filter(m, item, a.rest())
 	}
 	m.depth--
-	return m.list(Iterator, items)
+	return sequence(Iterator, items)
 }
 
 func (m *machine) pick(v, path Value, a args, want bool) Value {
@@ -257,9 +302,12 @@ func (m *machine) pick(v, path Value, a args, want bool) Value {
 	}
 	var kept []Value
 	for _, item := range m.given(v) {
-		if test(m, m.follow(item, path), a.rest()).Truth() == want {
+		m.step(2 + len(a.named))
+		if test(m, m.follow(item, path, Null()), a.rest()).Truth() == want {
+			m.addItems(1, len(kept))
 			kept = append(kept, item)
 		}
 	}
-	return m.list(Iterator, kept)
+	m.buildItems(0)
+	return sequence(Iterator, kept)
 }

@@ -7,12 +7,14 @@ type loop struct {
 	node           *Node
 	items, untried []Value
 	at             int
+	trying         bool  // the condition is being evaluated
 	changed        Value // the arguments of the last loop.changed
 }
 
 func (m *machine) runFor(n *Node) Op {
 	l := &loop{object: object{kind: Loop}, node: n, items: m.iterate(m.eval(&n.Kids[1]))}
 	l.loop = l
+	m.step(6)
 	if len(n.Kids) > 4 {
 		l.untried = l.items
 		l.items = nil
@@ -40,15 +42,33 @@ func (m *machine) runFor(n *Node) Op {
 // has reports whether the loop has an item i.
 func (m *machine) has(l *loop, i int) bool {
 	m.step(1)
+	if i >= len(l.items) && (l.trying || len(l.untried) > 0) {
+		m.try(l, i)
+	}
+	return i < len(l.items)
+}
+
+// try evaluates the condition until the loop has an item i. The condition may ask another loop
+// for its length, whose condition asks the next, and so on.
+func (m *machine) try(l *loop, i int) {
+	if l.trying {
+		fail("a loop's condition cannot ask what is left of that loop")
+	}
+	l.trying = true
+	condition := &l.node.Kids[5]
+	depth := m.enter(condition)
 	for i >= len(l.items) && len(l.untried) > 0 {
+		m.step(1)
 		item := l.untried[0]
 		l.untried = l.untried[1:]
 		m.assign(&l.node.Kids[4], item)
-		if m.holds(&l.node.Kids[5]) {
+		if m.holds(condition) {
+			m.addItems(1, len(l.items))
 			l.items = append(l.items, item)
 		}
 	}
-	return i < len(l.items)
+	m.depth = depth
+	l.trying = false
 }
 
 func (m *machine) loopLength(l *loop) int {
@@ -77,7 +97,7 @@ func (m *machine) loopAttr(l *loop, name string) Value {
 	case "depth0":
 		return integer(0)
 	case "previtem":
-		if l.at > 0 {
+		if l.at > 0 && l.at <= len(l.items) {
 			return l.items[l.at-1]
 		}
 	case "nextitem":

@@ -15,10 +15,15 @@ type machine struct {
 	arena     *object // the store of short strings
 	slots     []Value
 	stack     []Value // arguments, and the slots of macros that are being called
-	built     int
+	inputs    []Value // the variables that the template reads, as the caller gave them
+	upAndDown []Value // the numbers from zero up, and down again
 	depth     int
 	line      int
 	now       time.Time
+
+	built                   int
+	stringLimit, builtLimit int
+	measured                bool // those allow for the size of inputs
 
 	lastRecord Value
 	lastMember string
@@ -34,33 +39,51 @@ func Render(template *Node, lookUp func(name string) Value, now time.Time, use f
 		m = &machine{arena: newStore()}
 	}
 	m.meter = maxSteps
+	err := m.render(template, lookUp, now)
+	if err == nil {
+		use(&m.out)
+	}
+	m.release()
+	return err
+}
+
+func (m *machine) render(template *Node, lookUp func(name string) Value, now time.Time) *Error {
 	m.built = 0
+	m.stringLimit, m.builtLimit = baseString, baseBuilt
+	m.measured = false
 	m.depth = 0
 	m.now = now
 	m.outObject = object{kind: String, text: &m.out}
 	m.slots = append(m.slots[:0], make([]Value, template.N)...)
 	for i := range template.Kids[1:] {
 		name := &template.Kids[1+i]
-		m.slots[name.N] = lookUp(name.Text)
-		if m.slots[name.N].o == nil {
+		v := lookUp(name.Text)
+		if v.o == nil {
 			m.slots[name.N] = name.constant
+			continue
 		}
+		m.slots[name.N] = v
+		m.inputs = append(m.inputs, v)
 	}
-	err := m.catch(&template.Kids[0])
-	if err == nil {
-		use(&m.out)
+	return m.catch(&template.Kids[0])
+}
+
+// release keeps the machine for another rendering, unless this one has made it large.
+func (m *machine) release() {
+	const manyBytes, manyValues = 1 << 20, 1 << 14
+	if cap(m.out.Bytes) > manyBytes || cap(m.arena.text.Bytes) > manyBytes || cap(m.stack)+len(m.upAndDown) > manyValues {
+		return
 	}
-	if cap(m.out.Bytes) <= 1<<20 {
-		m.out.Truncate(0)
-		m.arena.text.Truncate(0)
-		clear(m.slots)
-		clear(m.stack[:cap(m.stack)])
-		m.stack = m.stack[:0]
-		m.lastRecord = Value{}
-		m.lastMember = ""
-		machines.Put(m)
-	}
-	return err
+	m.out.Truncate(0)
+	m.arena.text.Truncate(0)
+	clear(m.slots)
+	clear(m.inputs)
+	m.inputs = m.inputs[:0]
+	clear(m.stack[:cap(m.stack)])
+	m.stack = m.stack[:0]
+	m.lastRecord = Value{}
+	m.lastMember = ""
+	machines.Put(m)
 }
 
 func (m *machine) catch(body *Node) (err *Error) {
@@ -74,6 +97,7 @@ func (m *machine) catch(body *Node) (err *Error) {
 		}
 	}()
 	m.run(body)
+	m.step(0)
 	return nil
 }
 
@@ -82,7 +106,7 @@ func (m *machine) locate(err *Error) *Error {
 	err.Line = m.line
 	err.Message = strings.Clone(err.Message) // it may lie in a store that is used again
 	if m.lastRecord.o != nil {
-		err.Reading = m.lastRecord.o.origin + "[" + strconv.Itoa(int(m.lastRecord.n)) + "]." + m.lastMember
+		err.Reading = *m.lastRecord.o.origin + "[" + strconv.Itoa(int(m.lastRecord.n)) + "]." + m.lastMember[:min(len(m.lastMember), 60)]
 	}
 	return err
 }
@@ -151,9 +175,9 @@ func (m *machine) assign(target *Node, v Value) {
 		if space.Kind() != Namespace {
 			fail("only a namespace's attribute can be set, not that of " + space.describe())
 		}
-		space.o.set(Trusted(target.Text), v)
+		m.set(space.o, Trusted(target.Text), v)
 	default:
-		items := m.iterate(v)
+		items := m.each(v)
 		if len(items) != len(target.Kids) {
 			fail("cannot unpack " + strconv.Itoa(len(items)) + " values into " + strconv.Itoa(len(target.Kids)) + " names")
 		}

@@ -70,6 +70,7 @@ type Node struct {
 	constant Value
 	apply    function // of a Filter or a Test; nil if there is no such name
 	methodOf uint16   // a bit for each Kind that has an attribute called Text
+	height   uint16   // of the tree that starts here
 }
 
 // The bits that say which fields of a node are stored.
@@ -209,6 +210,7 @@ func (d *decoder) node(n *Node, depth int) {
 	n.Kids = make([]Node, kids)
 	for i := range n.Kids {
 		d.node(&n.Kids[i], depth+1)
+		n.height = max(n.height, n.Kids[i].height+1)
 	}
 	n.prepare()
 }
@@ -225,6 +227,8 @@ func (n *Node) prepare() {
 		n.constant = Boolean(n.N != 0)
 	case NoneConst:
 		n.constant = Null()
+	case ListOf, TupleOf:
+		n.fold()
 	case Var:
 		n.constant = global(n.Text)
 	case Attr, Method:
@@ -234,6 +238,27 @@ func (n *Node) prepare() {
 	case Test:
 		n.apply = testNamed(n.Text)
 	}
+}
+
+// fold makes a list of literals once, since an inner loop often has one.
+func (n *Node) fold() {
+	var items []Value
+	for i := range n.Kids {
+		kid := &n.Kids[i]
+		if kid.Op < StringConst || kid.Op > NoneConst {
+			return
+		}
+		items = append(items, kid.constant)
+	}
+	n.constant = n.sequenceOf(items)
+}
+
+// sequenceOf returns the value of a ListOf or a TupleOf.
+func (n *Node) sequenceOf(items []Value) Value {
+	if n.Op == TupleOf {
+		return tuple(items...)
+	}
+	return NewList(items)
 }
 
 // Implements reports whether the Filter, Test or Method n can run.

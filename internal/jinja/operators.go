@@ -18,11 +18,12 @@ func (s *meter) equal(a, b Value, depth int) bool {
 		s.scan(a.s)
 		return b.Kind() == String && a.s == b.s
 	case a.isNumber() && b.isNumber():
+		s.step(8 * (len(a.s) + len(b.s))) // the digits of large integers
 		if a.isInt() && b.isInt() {
 			return a.n == b.n && a.s == b.s
 		}
 		return a.float() == b.float()
-	case kind != b.Kind():
+	case kind != b.Kind(), kind == List && a.s != b.s: // a range or a view equals no list
 		return false
 	case kind == List || kind == Tuple:
 		checkDepth(depth)
@@ -31,7 +32,7 @@ func (s *meter) equal(a, b Value, depth int) bool {
 		checkDepth(depth)
 		same := len(a.o.items) == len(b.o.items)
 		for i := 0; same && i < len(a.o.items); i += 2 {
-			j := b.o.find(a.o.items[i])
+			j := s.findKey(b.o, a.o.items[i], depth+1)
 			same = j >= 0 && s.equal(a.o.items[i+1], b.o.items[j+1], depth+1)
 		}
 		return same
@@ -42,9 +43,10 @@ func (s *meter) equal(a, b Value, depth int) bool {
 func (m *machine) order(a, b Value, depth int) int {
 	m.step(1)
 	switch kind := a.Kind(); {
-	case a.isInt() && b.isInt() && a.s == b.s:
+	case a.isInt() && b.isInt() && a.s == "" && b.s == "":
 		return cmp.Compare(a.n, b.n)
 	case a.isNumber() && b.isNumber():
+		m.step(8 * (len(a.s) + len(b.s)))
 		return cmp.Compare(a.float(), b.float())
 	case kind == String && b.Kind() == String:
 		m.scan(a.s)
@@ -80,13 +82,13 @@ func (m *machine) compare(op string, a, b Value) bool {
 func (m *machine) contains(all, one Value) bool {
 	switch all.Kind() {
 	case String:
-		m.scan(all.s)
+		m.searchAll(all.s, one.s)
 		if one.Kind() != String {
 			fail("cannot look for " + one.describe() + " in a str")
 		}
-		return strings.Contains(all.s, one.s)
+		return Contains(all.s, one.s)
 	case Dict:
-		return all.o.find(one) >= 0
+		return m.findKey(all.o, one, 0) >= 0
 	}
 	return slices.ContainsFunc(m.iterate(all), func(item Value) bool { return m.equal(item, one, 0) })
 }
@@ -95,15 +97,15 @@ func (m *machine) add(a, b Value) Value {
 	switch kind := a.Kind(); {
 	case kind != b.Kind():
 	case kind == String && (a.isMarkup() || b.isMarkup()):
-		return asMarkup(m.join(m.escape(a), m.escape(b)))
+		return m.join(m.escape(a), m.escape(b)).markupIf(true)
 	case kind == String:
 		return m.join(a, b)
 	case kind == List || kind == Tuple:
 		// As with strings, a list that ends its storage grows in place.
+		m.addItems(int(b.n), int(a.n))
 		if !a.o.grows || int(a.n) != len(a.o.items) {
-			a = m.list(kind, slices.Clone(a.Items()))
+			a = sequence(kind, m.clone(a.Items()))
 		}
-		m.build(32*int(b.n), 32*int(a.n))
 		a.o.items = append(a.o.items, b.Items()...)
 		a.o.grows = true
 		return Value{n: a.n + b.n, o: a.o}
@@ -124,9 +126,12 @@ func (m *machine) arith(op string, a, b Value) Value {
 		if a.s != "" || b.s != "" {
 			failLimit("bits in a number that is computed with", 64)
 		}
+		if op == "**" {
+			m.step(32)
+		}
 		return integer(intArith(op, a.n, b.n)).untrustedIf(a.o.untrusted || b.o.untrusted)
 	case a.isNumber() && b.isNumber():
-		return float(floatArith(op, a.float(), b.float())).untrustedIf(a.o.untrusted || b.o.untrusted)
+		return float(floatArith(op, m.float(a), m.float(b))).untrustedIf(a.o.untrusted || b.o.untrusted)
 	case op == "%" && kind == String:
 		return m.percent(a, b)
 	case op == "*" && a.isInt():
@@ -147,9 +152,9 @@ func (m *machine) repeat(v Value, n int) Value {
 			m.write(v)
 			m.step(1)
 		}
-		return m.take(mark)
+		return m.take(mark).markupIf(v.isMarkup())
 	case List, Tuple:
-		m.buildItems(int(min(v.n*int64(n), maxString)))
+		m.buildItems(int(min(v.n*int64(n), maxItems+1)))
 		return sequence(kind, slices.Repeat(v.Items(), n*min(int(v.n), 1)))
 	}
 	fail("cannot repeat " + v.describe())

@@ -4,8 +4,9 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"github.com/tokgen/tokgen/internal/jinja/chars"
 )
 
 // print writes Python's str(v).
@@ -40,11 +41,19 @@ func (m *machine) repr(v Value, depth int) {
 	case Bool:
 		m.writeText([]string{"False", "True"}[v.n], false)
 	case Int, Float:
+		m.spell(v)
 		m.writeText(v.number(), false)
 	case String:
-		m.quote(v)
+		if v.isMarkup() {
+			m.reprAll("Markup(", []Value{v.markupIf(false)}, "", ")", depth)
+		} else {
+			m.quote(v)
+		}
 	case List:
-		if strings.HasPrefix(v.s, "dict") {
+		if v.o.bounds != nil {
+			m.step(16)
+			m.writeText(v.o.bounds.repr(), false)
+		} else if v.s != "" {
 			m.reprAll(v.s+"([", v.Items(), ", ", "])", depth)
 		} else {
 			m.reprAll("[", v.Items(), ", ", "]", depth)
@@ -60,11 +69,38 @@ func (m *machine) repr(v Value, depth int) {
 	case Namespace:
 		m.reprAll("<Namespace {", v.o.items, ": ", "}>", depth)
 	default:
-		m.writeText("<"+v.describe()+">", false)
+		m.step(8)
+		m.writeText(m.reprObject(v), false)
 	}
 	if v.o.untrusted {
 		m.out.markUntrustedFrom(mark)
 	}
+}
+
+// reprObject has only the kind for what Python shows with an address in memory.
+func (m *machine) reprObject(v Value) string {
+	switch {
+	case v.Kind() == Loop:
+		return "<LoopContext " + strconv.Itoa(v.o.loop.at+1) + "/" + strconv.Itoa(m.length(v)) + ">"
+	case v.o.macro != nil && v.s == "caller":
+		return "<Macro anonymous>"
+	case v.o.macro != nil:
+		return "<Macro '" + v.s + "'>"
+	case v.o != &builtin:
+	case v.s == "cycler":
+		return "<class 'jinja2.utils.Cycler'>"
+	case v.s == "joiner":
+		return "<class 'jinja2.utils.Joiner'>"
+	}
+	return "<" + v.describe() + ">"
+}
+
+// spell accounts for the shortest spelling of a scalar.
+func (s *meter) spell(v Value) {
+	if v.Kind() == Float {
+		s.step(8)
+	}
+	s.step(2)
 }
 
 // reprAll puts afterOdd after the first item, the third and so on.
@@ -108,6 +144,7 @@ func (m *machine) rewrite(v Value, change func(r rune, at int) (string, bool)) {
 	done := 0
 	for i, r := range v.s {
 		if s, ok := change(r, i); ok {
+			m.step(2)
 			_, size := utf8.DecodeRuneInString(v.s[i:])
 			m.write(v.cut(done, i))
 			m.writeText(s, v.cut(i, i+size).isUntrusted())
@@ -140,7 +177,7 @@ func (m *machine) quote(v Value) {
 			return `\` + `\nrt`[i:i+1], true
 		case r == rune(quote[0]):
 			return `\` + quote, true
-		case unicode.IsPrint(r):
+		case chars.Is(r, chars.Printable):
 			return "", false
 		case r < 1<<8:
 			return hex(`\x`, r, 2), true
@@ -152,18 +189,21 @@ func (m *machine) quote(v Value) {
 	m.writeText(quote, false)
 }
 
-func asMarkup(v Value) Value {
-	v.n |= markup
-	return v
-}
-
 // escape makes HTML of a value, unless it is markup already.
 func (m *machine) escape(v Value) Value {
 	if v.isMarkup() {
 		return v
 	}
-	return asMarkup(m.rewritten(m.str(v), func(r rune, _ int) (string, bool) {
+	return m.rewritten(m.str(v), func(r rune, _ int) (string, bool) {
 		i := strings.IndexRune(`&<>'"`, r)
 		return []string{"", "&amp;", "&lt;", "&gt;", "&#39;", "&#34;"}[i+1], i >= 0
-	}))
+	}).markupIf(true)
+}
+
+// escapeFor returns an argument as a method of v takes it, which escapes it if v is markup.
+func (m *machine) escapeFor(v, argument Value) Value {
+	if v.isMarkup() {
+		return m.escape(argument)
+	}
+	return argument
 }

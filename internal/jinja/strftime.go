@@ -4,54 +4,97 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
-// strftime follows the C library in the C locale, for a time without a zone. A directive is a
-// percent sign, any flags, and a code. One that it does not know stays as it is.
-func strftime(dst []byte, format string, t time.Time) []byte {
-	for {
-		text, directive, found := strings.Cut(format, "%")
-		dst = append(dst, text...)
-		if !found {
-			return dst
+// A directive is a percent sign, any flags, a width, E or O, and a code.
+type directive struct {
+	text           string // all of it
+	pad            byte   // the last of the flags -, _ and 0
+	upper, swap    bool   // the flags ^ and #
+	width          int
+	modifier, code byte
+}
+
+// strftime follows Python on the GNU C library in the C locale, for a time without a zone.
+func (m *machine) strftime(format Value) Value {
+	untrusted := format.isUntrusted()
+	mark := m.mark()
+	for rest := format.s; ; {
+		at := strings.IndexByte(rest, '%')
+		if at < 0 {
+			m.writeText(rest, untrusted)
+			return m.take(mark)
 		}
-		afterFlags := strings.TrimLeft(directive, "-_0^")
-		if afterFlags == "" {
-			return append(dst, "%"+directive...)
-		}
-		flags := strings.TrimSuffix(directive, afterFlags)
-		field, known := timeField(afterFlags[0], flags, t)
-		if !known {
-			field = "%" + flags + afterFlags[:1]
-		}
-		dst = append(dst, field...)
-		format = afterFlags[1:]
+		m.writeText(rest[:at], untrusted)
+		d := readDirective(rest[at:])
+		m.step(32 + len(d.text))
+		m.build(d.width, 0)
+		m.writeText(d.format(m.now), untrusted)
+		rest = rest[at+len(d.text):]
 	}
 }
 
-func timeField(code byte, flags string, t time.Time) (field string, known bool) {
-	if layout := timeLayout(code); layout != "" {
-		field = t.Format(layout)
-		if strings.Contains(flags, "^") {
-			field = strings.ToUpper(field)
+func readDirective(s string) (d directive) {
+	rest := s[1:]
+	for ; rest != "" && strings.IndexByte("-_0^#", rest[0]) >= 0; rest = rest[1:] {
+		switch rest[0] {
+		case '^':
+			d.upper = true
+		case '#':
+			d.swap = true
+		default:
+			d.pad = rest[0]
 		}
-		return field, true
 	}
-	if number, ok := timeNumber(code, t); ok {
-		return number.format(flags), true
+	d.width, rest = cutNumber(rest)
+	if strings.HasPrefix(rest, "E") || strings.HasPrefix(rest, "O") {
+		d.modifier = rest[0]
+		rest = rest[1:]
 	}
-	switch code {
-	case '%':
-		return "%", true
-	case 'n':
-		return "\n", true
-	case 't':
-		return "\t", true
-	case 'z', 'Z': // the zone
-		return "", true
+	if rest != "" {
+		d.code = rest[0]
+		rest = rest[1:]
 	}
-	return "", false
+	d.text = s[:len(s)-len(rest)]
+	return d
 }
+
+func (d directive) format(t time.Time) string {
+	is := func(codes string) bool { return strings.IndexByte(codes, d.code) >= 0 }
+	field := d.text // one that is not known stays
+	number, isNumber := timeNumber(d.code, t)
+	switch layout := timeLayout(d.code); {
+	case d.text == "%f": // Python's own, which takes no flags
+		return t.Format(".000000")[1:]
+	case d.modifier == 'E' && is("aAbBdDeFgGhHIjklmMSUVwW"), d.modifier == 'O' && is("aAcDFxXY"):
+	case isNumber:
+		field = number.format(d)
+	case layout != "":
+		field = t.Format(layout)
+		d.upper = d.upper || d.swap && is("aAbBh")
+	case d.code == 's':
+		field = strconv.FormatInt(t.Unix(), 10)
+	case d.code == 'z':
+		return ""
+	case d.code == 'Z':
+		field = ""
+	case is("%nt"):
+		field = string("%\n\t"[strings.IndexByte("%nt", d.code)])
+	}
+	switch {
+	case d.code == 'p' && d.swap, d.code == 'P':
+		field = t.Format("pm")
+	case d.upper && d.code < utf8.RuneSelf:
+		field = strings.ToUpper(field)
+	}
+	if d.pad == '0' {
+		return padded(field, "0", d.width)
+	}
+	return padded(field, " ", d.width)
+}
+
+func padded(s, pad string, width int) string { return strings.Repeat(pad, max(width-len(s), 0)) + s }
 
 // timeLayout returns package time's layout for a code that gives a name or several numbers.
 func timeLayout(code byte) string {
@@ -120,8 +163,6 @@ func timeNumber(code byte, t time.Time) (paddedNumber, bool) {
 		return paddedNumber{t.Minute(), 2, "0"}, true
 	case 'S':
 		return paddedNumber{t.Second(), 2, "0"}, true
-	case 'f': // Python's own
-		return paddedNumber{t.Nanosecond() / 1000, 6, "0"}, true
 	case 'j':
 		return paddedNumber{t.YearDay(), 3, "0"}, true
 	case 'w':
@@ -130,6 +171,8 @@ func timeNumber(code byte, t time.Time) (paddedNumber, bool) {
 		return paddedNumber{sinceMonday + 1, 1, "0"}, true
 	case 'G':
 		return paddedNumber{isoYear, 4, "0"}, true
+	case 'g':
+		return paddedNumber{isoYear % 100, 2, "0"}, true
 	case 'V':
 		return paddedNumber{isoWeek, 2, "0"}, true
 	case 'U': // week 1 starts on the year's first Sunday
@@ -140,16 +183,15 @@ func timeNumber(code byte, t time.Time) (paddedNumber, bool) {
 	return paddedNumber{}, false
 }
 
-func (n paddedNumber) format(flags string) string {
+func (n paddedNumber) format(d directive) string {
 	pad := n.pad
-	switch {
-	case strings.Contains(flags, "-"):
+	switch d.pad {
+	case '-':
 		pad = ""
-	case strings.Contains(flags, "_"):
+	case '_':
 		pad = " "
-	case strings.Contains(flags, "0"):
+	case '0':
 		pad = "0"
 	}
-	digits := strconv.Itoa(n.value)
-	return strings.Repeat(pad, max(n.width-len(digits), 0)) + digits
+	return padded(strconv.Itoa(n.value), pad, max(n.width, d.width))
 }

@@ -3,12 +3,8 @@ package jinja
 import (
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
-
-// IsSpace is Python's isspace.
-func IsSpace(r rune) bool { return unicode.IsSpace(r) || r >= 0x1C && r <= 0x1F }
 
 func stringMethod(name string) function {
 	switch name {
@@ -27,43 +23,41 @@ func stringMethod(name string) function {
 	case "rsplit":
 		return func(m *machine, v Value, a args) Value { return m.split(v, a, true) }
 	case "splitlines":
-		return func(m *machine, v Value, a args) Value { return m.list(List, m.lines(v, a.get(0, "keepends").Truth())) }
+		return func(m *machine, v Value, a args) Value {
+			return m.finishSplit(m.lines(v, a.get(0, "keepends").Truth()), false)
+		}
 	case "replace":
 		return replace
 	case "join":
-		return func(m *machine, v Value, a args) Value {
-			items := args{list: m.each(a.get(0, "iterable"))}
-			for i := range items.list {
-				items.text(i, "an item to join")
-			}
-			return m.joinAll(items.list, v)
-		}
+		return joinMethod
 	case "format":
 		return braces
 	case "removeprefix":
-		return func(_ *machine, v Value, a args) Value {
-			return v.cut(len(v.s)-len(strings.TrimPrefix(v.s, a.text(0, "prefix").s)), len(v.s))
+		return func(m *machine, v Value, a args) Value {
+			prefix := a.text(0, "prefix").s
+			m.scan(prefix)
+			return v.cut(len(v.s)-len(strings.TrimPrefix(v.s, prefix)), len(v.s))
 		}
 	case "removesuffix":
-		return func(_ *machine, v Value, a args) Value {
-			return v.cut(0, len(strings.TrimSuffix(v.s, a.text(0, "suffix").s)))
+		return func(m *machine, v Value, a args) Value {
+			suffix := a.text(0, "suffix").s
+			m.scan(suffix)
+			return v.cut(0, len(strings.TrimSuffix(v.s, suffix)))
 		}
 	case "partition":
-		return func(m *machine, v Value, a args) Value { return m.partition(v, a, strings.Index, len(v.s)) }
+		return func(m *machine, v Value, a args) Value { return m.partition(v, a, firstIndex, len(v.s)) }
 	case "rpartition":
-		return func(m *machine, v Value, a args) Value { return m.partition(v, a, strings.LastIndex, 0) }
+		return func(m *machine, v Value, a args) Value { return m.partition(v, a, lastIndex, 0) }
 	case "count":
-		return func(m *machine, v Value, a args) Value {
-			return integer(strings.Count(m.searched(v, a).s, a.text(0, "sub").s))
-		}
+		return countMethod
 	case "find":
-		return func(m *machine, v Value, a args) Value { return m.find(v, a, strings.Index, false) }
+		return func(m *machine, v Value, a args) Value { return m.find(v, a, firstIndex, false) }
 	case "rfind":
-		return func(m *machine, v Value, a args) Value { return m.find(v, a, strings.LastIndex, false) }
+		return func(m *machine, v Value, a args) Value { return m.find(v, a, lastIndex, false) }
 	case "index":
-		return func(m *machine, v Value, a args) Value { return m.find(v, a, strings.Index, true) }
+		return func(m *machine, v Value, a args) Value { return m.find(v, a, firstIndex, true) }
 	case "rindex":
-		return func(m *machine, v Value, a args) Value { return m.find(v, a, strings.LastIndex, true) }
+		return func(m *machine, v Value, a args) Value { return m.find(v, a, lastIndex, true) }
 	case "ljust":
 		return func(m *machine, v Value, a args) Value { return m.justify(v, a, '<') }
 	case "rjust":
@@ -74,6 +68,37 @@ func stringMethod(name string) function {
 		return func(m *machine, v Value, a args) Value { return m.pad(v, a.int(0, "width", 0), Trusted("0"), '=') }
 	}
 	return caseMethod(name)
+}
+
+func joinMethod(m *machine, v Value, a args) Value {
+	mark := m.mark()
+	for i, item := range m.each(a.get(0, "iterable")) {
+		item = m.escapeFor(v, item)
+		if item.Kind() != String {
+			fail("an item to join must be a str, not " + item.describe())
+		}
+		if i > 0 {
+			m.write(v)
+		}
+		m.write(item)
+	}
+	return m.take(mark).markupIf(v.isMarkup())
+}
+
+func countMethod(m *machine, v Value, a args) Value {
+	part := m.searched(v, a)
+	sub := a.text(0, "sub").s
+	if sub == "" {
+		return measure(m.length(part)+1, v)
+	}
+	m.searchAll(part.s, sub)
+	count := 0
+	for i := firstIndex(part.s, sub); i >= 0; i = firstIndex(part.s, sub) {
+		m.step(1)
+		count++
+		part = part.cut(i+len(sub), len(part.s))
+	}
+	return measure(count, v)
 }
 
 func (m *machine) strip(v Value, a args, left, right bool) Value {
@@ -92,7 +117,7 @@ func (m *machine) strip(v Value, a args, left, right bool) Value {
 	if left {
 		v = v.cut(len(v.s)-len(strings.TrimLeftFunc(v.s, strips)), len(v.s))
 	}
-	m.step(whole - len(v.s))
+	m.step(2 + whole - len(v.s))
 	return v
 }
 
@@ -120,20 +145,25 @@ func (m *machine) hasAffix(v Value, a args, has func(s, affix string) bool) Valu
 	return Boolean(false)
 }
 
-func (m *machine) find(v Value, a args, index func(s, sub string) int, must bool) Value {
+func (m *machine) find(v Value, a args, index search, must bool) Value {
 	part := m.searched(v, a)
-	i := index(part.s, a.text(0, "sub").s)
+	sub := a.text(0, "sub").s
+	m.searchAll(part.s, sub)
+	i := index(part.s, sub)
 	if i >= 0 {
 		i = utf8.RuneCountInString(v.s[:part.offset()-v.offset()+i])
 	} else if must {
 		fail("the substring is not found")
 	}
-	return integer(i)
+	return measure(i, v)
 }
 
-func (m *machine) partition(v Value, a args, index func(s, sub string) int, otherwise int) Value {
-	m.scan(v.s)
+func (m *machine) partition(v Value, a args, index search, otherwise int) Value {
 	sep := a.text(0, "sep").s
+	if sep == "" {
+		fail("the separator is empty")
+	}
+	m.searchAll(v.s, sep)
 	i := index(v.s, sep)
 	if i < 0 {
 		i = otherwise
@@ -143,7 +173,6 @@ func (m *machine) partition(v Value, a args, index func(s, sub string) int, othe
 }
 
 func (m *machine) split(v Value, a args, backward bool) Value {
-	m.scan(v.s)
 	var parts []Value
 	sep := ""
 	bySpace := a.get(0, "sep").Kind() == None
@@ -153,36 +182,55 @@ func (m *machine) split(v Value, a args, backward bool) Value {
 			fail("the separator is empty")
 		}
 	}
+	m.searchAll(v.s, sep)
 	for left := a.int(1, "maxsplit", -1); ; left-- {
 		var i int
-		size := len(sep)
 		switch {
 		case bySpace:
 			v = m.strip(v, args{}, !backward, backward)
 			if v.s == "" {
 				return m.finishSplit(parts, backward)
 			}
-			i = strings.IndexFunc(v.s, IsSpace)
-			size = 0
-			if backward && i >= 0 {
-				i = len(strings.TrimRightFunc(v.s, func(r rune) bool { return !IsSpace(r) }))
-			}
+			i = m.wordEnd(v.s, backward)
 		case backward:
-			i = strings.LastIndex(v.s, sep)
+			i = lastIndex(v.s, sep)
 		default:
-			i = strings.Index(v.s, sep)
+			i = firstIndex(v.s, sep)
 		}
 		if i < 0 || left == 0 {
 			return m.finishSplit(append(parts, v), backward)
 		}
-		part, rest := v.cut(0, i), v.cut(i+size, len(v.s))
-		m.build(32, 32*len(parts))
+		part, rest := v.cut(0, i), v.cut(i+len(sep), len(v.s))
+		m.step(2)
+		m.addItems(1, len(parts))
 		if backward {
 			part, rest = rest, part
 		}
 		parts = append(parts, part)
 		v = rest
 	}
+}
+
+// wordEnd returns where the first word ends or the last one starts, or -1 if s is one word.
+func (m *machine) wordEnd(s string, backward bool) int {
+	inWord := func(r rune) bool { return !IsSpace(r) }
+	trim := strings.TrimLeftFunc
+	if backward {
+		trim = strings.TrimRightFunc
+	}
+	rest := len(trim(s, inWord))
+	m.step(len(s) - rest)
+	switch {
+	case rest == 0:
+		return -1
+	case backward:
+		return rest
+	}
+	return len(s) - rest
+}
+
+func endsLine(r rune) bool {
+	return r >= '\n' && r <= '\r' || r >= 0x1C && r <= 0x1E || r == 0x85 || r == 0x2028 || r == 0x2029
 }
 
 func (m *machine) finishSplit(parts []Value, backward bool) Value {
@@ -197,14 +245,14 @@ func (m *machine) lines(v Value, keepEnds bool) (lines []Value) {
 	m.step(len(v.s))
 	for v.s != "" {
 		end, next := len(v.s), len(v.s)
-		if i := strings.IndexAny(v.s, "\n\r\v\f\x1c\x1d\x1e\u0085\u2028\u2029"); i >= 0 {
+		if i := strings.IndexFunc(v.s, endsLine); i >= 0 {
 			_, size := utf8.DecodeRuneInString(v.s[i:])
 			end, next = i, i+size
 			if strings.HasPrefix(v.s[i:], "\r\n") {
 				next++
 			}
 		}
-		m.build(32, 32*len(lines))
+		m.addItems(1, len(lines))
 		if keepEnds {
 			end = next
 		}
@@ -215,13 +263,13 @@ func (m *machine) lines(v Value, keepEnds bool) (lines []Value) {
 }
 
 func replace(m *machine, v Value, a args) Value {
-	m.scan(v.s)
 	old := a.text(0, "old").s
-	with := a.text(1, "new")
+	with := m.escapeFor(v, a.text(1, "new"))
+	m.searchAll(v.s, old)
 	mark := m.mark()
 	from := 0 // an empty old is looked for after the next character
 	for left := a.int(2, "count", -1); left != 0; left-- {
-		i := strings.Index(v.s[from:], old)
+		i := firstIndex(v.s[from:], old)
 		if i < 0 {
 			break
 		}
@@ -237,12 +285,13 @@ func replace(m *machine, v Value, a args) Value {
 		}
 	}
 	m.write(v)
-	return m.take(mark)
+	return m.take(mark).markupIf(v.isMarkup())
 }
 
 func (m *machine) joinAll(items []Value, sep Value) Value {
 	mark := m.mark()
 	for i, item := range items {
+		m.step(1)
 		if i > 0 {
 			m.print(sep)
 		}
@@ -252,7 +301,11 @@ func (m *machine) joinAll(items []Value, sep Value) Value {
 }
 
 func (m *machine) justify(v Value, a args, align byte) Value {
-	return m.pad(v, a.int(0, "width", 80), m.str(a.or(1, "fillchar", Trusted(" "))), align)
+	fill := m.escapeFor(v, a.or(1, "fillchar", Trusted(" ")))
+	if fill.Kind() != String || m.length(fill) != 1 {
+		fail("the fill must be one character")
+	}
+	return m.pad(v, a.int(0, "width", 80), fill, align)
 }
 
 // pad takes an alignment of str.format, or 'c' for that of str.center.
@@ -276,5 +329,5 @@ func (m *machine) pad(v Value, width int, fill Value, align byte) Value {
 	m.write(m.repeat(fill, before))
 	m.write(v)
 	m.write(m.repeat(fill, room-before))
-	return m.take(mark)
+	return m.take(mark).markupIf(v.isMarkup())
 }

@@ -29,11 +29,16 @@ func testNamed(name string) function {
 			return Boolean(v.Kind() == other.Kind() && (v.o == other.o || v.Kind() <= String) && m.equal(v, other, 0))
 		}
 	case "filter":
-		return func(_ *machine, v Value, _ args) Value { return Boolean(filterNamed(v.s) != nil) }
+		return func(m *machine, v Value, _ args) Value { return m.knows(filterNamed, v) }
 	case "test":
-		return func(_ *machine, v Value, _ args) Value { return Boolean(testNamed(v.s) != nil) }
+		return func(m *machine, v Value, _ args) Value { return m.knows(testNamed, v) }
 	}
 	return nil
+}
+
+func (m *machine) knows(find func(string) function, name Value) Value {
+	m.step(8)
+	return Boolean(find(name.s) != nil)
 }
 
 // kindsThatAre returns a bit for each kind that passes a test of types. Jinja's undefined value

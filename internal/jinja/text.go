@@ -57,11 +57,11 @@ func (t *Text) rangesFrom(offset int) []int {
 	return t.Untrusted[2*sort.Search(len(t.Untrusted)/2, func(i int) bool { return t.Untrusted[2*i+1] > offset }):]
 }
 
-// addString appends a string and its trust.
-func (t *Text) addString(v Value) {
+// addString appends a string and its trust. It returns how many ranges it copied.
+func (t *Text) addString(v Value) (copied int) {
 	if v.o.text == nil {
 		t.add(v.s, v.o.untrusted)
-		return
+		return 0
 	}
 	from, to := v.offset(), v.offset()+len(v.s)
 	ranges := v.o.text.rangesFrom(from)
@@ -69,12 +69,23 @@ func (t *Text) addString(v Value) {
 	t.Bytes = append(t.Bytes, v.s...)
 	for ; len(ranges) > 0 && ranges[0] < to; ranges = ranges[2:] {
 		t.markUntrusted(max(ranges[0], from)+shift, min(ranges[1], to)+shift)
+		copied++
 	}
+	return copied
 }
 
 func (v Value) offset() int { return int(v.n &^ markup) }
 
 func (v Value) isMarkup() bool { return v.n&markup != 0 && v.Kind() == String }
+
+// markupIf returns a string that is markup, or else plain.
+func (v Value) markupIf(is bool) Value {
+	v.n &^= markup
+	if is {
+		v.n |= markup
+	}
+	return v
+}
 
 // cut returns a string's bytes from i up to j.
 func (v Value) cut(i, j int) Value { return Value{v.s[i:j], v.n + int64(i), v.o} }
@@ -101,7 +112,13 @@ const (
 // write appends a string to the output, whose end is also where other strings are built.
 func (m *machine) write(v Value) {
 	m.build(len(v.s), len(m.out.Bytes))
-	m.out.addString(v)
+	m.countRanges(m.out.addString(v))
+}
+
+// countRanges accounts for untrusted ranges that were copied. The next build sees if they were too many.
+func (m *machine) countRanges(n int) {
+	m.meter -= meter(n)
+	m.built += rangeSize * n
 }
 
 func (m *machine) writeText(s string, untrusted bool) {
@@ -129,7 +146,7 @@ func (m *machine) keep(v Value) Value {
 	}
 	m.build(len(v.s), 0)
 	at := len(o.text.Bytes)
-	o.text.addString(v)
+	m.countRanges(o.text.addString(v))
 	return Value{o.text.String()[at:], int64(at), o}
 }
 
@@ -140,6 +157,6 @@ func (m *machine) join(a, b Value) Value {
 		a = m.keep(a)
 	}
 	m.build(len(b.s), len(a.s))
-	a.o.text.addString(b)
+	m.countRanges(a.o.text.addString(b))
 	return Value{a.o.text.String()[a.offset():], int64(a.offset()), a.o}
 }

@@ -42,7 +42,7 @@ func toJSON(m *machine, v Value, a args) Value {
 
 // AppendJSON appends a value that ParseJSON could have made.
 func (v Value) AppendJSON(dst []byte) (out []byte, ok bool) {
-	m := &machine{meter: maxSteps, out: Text{Bytes: dst}}
+	m := &machine{meter: maxSteps, stringLimit: maxString, builtLimit: maxBuilt, measured: true, out: Text{Bytes: dst}}
 	defer func() {
 		_, failed := recover().(*Error)
 		ok = !failed
@@ -60,7 +60,8 @@ func (d *dumper) dump(v Value, depth int) {
 	case kind == Dict || kind == Tuple || kind == List && v.s == "":
 		d.container(v, depth)
 	default:
-		d.writeText(scalarJSON(v), v.o.untrusted)
+		d.spell(v)
+		d.writeText(scalarJSON(v), v.isUntrusted())
 	}
 }
 
@@ -91,8 +92,9 @@ func (d *dumper) container(v Value, depth int) {
 		brackets, stride = "{}", 2
 		if d.sorted {
 			pairs := d.pairs(v)
-			slices.SortStableFunc(pairs, func(a, b Value) int { return d.order(a.o.items[0], b.o.items[0], 0) })
-			items = nil
+			slices.SortFunc(pairs, func(a, b Value) int { return d.order(a.o.items[0], b.o.items[0], 0) })
+			d.buildItems(len(items))
+			items = make([]Value, 0, len(items))
 			for _, pair := range pairs {
 				items = append(items, pair.Items()...)
 			}
@@ -107,7 +109,8 @@ func (d *dumper) container(v Value, depth int) {
 		if stride == 2 {
 			key := items[i]
 			if key.Kind() != String {
-				key = Trusted(scalarJSON(key)).untrustedIf(key.o.untrusted)
+				d.spell(key)
+				key = Trusted(scalarJSON(key)).untrustedIf(key.isUntrusted())
 			}
 			d.string(key)
 			d.writeText(d.colon.s, untrusted || d.colon.isUntrusted())
@@ -125,6 +128,7 @@ func (d *dumper) container(v Value, depth int) {
 
 func (d *dumper) newLine(depth int) {
 	if d.indent.o != nil {
+		d.step(depth)
 		d.writeText("\n", false)
 		for range depth {
 			d.write(d.indent)

@@ -24,6 +24,9 @@ const data = `{
 // dye matches those letters, in either case or escaped, and that number.
 var dye = regexp.MustCompile(`\p{Armenian}|\\u05[3-8][0-9a-f]|804,?957,?136`)
 
+// undyed is the data with other letters and numbers. Dye that shows with it is the template's own.
+var undyed = strings.NewReplacer("Հ", "Ж", "ո", "ж", "օ", "ф", "դ", "я", "ա", "а", "բ", "б", "գ", "г", "Բ", "Б", "804957136", "713268549").Replace(data)
+
 // carriers take the data through each way in which the machine moves or makes text.
 var carriers = []string{
 	`<{{ s }}>{{ s + '|' + w }}{{ '|' ~ s ~ n }}{{ ('<' + s + '>')[1:-2] }}{{ ('<' ~ s)[::-1] }}{{ ('<' ~ s)[1] }}`,
@@ -37,6 +40,8 @@ var carriers = []string{
 	`{{ '%s %r %d %9s' % (s, s, n, w) }}{{ f % ('a', 1) }}{{ f.format('a') }}{{ '{} {!r} {:,}'.format(s, w, n) }}`,
 	`{{ n + 0 }} {{ 1 * x }} {{ -n }} {{ -x }} {{ x|int }} {{ n|float }} {{ x|round(1) }} {{ n|string|int }} {{ n|string|float }}`,
 	`{{ strftime_now(s ~ '%Y') }}`,
+	`{{ range(n, n + 1)|first }} {{ range(n, n - 1, -1)|list }} {{ range(0, n + 1, n)|last }} {{ range(n, 0) }} {{ range(1)[::n] }}`,
+	`{{ s.casefold() }}{{ s.swapcase() }}{{ (','|safe).join([s, odd]) }}{{ ('{}'|safe).format(odd) }}{{ ('%s'|safe) % odd }}{{ dict.fromkeys(s, n) }}`,
 	`{{ s }}{% set unused = w|upper %}`, // built at the end of the output, and taken off again
 	`{% set t %}<{{ s }}>{% endset %}{{ t[1:] }}{% filter upper %}a{{ s }}{% endfilter %}`,
 	`{% macro m(a) %}<{{ a }}{{ varargs }}{{ kwargs }}>{% endmacro %}{{ m(s, w, **{s: w}) }}`,
@@ -49,17 +54,21 @@ type output struct {
 	untrusted []int
 }
 
+// quickSteps keeps a run of the fuzzer to milliseconds.
+const quickSteps = 1 << 18
+
 // render returns nil if the template fails.
 func render(template *jinja.Node, variables jinja.Value) (out *output) {
 	now := time.Date(2026, 3, 5, 14, 7, 9, 0, time.UTC)
-	jinja.Render(template, variables.Get, now, func(t *jinja.Text) {
+	jinja.RenderWithin(quickSteps, template, variables.Get, now, func(t *jinja.Text) {
 		out = &output{string(t.Bytes), slices.Clone(t.Untrusted)}
 	})
 	return out
 }
 
-// checkTrust returns how often the dye shows.
-func checkTrust(t *testing.T, source string, tree jinja.Node) int {
+// checkTrust returns how often the dye shows. Unless it is strict, it lets a template put
+// characters of its own into a piece of dye, as replace('8', '8') does.
+func checkTrust(t *testing.T, source string, tree jinja.Node, strict bool) int {
 	variables, err := jinja.ParseJSON(data)
 	require.NoError(t, err)
 	root, err := jinja.Decode(stored(tree))
@@ -81,6 +90,11 @@ func checkTrust(t *testing.T, source string, tree jinja.Node) int {
 	if dye.MatchString(source + strings.Join(parse.Literals(&tree), "")) {
 		return 0
 	}
+	plain, err := jinja.ParseJSON(undyed)
+	require.NoError(t, err)
+	if own := render(&root.Kids[1], plain); own != nil && dye.MatchString(own.text) {
+		return 0
+	}
 	untrusted := make([]bool, len(out.text))
 	for span := range slices.Chunk(out.untrusted, 2) {
 		for i := span[0]; i < span[1]; i++ {
@@ -89,7 +103,8 @@ func checkTrust(t *testing.T, source string, tree jinja.Node) int {
 	}
 	shown := dye.FindAllStringIndex(out.text, -1)
 	for _, at := range shown {
-		if slices.Contains(untrusted[at[0]:at[1]], false) {
+		piece := untrusted[at[0]:at[1]]
+		if !slices.Contains(piece, true) || strict && slices.Contains(piece, false) {
 			t.Fatalf("%s\ntrusts %q at byte %d of %.200q", source, out.text[at[0]:at[1]], at[0], out.text)
 		}
 	}
@@ -98,7 +113,19 @@ func checkTrust(t *testing.T, source string, tree jinja.Node) int {
 
 func TestDataStaysUntrusted(t *testing.T) {
 	for _, source := range carriers {
-		require.Positive(t, checkTrust(t, source, mustParse(t, source)), "%s must render, and show the data", source)
+		require.Positive(t, checkTrust(t, source, mustParse(t, source), true), "%s must render, and show the data", source)
+	}
+}
+
+func TestWhichNumbersAreTrusted(t *testing.T) {
+	for expression, trusted := range map[string]bool{
+		"l|length": true, "range(l|length)|last": true, "l.index(2)": true, "'abc'|length": true,
+		"l[0] + 1": false, "range(l[0])|last": false, "range(s|length)|first": false,
+		"s|length": false, "s.find('l')": false, "s.count('l')": false, "s|wordcount": false, "'10'|int(0, l[0])": false,
+	} {
+		out := render(decoded(t, "{{ "+expression+" }}"), mustParseJSON(t, data))
+		require.NotNil(t, out, expression)
+		require.Equal(t, trusted, len(out.untrusted) == 0, expression)
 	}
 }
 
@@ -108,7 +135,7 @@ func FuzzRender(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, source string) {
 		if tree, err := parse.Template(source); err == nil {
-			checkTrust(t, source, tree)
+			checkTrust(t, source, tree, false)
 		}
 	})
 }

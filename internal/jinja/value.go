@@ -42,15 +42,16 @@ type Value struct {
 
 type object struct {
 	kind      Kind
-	untrusted bool // of a container, its brackets and commas are
-	grows     bool // a list that ends where items do may be added to in place
-	origin    string
+	untrusted bool    // of a container, its brackets and commas are
+	grows     bool    // a list that ends where items do may be added to in place
+	origin    *string // the name of the list that a record is in
 
-	items []Value        // a dict has keys and values in turn; a method has its receiver
-	index map[string]int // of the keys that are strings, in a large dict
-	text  *Text          // that a string lies in, if only parts of it may be untrusted
-	macro *Node
-	loop  *loop
+	items  []Value        // a dict has keys and values in turn; a method has its receiver
+	index  map[string]int // of the keys that are strings, in a large dict
+	text   *Text          // that a string lies in, if only parts of it may be untrusted
+	macro  *Node
+	loop   *loop
+	bounds *bounds // of a range
 }
 
 // scalars has the objects that all values of a kind share: trusted, and untrusted.
@@ -87,6 +88,9 @@ func Boolean(b bool) Value {
 
 func integer[T int | int64](n T) Value { return Value{n: int64(n), o: &scalars[Int][0]} }
 
+// measure returns a length, a count or a place in a string. Whoever writes the string chooses it.
+func measure(n int, of Value) Value { return integer(n).untrustedIf(of.isUntrusted()) }
+
 func float(f float64) Value { return Value{n: int64(math.Float64bits(f)), o: &scalars[Float][0]} }
 
 // NewList returns a list that keeps items.
@@ -98,16 +102,6 @@ func sequence(kind Kind, items []Value) Value {
 
 func tuple(items ...Value) Value { return sequence(Tuple, items) }
 
-// NewDict returns a dict that keeps pairs, which are keys and values in turn. As in Python, a
-// repeated key has its first place and its last value.
-func NewDict(pairs []Value) Value {
-	o := &object{kind: Dict, items: pairs[:0]}
-	for i := 0; i < len(pairs); i += 2 {
-		o.set(pairs[i], pairs[i+1])
-	}
-	return Value{o: o}
-}
-
 // Records returns a list of dicts, each from the pairs up to its end, whose keys are distinct.
 // An error that follows the reading of one of their members names it, after name and its index.
 func Records(name string, pairs []Value, ends []int) Value {
@@ -115,7 +109,8 @@ func Records(name string, pairs []Value, ends []int) Value {
 	items := make([]Value, len(ends))
 	start := 0
 	for i, end := range ends {
-		objects[i] = object{kind: Dict, origin: name, items: pairs[start:end:end]}
+		objects[i] = object{kind: Dict, origin: &name, items: pairs[start:end:end]}
+		objects[i].indexLast()
 		items[i] = Value{n: int64(i), o: &objects[i]}
 		start = end
 	}
@@ -167,53 +162,6 @@ func (v Value) WithItems(items []Value) Value {
 	list := NewList(items)
 	list.o.untrusted = v.o.untrusted
 	return list
-}
-
-func (o *object) findName(name string) int {
-	if o.index != nil {
-		return o.index[name] - 1
-	}
-	for i := 0; i < len(o.items); i += 2 {
-		if key := &o.items[i]; key.s == name && key.Kind() == String {
-			return i
-		}
-	}
-	return -1
-}
-
-func (o *object) find(key Value) int {
-	switch key.Kind() {
-	case String:
-		return o.findName(key.s)
-	case List, Dict:
-		fail("a " + key.Kind().String() + " cannot be a key")
-	}
-	budget := meter(maxSteps / 1024)
-	for i := 0; i < len(o.items); i += 2 {
-		if budget.equal(o.items[i], key, 0) {
-			return i
-		}
-	}
-	return -1
-}
-
-func (o *object) set(key, value Value) {
-	const few = 32
-	if i := o.find(key); i >= 0 {
-		o.items[i+1] = value
-		return
-	}
-	from := len(o.items)
-	o.items = append(o.items, key, value)
-	if len(o.items) == few {
-		o.index = map[string]int{}
-		from = 0
-	}
-	for i := from; o.index != nil && i < len(o.items); i += 2 {
-		if o.items[i].Kind() == String {
-			o.index[o.items[i].s] = i + 1
-		}
-	}
 }
 
 // Trust returns a copy of a JSON value in which nothing is untrusted.
@@ -288,7 +236,7 @@ func undefined(name string) Value { return Value{s: name} }
 // describe names a value's type for a message.
 func (v Value) describe() string {
 	if v.o == nil && v.s != "" {
-		return "undefined " + strconv.Quote(v.s[:min(len(v.s), 60)])
+		return "undefined " + brief(v.s)
 	}
 	return v.Kind().String()
 }

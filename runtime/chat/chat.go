@@ -127,6 +127,9 @@ func (c *Template) render(r *Request, use func(*jinja.Text)) error {
 		return err
 	}
 	in := input{Request: r, tokens: c.parts[0].Kids, parse: true}
+	if err := in.checkTokens(); err != nil {
+		return err
+	}
 	err := c.attempt(&in, use)
 	if e, ok := errors.AsType[*Error](err); ok && in.parsedSome && !e.limit {
 		in.parse = false

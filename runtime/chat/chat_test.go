@@ -161,6 +161,7 @@ func TestUnsupportedConstructsAreNamedWithTheirLine(t *testing.T) {
 		"{{ 'a }}":                                "line 1: the string has no end",
 		"{% break %}":                             "must stand directly in a loop",
 		"{{ " + strings.Repeat("(", 9999) + strings.Repeat(")", 9999) + " }}": "limit of 200 levels",
+		"{{ " + strings.Repeat("a", 256) + " }}":                              "limit of 255 bytes",
 		"{{ a" + strings.Repeat(".a", 9999) + " }}":                           "limit of 200 levels",
 	} {
 		_, err := compile([]byte(tiny), template)
@@ -170,13 +171,13 @@ func TestUnsupportedConstructsAreNamedWithTheirLine(t *testing.T) {
 
 func TestATemplateCannotRunAway(t *testing.T) {
 	// Comparing a string with itself counts as reading it, and takes no time.
-	const spendMostSteps = "{% set s = 'a' * 999999 %}{% for a in range(1000) %}{{ s == s }}{% endfor %}\n"
+	const spendMostSteps = "{% set s = 'a' * 999 * 1001 %}{% for a in range(1000) %}{{ s == s }}{% endfor %}\n"
 	const grow = `{% set ns = namespace(v=START) %}{% for i in range(999) %}{% set ns.v = STEP %}{% endfor %}{{ ns.v }}`
 	for template, want := range map[string]string{
 		`{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}`:                        "levels of nesting",
 		spendMostSteps + `{% for a in range(99) %}{{ s|length }}{% endfor %}`:    "steps (line 2 ",
 		`{{ 'aaaaaaaa' * 99 * 999999 }}`:                                         "bytes in one value",
-		`{{ [1] * 999999999 }}`:                                                  "limit",
+		`{{ [1] * 999999999 }}`:                                                  "items in one list",
 		`{{ 9 ** 99999999999 }}`:                                                 "bits in a number",
 		strings.NewReplacer("START", "'a'", "STEP", "ns.v + ns.v").Replace(grow): "bytes in one value",
 		strings.NewReplacer("START", "[]", "STEP", "[ns.v, ns.v]").Replace(grow): "levels of nesting",

@@ -42,6 +42,22 @@ func (in *input) lookUp(name string) jinja.Value {
 	return jinja.Value{}
 }
 
+// checkTokens refuses a body that replaces a configured token. With an empty eos_token, a client
+// could run its own text on from the system message.
+func (in *input) checkTokens() error {
+	if in.Trusted {
+		return nil
+	}
+	for _, v := range in.Variables {
+		for i := range in.tokens {
+			if v.Value.fromBody && v.Name == in.tokens[i].Text {
+				return errors.New("chat: chat_template_kwargs." + v.Name + ": only a trusted request may replace a configured token")
+			}
+		}
+	}
+	return nil
+}
+
 func isUsualRole(role string) bool {
 	switch role {
 	case "system", "developer", "user", "assistant", "model", "tool", "function", "ipython", "observation":
@@ -157,7 +173,7 @@ func (in *input) cutAtTag(t *jinja.Text) error {
 	}
 	text := t.String()
 	at := strings.LastIndex(text, strings.TrimSpace(tag))
-	if at < 0 || !strings.Contains(text, strings.TrimFunc(in.continued, jinja.IsSpace)) {
+	if at < 0 || !jinja.Contains(text, strings.TrimFunc(in.continued, jinja.IsSpace)) {
 		return in.cannotContinue("is changed or left out by the template")
 	}
 	if !strings.HasPrefix(text[at:], tag) { // the template trims

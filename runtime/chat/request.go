@@ -19,7 +19,8 @@ type Request struct {
 	// Continue names the member of the last message that the model is to go on with, usually
 	// "content". It is continue_final_message, and needs NoGenerationPrompt.
 	Continue string
-	// Variables are chat_template_kwargs, such as enable_thinking.
+	// Variables are chat_template_kwargs, such as enable_thinking. One that comes from JSON may
+	// replace a configured token, such as eos_token, only in a Trusted request.
 	Variables []Member
 
 	Now     time.Time `json:"-"` // for strftime_now; zero means the clock
@@ -79,16 +80,18 @@ func (m *Message) each(yield func(string, Value) bool) {
 
 // UnmarshalJSON implements json.Unmarshaler. It leaves Now and Trusted as they are.
 func (r *Request) UnmarshalJSON(data []byte) error {
-	body, err := JSON(string(data))
-	if err != nil || body.isNull() {
+	var p parser
+	body, err := p.parse(string(data),
+		"messages", "tools", "documents", "chat_template_kwargs", "add_generation_prompt", "continue_final_message")
+	if err != nil || body.Kind() == jinja.None {
 		return err
 	}
-	if err := checkBody(body.v); err != nil {
+	if err := checkBody(body); err != nil {
 		return err
 	}
 	// An error must leave r as it was.
 	fresh := Request{Now: r.Now, Trusted: r.Trusted}
-	if err := fresh.read(body.v); err != nil {
+	if err := fresh.read(&p, body); err != nil {
 		return err
 	}
 	*r = fresh
@@ -96,10 +99,10 @@ func (r *Request) UnmarshalJSON(data []byte) error {
 }
 
 // read fills r from a body that checkBody has passed.
-func (r *Request) read(body jinja.Value) error {
+func (r *Request) read(p *parser, body jinja.Value) error {
 	r.Tools = values(body.Get("tools"))
 	r.Documents = values(body.Get("documents"))
-	r.Variables = members(body.Get("chat_template_kwargs"))
+	r.Variables = variables(body.Get("chat_template_kwargs"))
 	if prompt := body.Get("add_generation_prompt"); prompt.Kind() == jinja.Bool {
 		r.NoGenerationPrompt = !prompt.Truth()
 	}
@@ -109,11 +112,11 @@ func (r *Request) read(body jinja.Value) error {
 	messages := body.Get("messages").Items()
 	r.Messages = make([]Message, len(messages))
 	for i, message := range messages {
-		if want, member, found := r.Messages[i].read(message); want != "" {
+		if want, member, found := r.Messages[i].read(p, message); want != "" {
 			return malformed(indexed("messages", i)+member, want, found)
 		}
 	}
-	return r.checkMembers()
+	return cmp.Or(p.exceeded(), r.checkMembers())
 }
 
 // MarshalJSON implements json.Marshaler. It writes the members that UnmarshalJSON reads.
@@ -146,7 +149,7 @@ func (r Request) MarshalJSON() ([]byte, error) {
 }
 
 // read fills m, or says what it wants in place of which member.
-func (m *Message) read(v jinja.Value) (want, member string, found jinja.Value) {
+func (m *Message) read(p *parser, v jinja.Value) (want, member string, found jinja.Value) {
 	if v.Kind() != jinja.Dict {
 		return "an object", "", v
 	}
@@ -167,8 +170,10 @@ func (m *Message) read(v jinja.Value) (want, member string, found jinja.Value) {
 			m.contentAt = len(m.Members)
 			m.contentFirst = !seenRole
 			m.noContent = false
+		case name == "tool_calls":
+			m.Members = append(m.Members, Member{name, p.withCalls(value)})
 		default:
-			m.Members = append(m.Members, Member{name, newValue(value)})
+			m.Members = append(m.Members, Member{name, Value{v: value}})
 		}
 	}
 	return "", "", v
@@ -176,14 +181,15 @@ func (m *Message) read(v jinja.Value) (want, member string, found jinja.Value) {
 
 // UnmarshalJSON implements json.Unmarshaler. It leaves Trusted as it is.
 func (m *Message) UnmarshalJSON(data []byte) error {
-	v, err := JSON(string(data))
+	var p parser
+	v, err := p.parse(string(data))
 	if err != nil {
 		return err
 	}
-	if want, member, found := m.read(v.v); want != "" {
+	if want, member, found := m.read(&p, v); want != "" {
 		return malformed("message"+member, want, found)
 	}
-	return nil
+	return p.exceeded()
 }
 
 func (m *Message) value() Value {

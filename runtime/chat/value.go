@@ -14,6 +14,8 @@ type Value struct {
 	v jinja.Value
 	// calls is v with the arguments of its tool calls parsed, if it is a list that has such.
 	calls jinja.Value
+	// fromBody marks a variable that a request's JSON has set, and not the program.
+	fromBody bool
 }
 
 // A Member is a named value.
@@ -27,20 +29,44 @@ func Text(s string) Value { return Value{v: jinja.Untrusted(s)} }
 
 // JSON parses a Value.
 func JSON(text string) (Value, error) {
-	v, err := jinja.ParseJSON(text)
+	var p parser
+	v, err := p.parse(text)
 	if err != nil {
-		return Value{}, errors.New("chat: " + err.Error())
+		return Value{}, err
 	}
-	return newValue(v), nil
+	parsed := p.withCalls(v)
+	if err := p.exceeded(); err != nil {
+		return Value{}, err
+	}
+	return parsed, nil
 }
 
-func newValue(v jinja.Value) Value {
+// A parser reads a text, and the arguments of the tool calls in it, within one limit.
+type parser struct{ json jinja.JSONReader }
+
+func (p *parser) parse(text string, members ...string) (jinja.Value, error) {
+	v, err := p.json.Parse(text, members...)
+	if err != nil {
+		return v, errors.New("chat: " + err.Error())
+	}
+	return v, nil
+}
+
+// exceeded tells of arguments that passed a limit. Leaving them a string would change the prompt.
+func (p *parser) exceeded() error {
+	if p.json.Exceeded == nil {
+		return nil
+	}
+	return errors.New("chat: the arguments of a tool call: " + p.json.Exceeded.Error())
+}
+
+func (p *parser) withCalls(v jinja.Value) Value {
 	if v.Kind() != jinja.List {
 		return Value{v: v}
 	}
 	var calls []jinja.Value
 	for i, item := range v.Items() {
-		if call, ok := parseArguments(item); ok {
+		if call, ok := p.parseArguments(item); ok {
 			if calls == nil {
 				calls = slices.Clone(v.Items())
 			}
@@ -50,16 +76,16 @@ func newValue(v jinja.Value) Value {
 	if calls == nil {
 		return Value{v: v}
 	}
-	return Value{v, v.WithItems(calls)}
+	return Value{v: v, calls: v.WithItems(calls)}
 }
 
-func parseArguments(call jinja.Value) (jinja.Value, bool) {
+func (p *parser) parseArguments(call jinja.Value) (jinja.Value, bool) {
 	if function := call.Get("function"); function.Kind() == jinja.Dict {
-		function, ok := parseArguments(function)
+		function, ok := p.parseArguments(function)
 		return call.With("function", function), ok
 	}
 	if text := call.Get("arguments"); text.Kind() == jinja.String {
-		if arguments, err := jinja.ParseJSON(cmp.Or(text.Text(), "{}")); err == nil {
+		if arguments, err := p.json.Parse(cmp.Or(text.Text(), "{}")); err == nil {
 			return call.With("arguments", arguments), true
 		}
 	}
@@ -90,9 +116,9 @@ func (v Value) MarshalJSON() ([]byte, error) {
 	return data, nil
 }
 
-func members(object jinja.Value) (list []Member) {
+func variables(object jinja.Value) (list []Member) {
 	for pair := range slices.Chunk(object.Items(), 2) {
-		list = append(list, Member{pair[0].Text(), newValue(pair[1])})
+		list = append(list, Member{pair[0].Text(), Value{v: pair[1], fromBody: true}})
 	}
 	return list
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/tokgen/tokgen/internal/jinja"
 )
 
+// maxName lets the machine look a name up in one step.
+const maxName = 255
+
 type tokenKind int
 
 const (
@@ -160,6 +163,9 @@ func (l *lexer) word() {
 		l.emit(number, digits, len(digits))
 	case r == '_' || unicode.IsLetter(r):
 		n := len(l.rest) - len(strings.TrimLeftFunc(l.rest, func(r rune) bool { return r == '_' || unicode.In(r, unicode.L, unicode.Nd, unicode.M) }))
+		if n > maxName {
+			failf(l.line, "a name is longer than the limit of %d bytes", maxName)
+		}
 		l.emit(name, l.rest[:n], n)
 	default:
 		op := markSyntax.FindString(l.rest)

@@ -25,9 +25,19 @@ type resolver struct {
 
 func resolve(body node) node {
 	r := resolver{root: node{Op: jinja.Template, Kids: []node{{}}}, scopes: []map[string]int64{{}}, used: map[int64]bool{}}
+	checkHeight(&body, 0)
 	r.visit(&body)
 	r.root.Kids[0] = body
 	return r.root
+}
+
+// checkHeight comes before any other walk. A chain such as a.b.c is read without recursion, so
+// the parser has not bounded it.
+func checkHeight(n *node, depth int) {
+	checkDepth(n.Line, depth/8)
+	for i := range n.Kids {
+		checkHeight(&n.Kids[i], depth+1)
+	}
 }
 
 func (r *resolver) declare(scope int, name string) int64 {
