@@ -12,9 +12,10 @@ import shutil
 import subprocess
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import mistral_common
@@ -124,6 +125,60 @@ def pieces_gguf(path: Path, name: str, proto: Any) -> None:
         remove_extra_whitespaces=spec.remove_extra_whitespaces,
         **({"precompiled_charsmap": spec.precompiled_charsmap} if spec.precompiled_charsmap else {}),
     )
+
+
+def charsmap(rules: dict[str, str]) -> bytes:
+    """Returns rules as SentencePiece's trainer compiles them."""
+    with TemporaryDirectory() as folder:
+        table = Path(folder) / "rules.tsv"
+        rows = ("\t".join(" ".join(f"{ord(c):X}" for c in side) for side in rule) for rule in rules.items())
+        table.write_text("".join(f"{row}\n" for row in rows))
+        proto = train_pieces(Path(folder) / "rules.model", model_type="char", normalization_rule_tsv=str(table))
+    return bytes(proto.normalizer_spec.precompiled_charsmap)
+
+
+def piece_patches() -> dict[str, bytes]:
+    """Returns fields that change the settings of a model when they are appended to it."""
+    patches: dict[str, Json] = {}
+    spaced = charsmap({" .": ".", " a": "A ", "b ": " ", "\r\n": " ", "\t": " ", "\x01": "", "e": " e"})
+    for dummy, squeeze, suffix in product((False, True), repeat=3):
+        spacing = {"add_dummy_prefix": dummy, "remove_extra_whitespaces": squeeze}
+        patch = {"normalizer_spec": spacing, "trainer_spec": {"treat_whitespace_as_suffix": suffix}}
+        name = f"dummy={dummy} squeeze={squeeze} suffix={suffix}"
+        patches[name] = patch
+        if dummy:
+            patches[f"{name} spaced"] = {**patch, "normalizer_spec": {**spacing, "precompiled_charsmap": spaced}}
+    rules = {"and": "&", "an": "1", "anna": "", "e  ": "€", "é": "e\u0301", "\ufffd": "?", "s": "ss"}
+    off = {"add_dummy_prefix": False, "remove_extra_whitespaces": False, "escape_whitespaces": False}
+    patches["denormalizer"] = {"denormalizer_spec": {"precompiled_charsmap": charsmap(rules), **off}}
+    return {name: sentencepiece_model_pb2.ModelProto(**patch).SerializeToString() for name, patch in patches.items()}
+
+
+def piece_settings(out: Path, names: Sequence[str], count: int) -> None:
+    """Records models under each setting, on random texts and on random ids."""
+    parts = [" ", " ", "  ", "▁", "\t", "\r\n", "\x01", "\0", "\u3000", "a", "b", ".", "the", "é", "<sep>"]
+    rng, patches, settings = Random(1), piece_patches(), []
+    for file, (name, patch) in product(names, patches.items()):
+        processor = sentencepiece.SentencePieceProcessor(model_proto=(out / file).read_bytes() + patch)
+        inputs = [*parts, " \x01", *("".join(rng.choices(parts, k=rng.randrange(7))) for _ in range(count))]
+        ids = {processor.id_to_piece(i): i for i in range(len(processor)) if not processor.is_unknown(i)}
+        odd = ["▁", "▁▁", "▁the", "the▁", *"andes", *(f"<0x{b:02X}>" for b in " é▁😀".encode())]
+        blank, pools = ids["▁"], [list(ids.values()), *[[ids[piece] for piece in odd if piece in ids]] * 3]
+        sequences = [[blank, *processor.encode("the")], processor.encode("pot and lid, anna ann")]
+        for _ in range(count):
+            drawn = (rng.choice(rng.choice([*pools, [blank]])) for _ in range(rng.randrange(8)))
+            sequences.append([ids["</s>"]] * rng.randrange(2) + [i for i in drawn if not processor.is_control(i)])
+        settings.append(
+            {
+                "file": file,
+                "name": name,
+                "patch": base64.b64encode(patch).decode(),
+                "cases": [{"text": text, "ids": processor.encode(text)} for text in inputs],
+                "decoded": [{"ids": sequence, "text": processor.decode(sequence)} for sequence in sequences],
+            }
+        )
+    (out / "pieces").mkdir()
+    write_cases(out / "pieces/answers.jsonl.gz", settings)
 
 
 def small_folders(out: Path) -> None:
@@ -295,6 +350,8 @@ def main() -> None:
         answers = cases(encoder(source), inputs)
         write_cases(out / f"{source.name}.jsonl.gz", answers, 1 if real else 9)
         good &= not real or check_converted(real[2], source, answers)
+    small = ["bpe-bytes.model", "bpe-suffix.model", "unigram-bytes.model"]
+    piece_settings(out, [path.name for path in sorted(out.glob("*.model"))] if real else small, 2000 if real else 40)
     splits(out, hard, 9000 if real else 900)
     raise SystemExit(0 if good else 1)
 

@@ -131,7 +131,7 @@ func describePipeline(t *spec.Tokenizer) []Step {
 	for _, d := range t.Decoders {
 		add("decoder", d.Type, details{}.
 			pattern(d.Pattern).text("content", d.Content).text("affix", d.Affix).
-			marker(d.Char, d.PrependScheme).flag("cleanup", d.Cleanup))
+			marker(d.Char, d.PrependScheme).flag("cleanup", d.Cleanup).flag("denormalizer", d.Pieces.Denormalizer != ""))
 	}
 	return steps
 }

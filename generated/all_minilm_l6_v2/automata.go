@@ -8,7 +8,7 @@ import (
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stampD34CA5D9A53B2134
+const _ = stampA4780770E5FE7416
 
 // appendMatches is the automaton of this pattern, with a labelled block for each state:
 //

@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stampD34CA5D9A53B2134
+#ifndef const_stampA4780770E5FE7416
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

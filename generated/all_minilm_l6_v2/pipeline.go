@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stampD34CA5D9A53B2134 = "D34CA5D9A53B2134"
+const stampA4780770E5FE7416 = "A4780770E5FE7416"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stampD34CA5D9A53B2134,
+	Stamp: stampA4780770E5FE7416,
 	Kinds: []any{
 		(*tokimpl.CharMap)(nil),
 		(*tokimpl.NormSequence)(nil),

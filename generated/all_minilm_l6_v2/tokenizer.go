@@ -8,7 +8,7 @@ package all_minilm_l6_v2
 import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stampD34CA5D9A53B2134
+const _ = stampA4780770E5FE7416
 
 // Tokenizer has zero options: special-token spellings are text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}

@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "c87e03edcc3f9ab196fd5e53b9825c712e9e8c4aa86c880ef1b681ed3cde3f92"
+	const want = "dee0c4b562c3aac1b6c4f6b6677f3bde8f69ade1b37b0a13fe9a2f882abc1fbd"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

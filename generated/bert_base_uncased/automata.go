@@ -8,7 +8,7 @@ import (
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp41D94F04A787565A
+const _ = stamp585925107818C5CE
 
 // appendMatches is the automaton of this pattern, with a labelled block for each state:
 //

@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stamp41D94F04A787565A
+#ifndef const_stamp585925107818C5CE
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stamp41D94F04A787565A = "41D94F04A787565A"
+const stamp585925107818C5CE = "585925107818C5CE"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stamp41D94F04A787565A,
+	Stamp: stamp585925107818C5CE,
 	Kinds: []any{
 		(*tokimpl.CharMap)(nil),
 		(*tokimpl.NormSequence)(nil),

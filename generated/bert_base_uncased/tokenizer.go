@@ -8,7 +8,7 @@ package bert_base_uncased
 import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp41D94F04A787565A
+const _ = stamp585925107818C5CE
 
 // Tokenizer has zero options: special-token spellings are text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}

@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "07024f1cb6dbbb992704be12ba1a342ccb6c7f7fd3b309a2979f098a3833ae82"
+	const want = "763d125b61b1dd6a3eab1bbd70bae669ccf168ad6c90b6994f8e7f86c03714bb"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

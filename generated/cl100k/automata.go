@@ -8,7 +8,7 @@ import (
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp7E69C54D2839E458
+const _ = stamp0130910C071D5FD4
 
 // appendMatches is the automaton of this pattern, with a labelled block for each state:
 //

@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stamp7E69C54D2839E458
+#ifndef const_stamp0130910C071D5FD4
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stamp7E69C54D2839E458 = "7E69C54D2839E458"
+const stamp0130910C071D5FD4 = "0130910C071D5FD4"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stamp7E69C54D2839E458,
+	Stamp: stamp0130910C071D5FD4,
 	Kinds: []any{
 		(*tokimpl.BitSplitter)(nil),
 		(*tokimpl.KeepMatches)(nil),

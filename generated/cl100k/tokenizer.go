@@ -8,7 +8,7 @@ package cl100k
 import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp7E69C54D2839E458
+const _ = stamp0130910C071D5FD4
 
 // Tokenizer has zero options: special-token spellings are text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}

@@ -8,7 +8,7 @@ import (
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stampFB9A32DA1C457867
+const _ = stamp255EACC7FFEA8F63
 
 // appendMatches is the automaton of this pattern, with a labelled block for each state:
 //

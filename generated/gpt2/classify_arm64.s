@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stampFB9A32DA1C457867
+#ifndef const_stamp255EACC7FFEA8F63
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

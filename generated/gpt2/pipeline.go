@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stampFB9A32DA1C457867 = "FB9A32DA1C457867"
+const stamp255EACC7FFEA8F63 = "255EACC7FFEA8F63"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stampFB9A32DA1C457867,
+	Stamp: stamp255EACC7FFEA8F63,
 	Kinds: []any{
 		(*tokimpl.BitSplitter)(nil),
 		(*tokimpl.KeepMatches)(nil),

@@ -8,7 +8,7 @@ package gpt2
 import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stampFB9A32DA1C457867
+const _ = stamp255EACC7FFEA8F63
 
 // Tokenizer has zero options: special-token spellings are text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}

@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "80564afceea881f611ed9116ac24a5f8823d6faf5ad42443b84246269932e039"
+	const want = "948bde83c115f306002971416818d4520f819c93ebbc5567054e12330269bd6a"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

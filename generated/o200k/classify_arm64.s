@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stamp10AF519FC8130451
+#ifndef const_stampBE8EC5FAA5A320C2
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stamp10AF519FC8130451 = "10AF519FC8130451"
+const stampBE8EC5FAA5A320C2 = "BE8EC5FAA5A320C2"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stamp10AF519FC8130451,
+	Stamp: stampBE8EC5FAA5A320C2,
 	Kinds: []any{
 		(*tokimpl.BitSplitter)(nil),
 		(*tokimpl.KeepMatches)(nil),

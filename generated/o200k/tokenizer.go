@@ -8,7 +8,7 @@ package o200k
 import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp10AF519FC8130451
+const _ = stampBE8EC5FAA5A320C2
 
 // Tokenizer has zero options: special-token spellings are text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}

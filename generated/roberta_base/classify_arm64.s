@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stamp6A59E9782DA5592A
+#ifndef const_stamp47189CE2CAFD27D4
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stamp6A59E9782DA5592A = "6A59E9782DA5592A"
+const stamp47189CE2CAFD27D4 = "47189CE2CAFD27D4"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stamp6A59E9782DA5592A,
+	Stamp: stamp47189CE2CAFD27D4,
 	Kinds: []any{
 		(*tokimpl.BitSplitter)(nil),
 		(*tokimpl.KeepMatches)(nil),

@@ -8,7 +8,7 @@ package roberta_base
 import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp6A59E9782DA5592A
+const _ = stamp47189CE2CAFD27D4
 
 // Tokenizer has zero options: special-token spellings are text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}

@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "d93d3ad3b95a5dcbd2644d28a7f450c9b0abccd34e5561b8d2d71a0dc7360759"
+	const want = "feb9256a7f175d176e09268bd9d791ddcaf8ee583d5e68206a9b994b5b484c81"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

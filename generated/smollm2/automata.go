@@ -8,7 +8,7 @@ import (
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stampA0A929C164B35C2D
+const _ = stamp43B6561851533998
 
 // appendMatches is the automaton of this pattern, with a labelled block for each state:
 //

@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stampA0A929C164B35C2D
+#ifndef const_stamp43B6561851533998
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

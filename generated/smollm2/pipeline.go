@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stampA0A929C164B35C2D = "A0A929C164B35C2D"
+const stamp43B6561851533998 = "43B6561851533998"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stampA0A929C164B35C2D,
+	Stamp: stamp43B6561851533998,
 	Kinds: []any{
 		(*tokimpl.KeepMatches)(nil),
 		(*tokimpl.RegexMatcher)(nil),

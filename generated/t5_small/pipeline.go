@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stamp810DE378CD94FE41 = "810DE378CD94FE41"
+const stampFFD1B0C18F6FB70A = "FFD1B0C18F6FB70A"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stamp810DE378CD94FE41,
+	Stamp: stampFFD1B0C18F6FB70A,
 	Kinds: []any{
 		(*tokimpl.Precompiled)(nil),
 		(*tokimpl.MarkedWords)(nil),

@@ -11,7 +11,7 @@ package t5_small
 import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp810DE378CD94FE41
+const _ = stampFFD1B0C18F6FB70A
 
 // Tokenizer has zero options: special-token spellings are text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}

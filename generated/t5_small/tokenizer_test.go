@@ -12,7 +12,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "94fd0479a9edc4d903df4fc23160fb966535b98a3dbf1974b319341c9d59b63b"
+	const want = "64058b7893c7cee6539a8e71eb2887949e943d3ef6e68f08aae08ba92d3d745c"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stampBE6BCE170EBA40E2 = "BE6BCE170EBA40E2"
+const stamp4EEB924736AFFD10 = "4EEB924736AFFD10"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stampBE6BCE170EBA40E2,
+	Stamp: stamp4EEB924736AFFD10,
 	Kinds: []any{
 		(*tokimpl.Precompiled)(nil),
 		(*tokimpl.MarkedWords)(nil),

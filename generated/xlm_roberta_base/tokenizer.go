@@ -11,7 +11,7 @@ package xlm_roberta_base
 import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stampBE6BCE170EBA40E2
+const _ = stamp4EEB924736AFFD10
 
 // Tokenizer has zero options: special-token spellings are text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}

@@ -12,7 +12,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "2c8b993e22d439d89ef0a7c2c8a219c22c977a67ac5f8562a2523402a100501b"
+	const want = "5d7452b082f21fd3c7ae47583d16a4795d6bbf63ca48b209f919eab217dbd03f"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

@@ -41,6 +41,7 @@ type (
 	WordLevel         = wordpiece.WordLevel
 	WordPiece         = wordpiece.WordPiece
 	AlphabetBytes     = decode.AlphabetBytes
+	Denormalize       = decode.Denormalize
 	DropEmpty         = decode.DropEmpty
 	DropRepeats       = decode.DropRepeats
 	FallbackBytes     = decode.FallbackBytes

@@ -50,6 +50,7 @@ func Kinds() []any {
 		(*tokimpl.WordLevel)(nil),
 		(*tokimpl.WordPiece)(nil),
 		(*tokimpl.AlphabetBytes)(nil),
+		(*tokimpl.Denormalize)(nil),
 		(*tokimpl.DropEmpty)(nil),
 		(*tokimpl.DropRepeats)(nil),
 		(*tokimpl.FallbackBytes)(nil),

@@ -141,6 +141,15 @@ type Decoder struct {
 	PrependScheme string  // Metaspace
 	PadToken      string  // CTC
 	WordDelimiter string  // CTC
+	Pieces        Pieces  // SentencePiece, which is the only decoder of its tokenizer
+}
+
+// Pieces is how the SentencePiece library decodes.
+type Pieces struct {
+	Unmarks      bool   // the first token loses the marker that it starts with
+	UnmarksAgain bool   // and so does each token that no text comes before
+	ByteFallback bool   // tokens such as <0xE2> are bytes
+	Denormalizer string // a charsmap for the finished text, or nothing
 }
 
 // Truncation is the file's stored truncation.

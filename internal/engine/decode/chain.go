@@ -16,8 +16,18 @@ type DecodeStep interface {
 // A flusher is a DecodeStep that has work left when the tokens run out.
 type flusher interface{ flush(l *link) }
 
+// A textRewriter is a DecodeStep whose work on the finished text belongs to no one token.
+type textRewriter interface{ rewritesText() }
+
 // DecodeChain is steps that run one after the other.
 type DecodeChain []DecodeStep
+
+func (c DecodeChain) changesTokens() bool {
+	return slices.ContainsFunc(c, func(step DecodeStep) bool {
+		_, ok := step.(textRewriter)
+		return !ok
+	})
+}
 
 // A link is one DecodeStep at work. The last link of a chain has none, and collects the output.
 type link struct {

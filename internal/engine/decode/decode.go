@@ -21,17 +21,20 @@ type Decoder struct {
 	// Tokens has each token's text in the middle of a sequence, and nothing for a gap.
 	Tokens vocab.Strings
 	// At most one of First and Last is set.
-	First, Last   *EndTexts
+	First, Last *EndTexts
+	// FirstAgain makes the next token the first, when First gives a token no text.
+	FirstAgain    bool
 	Gaps, Special IDSet
 	// No id from PlainFrom up to PlainTo is special.
 	PlainFrom, PlainTo uint32
 
 	// Apart gives Steps the tokens one by one. Otherwise they are joined into one, which
 	// Lossy or Bytes may first have to make valid.
-	Apart bool
-	Lossy bool  // any token may hold part of a character
-	Bytes IDSet // the tokens that each stand for a byte; no token is then empty
-	Steps DecodeChain
+	Apart    bool
+	Lossy    bool  // any token may hold part of a character
+	Bytewise bool  // each byte of a broken character is then replaced, not all with one U+FFFD
+	Bytes    IDSet // the tokens that each stand for a byte; no token is then empty
+	Steps    DecodeChain
 }
 
 // An IDSet has a bit for each id. It may stop after its last member.
@@ -86,7 +89,7 @@ func (d *Decoder) IsSpecial(id uint32) bool { return has(d.Special, id) }
 
 // AppendMiddle appends the bytes that a known id stands for between two other tokens.
 func (d *Decoder) AppendMiddle(dst []byte, id uint32) []byte {
-	if len(d.Steps) == 0 {
+	if !d.Steps.changesTokens() {
 		return append(dst, d.Tokens.At(id)...)
 	}
 	// The rest of the chain has to run, so see what the id adds between two plain tokens.

@@ -55,8 +55,11 @@ func (j *joiner) text(id uint32) string {
 
 func (j *joiner) cutFirst(ids []uint32) (text string, rest []uint32) {
 	for i, id := range ids {
-		if j.keeps(id) {
-			return j.d.firstText(id), ids[i+1:]
+		if !j.keeps(id) {
+			continue
+		}
+		if text := j.d.firstText(id); text != "" || !j.d.FirstAgain {
+			return text, ids[i+1:]
 		}
 	}
 	return "", nil

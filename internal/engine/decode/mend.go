@@ -11,6 +11,8 @@ type mender struct {
 	n    int
 	// keepsBad leaves bad bytes as they are, so that only characters are put together.
 	keepsBad bool
+	// bytewise gives each byte of such a stretch its own U+FFFD, as SentencePiece does.
+	bytewise bool
 }
 
 // checkedAtOnce is how much text is validated in one go, in the hope that it can be copied.
@@ -56,6 +58,9 @@ func (m *mender) appendByte(dst []byte, b byte) []byte {
 func (m *mender) bad(n int) string {
 	if m.keepsBad {
 		return view(m.held[:n])
+	}
+	if m.bytewise {
+		return (replacement + replacement + replacement)[:n*len(replacement)]
 	}
 	return replacement
 }

@@ -34,6 +34,7 @@ func (d *Decoder) NewStream(skipSpecial bool) *Stream {
 func (s *Stream) reset(d *Decoder, m mode) {
 	s.d = d
 	s.mode = m
+	s.partial.bytewise = d.Bytewise
 	if len(d.Steps) > 0 {
 		s.links.reset(d.Steps, m)
 	}
@@ -66,7 +67,11 @@ func (s *Stream) Append(dst []byte, id uint32) ([]byte, bool) {
 		s.ifMore = text[n:]
 		s.ifLast = last[n:]
 	case d.First != nil && !s.started:
-		dst = s.token(dst, id, d.firstText(id))
+		text = d.firstText(id)
+		if text == "" && d.FirstAgain {
+			return dst, true
+		}
+		dst = s.token(dst, id, text)
 	default:
 		dst = s.token(dst, id, text)
 	}

@@ -33,7 +33,7 @@ func (m *LongestMatch) Normalize(in stage.Text, buf *stage.Buffer, _ bool) stage
 			i += kept
 			continue
 		}
-		text, size := m.match(in.S[i:])
+		text, size := m.Match(in.S[i:])
 		if size == 0 {
 			_, size = utf8.DecodeRuneInString(in.S[i:])
 			i += size
@@ -61,8 +61,8 @@ func (m *LongestMatch) kept(s string) (size int) {
 	return size
 }
 
-// match returns the replacement for the longest key that starts s, and that key's size.
-func (m *LongestMatch) match(s string) (text string, size int) {
+// Match returns the replacement for the longest key that starts s, and that key's size.
+func (m *LongestMatch) Match(s string) (text string, size int) {
 	var value uint32
 	node := normfmt.DartsOffset(m.unit(0))
 	for i := 0; i < min(len(s), normfmt.MaxDartsKey) && s[i] != 0; i++ {
@@ -80,6 +80,27 @@ func (m *LongestMatch) match(s string) (text string, size int) {
 	}
 	text, _, _ = strings.Cut(m.Texts.String()[value:], "\x00")
 	return text, size
+}
+
+// StartsKey reports whether a key that is longer than s starts with it.
+func (m *LongestMatch) StartsKey(s string) bool {
+	if len(s) >= normfmt.MaxDartsKey {
+		return false
+	}
+	node := normfmt.DartsOffset(m.unit(0))
+	for i := range len(s) {
+		unit := m.unit(node ^ uint32(s[i]))
+		if s[i] == 0 || unit&normfmt.DartsLabel != uint32(s[i]) {
+			return false
+		}
+		node ^= uint32(s[i]) ^ normfmt.DartsOffset(unit)
+	}
+	for label := uint32(1); label <= 0xFF; label++ {
+		if m.unit(node^label)&normfmt.DartsLabel == label {
+			return true
+		}
+	}
+	return false
 }
 
 // unit is zero outside the trie, which matches no byte.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/tokgen/tokgen/internal/compiler/formats/internal/step"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 )
 
@@ -29,7 +30,7 @@ func Write(t *spec.Tokenizer) (data []byte, warnings []string, err error) {
 		"normalizer", sequence("normalizers", each(t.Normalizers, w.normalizer), false),
 		"pre_tokenizer", sequence("pretokenizers", each(t.PreTokenizers, preTokenizerJSON), false),
 		"post_processor", sequence("processors", each(t.PostProcessors, w.postProcessor), false),
-		"decoder", sequence("decoders", each(t.Decoders, decoderJSON), t.HasDecoder),
+		"decoder", sequence("decoders", each(w.decoders(), decoderJSON), t.HasDecoder),
 		"model", w.model(),
 	}
 	var out bytes.Buffer
@@ -231,6 +232,18 @@ func (w *writer) postProcessor(p spec.PostProcessor) any {
 }
 
 func (w *writer) name(id uint32) any { return w.names[id] }
+
+// decoders spells SentencePiece's decoding as steps that equal it on the ids of any text.
+func (w *writer) decoders() []spec.Decoder {
+	if len(w.Decoders) != 1 || w.Decoders[0].Type != "SentencePiece" {
+		return w.Decoders
+	}
+	how := w.Decoders[0].Pieces
+	if how.Denormalizer != "" {
+		w.warn("apply SentencePiece's denormalizer, so decoded text differs")
+	}
+	return step.MarkerDecoder(how.Unmarks)
+}
 
 func decoderJSON(d spec.Decoder) any {
 	m := members{"type", d.Type}

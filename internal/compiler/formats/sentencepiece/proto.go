@@ -43,6 +43,7 @@ func eachField(message []byte, visit func(field protowire.Number, number uint64,
 type modelProto struct {
 	piece.List
 	piece.Spacing
+	denormalizer piece.Spacing
 	algorithm    uint64
 	byteFallback bool
 	roles        map[string]string
@@ -60,7 +61,9 @@ func (m *modelProto) field(field protowire.Number, _ uint64, data []byte) error 
 		return eachField(data, m.trainerField)
 	case 3:
 		m.specs |= 2
-		return eachField(data, m.normalizerField)
+		return readNormalizer(data, &m.Spacing)
+	case 5:
+		return readNormalizer(data, &m.denormalizer)
 	}
 	return nil
 }
@@ -101,16 +104,18 @@ func (m *modelProto) trainerField(field protowire.Number, number uint64, data []
 	return nil
 }
 
-func (m *modelProto) normalizerField(field protowire.Number, number uint64, data []byte) error {
-	switch field {
-	case 2:
-		m.Charsmap = data
-	case 3:
-		m.Dummy = number != 0
-	case 4:
-		m.Squeeze = number != 0
-	case 5:
-		m.Marks = number != 0
-	}
-	return nil
+func readNormalizer(message []byte, s *piece.Spacing) error {
+	return eachField(message, func(field protowire.Number, number uint64, data []byte) error {
+		switch field {
+		case 2:
+			s.Charsmap = data
+		case 3:
+			s.Dummy = number != 0
+		case 4:
+			s.Squeeze = number != 0
+		case 5:
+			s.Marks = number != 0
+		}
+		return nil
+	})
 }

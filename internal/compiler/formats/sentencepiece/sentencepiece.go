@@ -10,7 +10,6 @@ import (
 
 	"github.com/tokgen/tokgen/internal/compiler/formats/internal/derive"
 	"github.com/tokgen/tokgen/internal/compiler/formats/internal/piece"
-	"github.com/tokgen/tokgen/internal/compiler/formats/internal/step"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 )
 
@@ -25,8 +24,9 @@ func Is(data []byte) bool {
 
 // Parse reads a .model file as the tokenizer that gives the ids of that library.
 func Parse(data []byte) (*spec.Tokenizer, error) {
+	unset := piece.Spacing{Dummy: true, Squeeze: true, Marks: true}
 	m := modelProto{
-		Spacing: piece.Spacing{Dummy: true, Squeeze: true, Marks: true}, algorithm: unigramAlgorithm,
+		Spacing: unset, denormalizer: unset, algorithm: unigramAlgorithm,
 		roles: map[string]string{"bos_token": "<s>", "eos_token": "</s>", "pad_token": "<pad>"},
 	}
 	err := eachField(data, m.field)
@@ -41,6 +41,9 @@ func Parse(data []byte) (*spec.Tokenizer, error) {
 		return nil, errors.New("only SentencePiece models of the types unigram and bpe are supported, not word or char")
 	case !slices.Contains(m.Kinds, piece.Unknown):
 		return nil, errors.New("the SentencePiece model has no unknown token")
+	case len(m.denormalizer.Charsmap) > 0 && (m.denormalizer.Dummy || m.denormalizer.Squeeze || m.denormalizer.Marks):
+		return nil, errors.New("denormalizer_spec: add_dummy_prefix, remove_extra_whitespaces and escape_whitespaces are not supported; " +
+			"set them to false, as SentencePiece's trainer does")
 	}
 	if err := m.Check(); err != nil {
 		return nil, err
@@ -51,7 +54,7 @@ func Parse(data []byte) (*spec.Tokenizer, error) {
 func (m *modelProto) tokenizer() (t *spec.Tokenizer, err error) {
 	t = &spec.Tokenizer{
 		Model:    spec.Model{Type: "Unigram", Vocab: m.Tokens, FuseUnk: true, ByteFallback: m.byteFallback, Narrow: true},
-		Decoders: step.MarkerDecoder(m.Dummy && !m.Suffix), HasDecoder: true, Settings: spec.Settings{Tokens: m.roles},
+		Decoders: m.decoders(), HasDecoder: true, Settings: spec.Settings{Tokens: m.roles},
 	}
 	isBPE := m.algorithm == bpeAlgorithm
 	if isBPE {
@@ -79,9 +82,18 @@ func (m *modelProto) tokenizer() (t *spec.Tokenizer, err error) {
 			}
 		}
 	}
-	t.Normalizers = m.Normalizers(`[ ▁]+\z`)
+	if t.Normalizers, err = m.LibraryNormalizers(); err != nil {
+		return nil, err
+	}
 	if isBPE {
 		t.Model.Merges, err = derive.FromScores(m.Tokens)
 	}
 	return t, err
+}
+
+// decoders takes no account of Suffix, as the library takes none.
+func (m *modelProto) decoders() []spec.Decoder {
+	return []spec.Decoder{{Path: "decoder", Type: "SentencePiece", Pieces: spec.Pieces{
+		Unmarks: m.Dummy || m.Squeeze, UnmarksAgain: m.Squeeze, ByteFallback: m.byteFallback, Denormalizer: string(m.denormalizer.Charsmap),
+	}}}
 }

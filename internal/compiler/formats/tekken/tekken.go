@@ -3,6 +3,8 @@ package tekken
 
 import (
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/tokgen/tokgen/internal/compiler/formats/internal/derive"
 	"github.com/tokgen/tokgen/internal/compiler/formats/internal/jsondoc"
@@ -21,7 +23,8 @@ func Read(root jsondoc.Object) *spec.Tokenizer {
 	config := root.Get("config").Object()
 	size := config.Get("default_vocab_size").UpTo(spec.MaxID + 1)
 	first := config.Get("default_num_special_tokens").UpTo(1 << 16)
-	e := tiktoken.Encoding{Pattern: config.Get("pattern").Text(), Special: readSpecials(root.Get("special_tokens"), first)}
+	special := readSpecials(root.Get("special_tokens"), config.Get("version").TextOr(""), first)
+	e := tiktoken.Encoding{Pattern: config.Get("pattern").Text(), Special: special}
 	list := root.Get("vocab")
 	var tokens []spec.Token
 	for i, raw := range list.RawItems(spec.MaxID + 1) {
@@ -67,28 +70,40 @@ var defaultSpecials = []string{
 	"[/SYSTEM_PROMPT]", "[TOOL_CONTENT]",
 }
 
-func readSpecials(list jsondoc.Node, count uint32) map[string]uint32 {
-	texts := defaultSpecials
-	if !list.Null() {
-		texts = nil
+// lastWithDefaults is the last version whose files may leave out their special tokens.
+const lastWithDefaults = 7
+
+// readSpecials gives each listed token its rank, and names the other ids below count.
+func readSpecials(list jsondoc.Node, version string, count uint32) map[string]uint32 {
+	texts := map[uint32]string{}
+	if list.Null() {
+		if number, _ := strconv.Atoi(strings.TrimPrefix(version, "v")); number > lastWithDefaults {
+			list.Failf("missing, though a file of version v%d must list them", number)
+		}
+		for id, text := range defaultSpecials {
+			texts[uint32(id)] = text
+		}
+	} else {
 		for n := range list.Items() {
 			o := n.Object()
-			if rank := o.Get("rank"); int(rank.ID()) != len(texts) {
-				rank.Want(fmt.Sprint(len(texts)))
+			rank := o.Get("rank")
+			if _, taken := texts[rank.ID()]; taken {
+				rank.Want("a rank that no other special token has")
 			}
-			texts = append(texts, o.Get("token_str").Text())
+			texts[rank.ID()] = o.Get("token_str").Text()
 		}
 	}
 	special := map[string]uint32{}
 	for id := range count {
-		if int(id) < len(texts) {
-			special[texts[id]] = id
-		} else {
-			special[fmt.Sprintf("<SPECIAL_%d>", id)] = id
+		text, listed := texts[id]
+		if !listed {
+			text = fmt.Sprintf("<SPECIAL_%d>", id)
 		}
+		special[text] = id
+		delete(texts, id)
 	}
-	if len(texts) > int(count) || len(special) < int(count) {
-		list.Failf("want at most the %d different tokens of default_num_special_tokens", count)
+	if len(texts) > 0 || len(special) < int(count) {
+		list.Failf("want different tokens, with ranks below the default_num_special_tokens of %d", count)
 	}
 	return special
 }

@@ -31,6 +31,9 @@ type planner struct {
 
 // Build plans t's decoders for tokens, which are indexed by id.
 func Build(u *unit.Unit, t *spec.Tokenizer, tokens []Token) (decode.Decoder, error) {
+	if len(t.Decoders) == 1 && t.Decoders[0].Type == "SentencePiece" {
+		return buildPieces(u, t.Decoders[0].Pieces, tokens)
+	}
 	actions, err := lower(t)
 	if err != nil {
 		return decode.Decoder{}, err

@@ -52,18 +52,26 @@ func openCharsmap(data []byte) (*charsmapReader, error) {
 	return &r, nil
 }
 
-// longestLink applies a charsmap as SentencePiece does. Its rules are too many to prove a seam from.
-func longestLink(charsmap []byte, keep []string) (link, error) {
+// LongestMatch returns the step that applies a charsmap as SentencePiece does.
+func LongestMatch(charsmap []byte) (*norm.LongestMatch, error) {
 	r, err := openCharsmap(charsmap)
 	if err != nil {
-		return link{}, err
+		return nil, err
 	}
 	for text := range strings.SplitSeq(r.texts, "\x00") {
 		if len(text) > maxText {
-			return link{}, fmt.Errorf("one of its replacements is longer than %d bytes", maxText)
+			return nil, fmt.Errorf("one of its replacements is longer than %d bytes", maxText)
 		}
 	}
-	step := &norm.LongestMatch{Units: format.NewTable(r.trie), Texts: format.NewTable([]byte(r.texts))}
+	return &norm.LongestMatch{Units: format.NewTable(r.trie), Texts: format.NewTable([]byte(r.texts))}, nil
+}
+
+// longestLink proves no seam, since the rules are too many.
+func longestLink(charsmap []byte, keep []string) (link, error) {
+	step, err := LongestMatch(charsmap)
+	if err != nil {
+		return link{}, err
+	}
 	var words []tables.Word
 	for _, text := range keep {
 		words = append(words, tables.Word{Text: text})
@@ -71,7 +79,7 @@ func longestLink(charsmap []byte, keep []string) (link, error) {
 	if len(words) > 0 {
 		step.Keep, _ = tables.Trie(words, "")
 	}
-	return link{name: "SentencePiece", stage: step, cut: cutNowhere, writes: in(r.texts)}, nil
+	return link{name: "SentencePiece", stage: step, cut: cutNowhere, writes: in(step.Texts.String())}, nil
 }
 
 type charsmapReader struct {
