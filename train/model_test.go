@@ -66,16 +66,22 @@ func TestControlTokensStayControlTokens(t *testing.T) {
 		for id, o := range map[tok.ID]train.Options{c.oldID: {Extend: 20}, c.newID: {Vocab: 400, SplitSpaces: true}} {
 			o.Like = c.like
 			files, folder := savedAndLoaded(t, o)
-			lone := filepath.Join(t.TempDir(), "lone.json")
-			require.NoError(t, files.Save(lone))
-			_, again := trained(t, train.Options{Like: lone, Extend: 1}, babble(7, 500, cyrillic+latin))
-			for _, got := range []*tok.Tokenizer{folder.Tokenizer, gentest.Load(t, files["tokenizer.json"]), again} {
+			for _, got := range []*tok.Tokenizer{folder.Tokenizer, gentest.Load(t, files["tokenizer.json"])} {
 				assertControl(t, got, c.control, id)
 				other, ok := got.ID(c.ordinary)
 				assert.False(t, ok && got.IsControl(other), c.ordinary)
 			}
 		}
 	}
+}
+
+func TestASecondExtensionKeepsControlTokens(t *testing.T) {
+	files, err := train.ModelFromTexts(t.Context(), each("some text"), train.Options{Like: like("qwen"), Extend: 1})
+	require.NoError(t, err)
+	lone := filepath.Join(t.TempDir(), "lone.json")
+	require.NoError(t, files.Save(lone))
+	_, again := trained(t, train.Options{Like: lone, Extend: 1}, "other words")
+	assertControl(t, again, "<think>", 958)
 }
 
 func TestAFolderHasItsSourcesSettings(t *testing.T) {

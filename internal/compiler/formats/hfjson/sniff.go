@@ -5,6 +5,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 )
@@ -16,6 +18,7 @@ func IsFile(r io.Reader) bool {
 			Vocab jsontext.Value `json:"vocab"`
 		} `json:"model"`
 	}
-	err := json.UnmarshalRead(io.LimitReader(r, spec.MaxFileSize), &file, jsontext.AllowDuplicateNames(true))
+	text := transform.NewReader(io.LimitReader(r, spec.MaxFileSize), unicode.BOMOverride(transform.Nop))
+	err := json.UnmarshalRead(text, &file, jsontext.AllowDuplicateNames(true))
 	return err == nil && (file.Model.Vocab.Kind() == '{' || file.Model.Vocab.Kind() == '[')
 }
