@@ -2,7 +2,6 @@ package source
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -28,16 +27,15 @@ func needsFolder(name string) bool {
 // A getter reads a file of one folder.
 type getter func(name string) ([]byte, error)
 
-func isAbsent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, hub.ErrNoFile) || errors.Is(err, hub.ErrNotFound) || errors.Is(err, hub.ErrOffline)
-}
+// isAbsent is false for a file that merely cannot be had.
+func isAbsent(err error) bool { return errors.Is(err, fs.ErrNotExist) || hub.IsAbsent(err) }
 
 // firstOf returns the first of the files that is there. One that is merely not cached may be,
 // so no other takes its place.
 func firstOf(get getter, names []string) (name string, data []byte, err error) {
 	var first error
 	for _, name = range names {
-		if data, err = get(name); err == nil || !isAbsent(err) || errors.Is(err, hub.ErrOffline) {
+		if data, err = get(name); err == nil || !isAbsent(err) {
 			return name, data, err
 		}
 		first = cmp.Or(first, err)
@@ -72,12 +70,8 @@ func readFolder(log io.Writer, get getter, candidates ...string) (s formats.Sour
 		switch err := errs[i]; {
 		case err == nil:
 			s.Beside[name] = files[i]
-		case errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded):
-			return s, err
-		case needsFolder(main) && (!isAbsent(err) || name == transformers.ConfigFile && errors.Is(err, hub.ErrOffline)):
-			return s, fmt.Errorf("%s, which the ids may depend on: %w", name, err)
-		case !isAbsent(err) || name == transformers.ConfigFile && errors.Is(err, hub.ErrOffline):
-			fmt.Fprintf(log, "warning: going on without %s, which may hold a chat template or the tokens' roles: %v\n", name, err)
+		case !isAbsent(err):
+			return s, fmt.Errorf("%s, on which ids, stop ids or the chat template may depend: %w", name, err)
 		}
 	}
 	return s, nil

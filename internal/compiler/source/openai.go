@@ -17,6 +17,7 @@ import (
 	"github.com/tokgen/tokgen/internal/compiler/formats/tiktoken"
 	"github.com/tokgen/tokgen/internal/compiler/source/download"
 	"github.com/tokgen/tokgen/internal/host/atomicfile"
+	"github.com/tokgen/tokgen/internal/host/userpath"
 )
 
 const (
@@ -65,6 +66,7 @@ func tiktokenCache(file string) string {
 			dir = value
 		}
 	}
+	dir = userpath.Expand(dir)
 	if dir == "" {
 		return ""
 	}

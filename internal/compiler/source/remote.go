@@ -22,7 +22,7 @@ func readHub(ctx context.Context, location string, log io.Writer) (formats.Sourc
 	client := hub.FromEnv(spec.MaxFileSize, log)
 	client.Log = &lockedWriter{w: log}
 	s, err := readRef(ctx, client, refs[0])
-	if len(refs) > 1 && (errors.Is(err, hub.ErrNoRevision) || isAbsent(err)) {
+	if len(refs) > 1 && (errors.Is(err, hub.ErrNoRevision) || errors.Is(err, hub.ErrOffline) || isAbsent(err)) {
 		if other, otherErr := readRef(ctx, client, refs[1]); !errors.Is(otherErr, hub.ErrNoRevision) && (otherErr == nil || errors.Is(err, hub.ErrNoRevision)) {
 			return other, otherErr
 		}
@@ -45,26 +45,15 @@ func readRef(ctx context.Context, client *hub.Client, ref hub.Ref) (s formats.So
 		ref.Path = strings.TrimSuffix(dir, "/")
 		candidates = []string{name}
 	case ref.IsFile():
-		s.Data, _, err = client.Fetch(ctx, ref)
+		s.Data, err = client.Fetch(ctx, ref)
 		return s, err
 	}
-	commit, found := "", false
-	var passedOver []string
-	return readFolder(client.Log, func(name string) (data []byte, err error) {
-		if found {
-			return client.FetchAt(ctx, ref.Join(name), commit)
-		}
-		if data, commit, err = client.Fetch(ctx, ref.Join(name)); err == nil {
-			found = true
-			client.Progress = nil // the rest come all at once
-			for _, name := range passedOver {
-				client.NoteUnserved(ref.Join(name), commit)
-			}
-		} else if errors.Is(err, hub.ErrNotFound) {
-			passedOver = append(passedOver, name)
-		}
-		return data, err
-	}, candidates...)
+	snapshot := client.Snapshot(ref)
+	s, err = readFolder(client.Log, func(name string) ([]byte, error) { return snapshot.Get(ctx, name) }, candidates...)
+	if err == nil {
+		snapshot.Keep()
+	}
+	return s, err
 }
 
 type lockedWriter struct {

@@ -30,20 +30,30 @@ func Read(ctx context.Context, location string, log io.Writer) (formats.Source, 
 	case strings.Contains(location, "://"):
 		return formats.Source{}, errors.New("only hf://org/model and openai://name are downloaded; save any other address to a file first")
 	}
-	in := func(dir string) getter {
-		return func(name string) ([]byte, error) { return ReadFile(filepath.Join(dir, name)) }
-	}
 	info, err := os.Stat(location)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return formats.Source{}, errors.New("no such file or folder; a model on Hugging Face is spelled hf://org/model")
 	case err == nil && info.IsDir():
-		return readFolder(log, in(location), mainFiles...)
+		return readFolder(log, inFolder(location), mainFiles...)
 	case needsFolder(filepath.Base(location)):
-		return readFolder(log, in(filepath.Dir(location)), filepath.Base(location))
+		return readFolder(log, inFolder(filepath.Dir(location)), filepath.Base(location))
 	}
 	data, err := ReadFile(location)
 	return formats.Source{Data: data}, err
+}
+
+// inFolder does not take a broken link for a file that is absent. A copy of a snapshot from the
+// Hub's cache has such links.
+func inFolder(dir string) getter {
+	return func(name string) ([]byte, error) {
+		path := filepath.Join(dir, name)
+		data, err := ReadFile(path)
+		if target, linkErr := os.Readlink(path); linkErr == nil && errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%s is a link to %s, which is not there; copy the files themselves, as cp -L does", name, target)
+		}
+		return data, err
+	}
 }
 
 // ReadPinned is Read for a source whose Data must have a SHA-256, unless that is empty.

@@ -40,6 +40,9 @@ func Transientf(format string, args ...any) error {
 	return transientError{error: fmt.Errorf(format, args...)}
 }
 
+// IsTransient reports whether err is a fault of the network or the server, and so no answer.
+func IsTransient(err error) bool { return errors.As(err, new(transientError)) }
+
 // A Retrier repeats an attempt whose fault may pass.
 type Retrier struct {
 	Backoff time.Duration // before the second attempt; it doubles from there

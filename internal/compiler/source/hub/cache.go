@@ -4,6 +4,7 @@ import (
 	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,7 +19,8 @@ import (
 //	refs/REVISION          holds a commit
 //	snapshots/COMMIT/PATH  links to a blob
 //	.no_exist/COMMIT/PATH  says that there is no such file
-//	.unserved/COMMIT/PATH  says that a mirror had none, which only tokgen reads, and only offline
+//	.unserved/COMMIT/PATH  says that a mirror had none, which only tokgen reads, when it cannot ask
+//	trees/COMMIT.json      lists all the files, cached or not; snapshot_download writes it
 //	blobs/ETAG
 type cache string
 
@@ -91,6 +93,38 @@ func (c cache) has(note, commit, path string) bool {
 	return err == nil && commitHash.MatchString(commit)
 }
 
+// listed reports whether a commit's tree has a file, if the tree is known.
+func (c cache) listed(commit, path string) (listed, known bool) {
+	var tree struct {
+		Version int                 `json:"format_version"`
+		Files   map[string]struct{} `json:"files"`
+	}
+	data, _ := os.ReadFile(c.path("trees", commit+".json"))
+	if json.Unmarshal(data, &tree) != nil || tree.Version != 1 || len(tree.Files) == 0 {
+		return false, false
+	}
+	_, listed = tree.Files[path]
+	return listed, true
+}
+
+// lacks reports whether the Hub has said that a commit has no such file.
+func (c cache) lacks(commit, path string) bool {
+	listed, known := c.listed(commit, path)
+	return known && !listed || c.has(noExist, commit, path)
+}
+
+// seemsToLack also takes the evidence that serves only when the Hub cannot be asked.
+func (c cache) seemsToLack(commit, path string) bool {
+	if c.lacks(commit, path) || c.has(unserved, commit, path) {
+		return true
+	}
+	// An older snapshot_download leaves no tree. But only the download of a whole repository
+	// brings its .gitattributes.
+	_, known := c.listed(commit, path)
+	_, err := os.Lstat(c.snapshot(commit, path))
+	return !known && err != nil && c.has("snapshots", commit, ".gitattributes")
+}
+
 func (c cache) note(note, commit, path string) {
 	if c != "" && commitHash.MatchString(commit) {
 		_ = atomicfile.Write(c.path(note, commit, path), nil) // no result depends on it
@@ -99,10 +133,9 @@ func (c cache) note(note, commit, path string) {
 
 var blobName = regexp.MustCompile(`^[0-9A-Za-z-]{1,128}$`)
 
-// write stores f. An answer without a commit is not the Hub's, and has no place in the
-// layout. The ref comes last, so a reader never follows it to a missing file.
-func (c cache) write(ref Ref, f file, maxSize int64) error {
-	if c == "" || !commitHash.MatchString(f.commit) {
+// write stores f. An answer without a commit is not the Hub's, and has no place in the layout.
+func (c cache) write(commit, path string, f file, maxSize int64) error {
+	if c == "" || commit == "" {
 		return nil
 	}
 	blob := f.etag
@@ -114,14 +147,18 @@ func (c cache) write(ref Ref, f file, maxSize int64) error {
 			return err
 		}
 	}
-	snapshot := c.snapshot(f.commit, ref.Path)
-	target := filepath.Join(strings.Repeat("../", 2+strings.Count(ref.Path, "/")), "blobs", blob)
+	snapshot := c.snapshot(commit, path)
+	target := filepath.Join(strings.Repeat("../", 2+strings.Count(path, "/")), "blobs", blob)
 	err := atomicfile.Symlink(target, snapshot)
 	if err != nil { // Windows keeps links for the privileged
 		err = atomicfile.Write(snapshot, f.data)
 	}
-	if err != nil || ref.Revision == f.commit || c.commit(ref.Revision) == f.commit {
-		return err
+	return err
+}
+
+func (c cache) setCommit(revision, commit string) error {
+	if c == "" || commit == "" || commitHash.MatchString(revision) || c.commit(revision) == commit {
+		return nil
 	}
-	return atomicfile.Write(c.path("refs", ref.Revision), []byte(f.commit))
+	return atomicfile.Write(c.path("refs", revision), []byte(commit))
 }

@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,12 +12,13 @@ import (
 
 	"github.com/tokgen/tokgen/internal/compiler/source/download"
 	"github.com/tokgen/tokgen/internal/host/terminal"
+	"github.com/tokgen/tokgen/internal/host/userpath"
 )
 
 // FromEnv returns a client that is set up as the Hub's own would be. It shows progress on
 // log if that is a terminal.
 func FromEnv(maxSize int64, log io.Writer) *Client {
-	home := cmp.Or(envPath("HF_HOME"), under(cmp.Or(envPath("XDG_CACHE_HOME"), expandHome("~/.cache")), "huggingface"))
+	home := cmp.Or(envPath("HF_HOME"), under(cmp.Or(envPath("XDG_CACHE_HOME"), userpath.Home("~/.cache")), "huggingface"))
 	c := &Client{
 		Endpoint:     strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/"),
 		CacheDir:     cmp.Or(envPath("HF_HUB_CACHE"), envPath("HUGGINGFACE_HUB_CACHE"), under(home, "hub")),
@@ -60,26 +60,7 @@ func envSeconds(name string) time.Duration {
 	return time.Duration(seconds) * time.Second
 }
 
-var variable = regexp.MustCompile(`\$(\w+|\{[^}]*\})`)
-
-// envPath expands ~ and then variables. As in Python, one that is not set stays as it is.
-func envPath(name string) string {
-	return variable.ReplaceAllStringFunc(expandHome(os.Getenv(name)), func(use string) string {
-		if value, set := os.LookupEnv(strings.Trim(use, "${}")); set {
-			return value
-		}
-		return use
-	})
-}
-
-// expandHome resolves a leading ~. It returns nothing for a user who has no home.
-func expandHome(path string) string {
-	if path != "~" && !strings.HasPrefix(path, "~/") {
-		return path
-	}
-	home, _ := os.UserHomeDir()
-	return under(home, path[1:])
-}
+func envPath(name string) string { return userpath.Expand(os.Getenv(name)) }
 
 // under joins name to dir, unless dir is unknown.
 func under(dir, name string) string {

@@ -17,6 +17,16 @@ var (
 	ErrOffline    = errors.New("offline mode is on")
 )
 
+// IsAbsent reports whether err says that there is no such file, and not only that it cannot be had.
+func IsAbsent(err error) bool { return errors.Is(err, ErrNoFile) || errors.Is(err, ErrNotFound) }
+
+func noFile(ref Ref) error { return fmt.Errorf("%w %s at %q", ErrNoFile, ref.Path, ref.Revision) }
+
+func (c *Client) notCached(ref Ref) error {
+	return fmt.Errorf("%w and the cache (%s) neither holds a sound copy of %s nor says that there is none; unset HF_HUB_OFFLINE for one run, or give a local file or folder",
+		ErrOffline, c.CacheDir, ref.Path)
+}
+
 // explain says what one of the Hub's own refusals means and what to do next. It returns nil for any other.
 func (c *Client) explain(ref Ref, resp *http.Response) error {
 	page := ref.Repo
@@ -37,7 +47,7 @@ func (c *Client) explain(ref Ref, resp *http.Response) error {
 	case code == "RevisionNotFound":
 		return fmt.Errorf("%w: %s has no branch, tag or commit %q", ErrNoRevision, page, ref.Revision)
 	case code == "EntryNotFound":
-		return fmt.Errorf("%w %s at %q", ErrNoFile, ref.Path, ref.Revision)
+		return noFile(ref)
 	case code == "RepoNotFound":
 		return fmt.Errorf("model not found (%s): check the name %s; %s", answer, page, token)
 	case status == http.StatusNotFound:

@@ -60,11 +60,12 @@ func TestABadBlobIsFetchedAgainAndAGoodOneIsNot(t *testing.T) {
 
 func TestFilesInFoldersAndMissingOnesAreCached(t *testing.T) {
 	h := newHub(t, tagged(commitA, gitName, "hello"), answer(404, "", "X-Error-Code", "EntryNotFound", "X-Repo-Commit", commitA))
-	for range 2 {
-		data, err := h.FetchAt(t.Context(), Ref{"o/m", "main", "a b/c.json"}, commitA)
+	for _, revision := range []string{"main", commitA} {
+		s := h.Snapshot(Ref{"o/m", revision, ""})
+		data, err := s.Get(t.Context(), "a b/c.json")
 		require.NoError(t, err)
 		assert.Equal(t, "hello", string(data))
-		_, err = h.FetchAt(t.Context(), Ref{"o/m", "main", "d.json"}, commitA)
+		_, err = s.Get(t.Context(), "d.json")
 		assert.ErrorIs(t, err, ErrNoFile)
 	}
 	assert.Equal(t, []string{"GET /o/m/resolve/main/a%20b/c.json", "GET /o/m/resolve/main/d.json"}, h.then())

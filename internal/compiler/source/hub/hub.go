@@ -5,7 +5,6 @@ package hub
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"time"
@@ -30,76 +29,12 @@ type Client struct {
 	Progress io.Writer // a terminal for the progress bar, or nil
 }
 
-// Fetch returns a file, and the commit that it is from if that is known. Nothing reaches the disk
-// until it is complete and has the size and the hash that the Hub gives for it.
-func (c *Client) Fetch(ctx context.Context, ref Ref) (data []byte, commit string, err error) {
-	store := newCache(c.CacheDir, ref.Repo)
-	commit = store.commit(ref.Revision)
-	cached, ok := store.read(commit, ref.Path, c.MaxSize)
-	switch {
-	case ok && (c.Offline || commit == ref.Revision):
-		return cached, commit, nil
-	case c.Offline || commit == ref.Revision && store.has(noExist, commit, ref.Path):
-		return nil, commit, c.notCached(store, commit, ref)
-	case ok:
-		current, err := c.describe(ctx, ref)
-		if ctx.Err() != nil || errors.Is(err, ErrNoFile) || errors.Is(err, ErrNoRevision) {
-			return nil, "", err
-		}
-		if err != nil {
-			fmt.Fprintf(c.Log, "using the cached copy of %s (commit %s): %v\n", ref.Repo, commit, err)
-			return cached, commit, nil
-		}
-		if current.commit == commit {
-			return cached, commit, nil
-		}
-		if current.data, ok = store.readBlob(current.etag, c.MaxSize); ok { // the branch has moved, and the file has not
-			return c.keep(store, ref, current)
-		}
-	}
-	f, err := c.download(ctx, ref, nil)
-	if errors.Is(err, ErrNoFile) {
-		store.note(noExist, f.commit, ref.Path)
-	}
-	if err != nil {
-		return nil, f.commit, err
-	}
-	return c.keep(store, ref, f)
-}
-
-func (c *Client) keep(store cache, ref Ref, f file) ([]byte, string, error) {
-	if err := store.write(ref, f, c.MaxSize); err != nil {
-		fmt.Fprintf(c.Log, "the download was not cached: %v\n", err)
-	}
-	return f.data, f.commit, nil
-}
-
-func (c *Client) notCached(store cache, commit string, ref Ref) error {
-	if store.has(noExist, commit, ref.Path) || store.has(unserved, commit, ref.Path) {
-		return fmt.Errorf("%w %s at %q", ErrNoFile, ref.Path, ref.Revision)
-	}
-	return fmt.Errorf("%w and the cache (%s) does not hold a sound copy of %s; unset HF_HUB_OFFLINE for one run, or give a local file", ErrOffline, c.CacheDir, ref.Path)
-}
-
-// NoteUnserved records that Fetch gave ErrNotFound at a commit that the caller learnt from another
-// file, so that an offline run passes over the same files.
-func (c *Client) NoteUnserved(ref Ref, commit string) {
-	newCache(c.CacheDir, ref.Repo).note(unserved, commit, ref.Path)
-}
-
-// FetchAt is Fetch for a caller who has just learnt the revision's commit, if any, so that the
-// cache can answer without a request.
-func (c *Client) FetchAt(ctx context.Context, ref Ref, commit string) ([]byte, error) {
-	store := newCache(c.CacheDir, ref.Repo)
-	if data, ok := store.read(commit, ref.Path, c.MaxSize); ok {
-		return data, nil
-	}
-	if store.has(noExist, commit, ref.Path) {
-		return nil, c.notCached(store, commit, ref)
-	}
-	data, _, err := c.Fetch(ctx, ref)
-	if errors.Is(err, ErrNotFound) {
-		c.NoteUnserved(ref, commit)
+// Fetch returns a file that is read alone.
+func (c *Client) Fetch(ctx context.Context, ref Ref) ([]byte, error) {
+	s := c.Snapshot(ref)
+	data, err := s.Get(ctx, "")
+	if err == nil {
+		s.Keep()
 	}
 	return data, err
 }
@@ -119,7 +54,7 @@ func (c *Client) Stream(ctx context.Context, ref Ref) (io.ReadCloser, error) {
 		local.Close()
 	}
 	if c.Offline {
-		return nil, c.notCached(store, commit, ref)
+		return nil, c.notCached(ref)
 	}
 	fetch := func(part *download.Range) (file, error) { return c.download(ctx, ref, part) }
 	return io.NopCloser(&ranges{fetch: fetch}), nil

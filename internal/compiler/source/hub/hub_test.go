@@ -68,14 +68,14 @@ func (h *fakeHub) then(script ...http.HandlerFunc) []string {
 
 func (h *fakeHub) requireFetch(t *testing.T, ref Ref, want string) {
 	t.Helper()
-	data, _, err := h.Fetch(t.Context(), ref)
+	data, err := h.Fetch(t.Context(), ref)
 	require.NoError(t, err)
 	require.Equal(t, want, string(data))
 }
 
 func (h *fakeHub) requireFault(t *testing.T, message string) {
 	t.Helper()
-	_, _, err := h.Fetch(t.Context(), mainBranch)
+	_, err := h.Fetch(t.Context(), mainBranch)
 	require.ErrorContains(t, err, message)
 	require.Empty(t, h.cached(t))
 }
@@ -170,7 +170,7 @@ func TestCacheFollowsTheBranch(t *testing.T) {
 	assert.Empty(t, h.then(refuse(http.StatusNotFound, "EntryNotFound")))
 
 	h.Offline = false
-	_, _, err := h.Fetch(t.Context(), mainBranch)
+	_, err := h.Fetch(t.Context(), mainBranch)
 	assert.ErrorIs(t, err, ErrNoFile)
 	h.server.Close()
 	h.requireFetch(t, mainBranch, "two")
@@ -264,7 +264,7 @@ func TestInterruptionLeavesNothing(t *testing.T) {
 		cancel()
 		<-r.Context().Done()
 	})
-	_, _, err := h.Fetch(ctx, mainBranch)
+	_, err := h.Fetch(ctx, mainBranch)
 	assert.ErrorIs(t, err, download.ErrInterrupted)
 	assert.Empty(t, h.cached(t))
 }
