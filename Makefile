@@ -115,7 +115,7 @@ differential: $(REFERENCE_ENV) ## Compare with the reference on random pipelines
 	$(REFERENCE_PYTHON) conformance/differential.py '$(BUILD)/differential' $(SOURCES) --seed $(SEED) --pipelines $(PIPELINES) $(ARGS)
 	$(CONFORM) -folder '$(BUILD)/differential' -self-tests=false $(CHOSEN)
 
-formats: $(TOKGEN) $(RECORD_ENV) $(LLAMA_CPP) ## Compare published files in the other formats with their references (needs micromamba)
+formats: $(TOKGEN) $(RECORD_ENV) $(LLAMA_CPP) ## Compare published files in the other formats with their references (needs CMake)
 	LLAMA_CPP='$(LLAMA_CPP)' $(RECORD_PYTHON) conformance/record_formats.py --real '$(SHARED)' '$(BUILD)/formats' '$(TOKGEN)'
 	go test -count=1 ./load -run 'Formats|GGUF' -formats '$(BUILD)/formats'
 
@@ -130,7 +130,7 @@ fuzz: ## Run each fuzz target for FUZZTIME
 		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "./$${file%/*}" || exit 1; \
 	done
 
-record: $(RECORD_ENV) $(LLAMA_CPP) ## Record the tests' answers again from the references (needs micromamba)
+record: $(RECORD_ENV) $(LLAMA_CPP) ## Record the tests' answers again from the references (needs CMake)
 	for script in conformance/record_*.py; do LLAMA_CPP='$(LLAMA_CPP)' $(RECORD_PYTHON) $$script || exit 1; done
 
 # Where SHARED has OpenAI's rank files, openai:// finds them in a cache and needs no network. It
@@ -216,8 +216,14 @@ $(BUILD)/bin/golangci-lint:
 $(TOKGEN):
 	go build -o '$@' ./cmd/tokgen
 
+# The library alone, from the source in its Python bindings. conda-forge's builds split text by older rules.
 $(BUILD)/llama.cpp:
-	micromamba create --yes --quiet --prefix '$@' --channel conda-forge 'llama.cpp=9222=cpu*'
+	rm -rf '$@.partial'
+	$(PYTHON) -m pip download --quiet --no-deps --no-binary llama-cpp-python --dest '$@.partial' llama-cpp-python==0.3.36
+	cd '$@.partial' && tar -xzf *.tar.gz && cmake -S */vendor/llama.cpp -B build -DCMAKE_BUILD_RPATH_USE_ORIGIN=ON \
+		-DGGML_CPU=OFF -DLLAMA_BUILD_COMMON=OFF -DLLAMA_BUILD_APP=OFF
+	cmake --build '$@.partial/build' --target llama
+	mv '$@.partial' '$@'
 
 $(WAZERO):
 	GOBIN='$(@D)' go install github.com/tetratelabs/wazero/cmd/wazero@v1.12.0

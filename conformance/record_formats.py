@@ -10,8 +10,10 @@ import json
 import re
 import shutil
 import subprocess
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice, product
 from pathlib import Path
 from random import Random
@@ -235,6 +237,36 @@ def small_tekken(out: Path) -> None:
     (out / "tekken.json").write_text(compact(file), encoding="utf-8")
 
 
+def split_cases(encoder_for: Callable[[str], Encoder], name: str, inputs: Sequence[str]) -> list[Json]:
+    """Returns a pre-tokenizer's answers, from another name where llama.cpp has changed it since the reference."""
+    name = "tekken" if name == "pixtral" else name
+    answers = cases(encoder_for(name), inputs)
+    if name not in ("gpt-4o", "llama4", "kanana2", "talkie", "minimax-m2", "tekken"):
+        return answers
+    # Their words now take marks, as Granite's do. tekken differs from that at numbers and contractions.
+    granite, kept = encoder_for("granite-embed-multi-97m"), []
+    for case in answers:
+        text = case["text"]
+        categories = {unicodedata.category(c)[0] for c in text}
+        if "M" not in categories:
+            kept.append(case)
+        elif name != "tekken" or ("N" not in categories and "'" not in text):
+            kept.append({**case, "ids": granite(text, False)})
+    return kept
+
+
+def named_encoder(path: Path, tokens: Sequence[str], types: Sequence[int], values: Json, name: str) -> Encoder:
+    llamacpp.write(path, tokens, types, pre=name, **values)
+    return llamacpp.Vocabulary(path).encode
+
+
+def vocabulary_kind(names: str, flags: str) -> str:
+    """Returns which vocabulary suits a row of the pre-tokenizers' table."""
+    if "whitespace" in names:  # with another model than its own, llama.cpp aborts at a space
+        return "words"
+    return "marks" if "notBytes" in flags else "bytes"
+
+
 def splits(out: Path, inputs: Sequence[str], size: int) -> None:
     """Records each pre-tokenizer that llama.cpp knows, with vocabularies whose merges would cross any split."""
     source = (HERE.parent / "internal/compiler/formats/gguf/patterns.go").read_text(encoding="utf-8")
@@ -250,19 +282,24 @@ def splits(out: Path, inputs: Sequence[str], size: int) -> None:
             [text.replace(" ", "▁").replace("\0", "?") for text in inputs if text],
             "spaces",
         ),
+        "words": (
+            training.BYTE_TOKENS,
+            [word.replace("\0", "?") for text in inputs for word in text.split()],
+            "spaces",
+        ),
     }
     (out / "splits").mkdir()
     groups: dict[str, Json] = {}
     for kind, (first, samples, whole) in vocabularies.items():
         model = training.bpe(Counter(samples), size, ["<s>", "<unk>", *first])
         tokens = list(dict.fromkeys([*model["vocab"], whole]))
-        values = {"model": "gpt2", "merges": [" ".join(m) for m in model["merges"]], "bos_token_id": 0}
+        merges = [" ".join(m) for m in model["merges"]]
+        values = {"model": "whitespace" if kind == "words" else "gpt2", "merges": merges, "bos_token_id": 0}
         types, path = [TokenType.CONTROL] * 2 + [TokenType.NORMAL] * (len(tokens) - 2), out / f"splits/{kind}.gguf"
-        names = [re.findall(r"[\w.-]+", names) for names, flags in rows if ("notBytes" in flags) == (kind == "marks")]
+        names = [re.findall(r"[\w.-]+", names) for names, flags in rows if vocabulary_kind(names, flags) == kind]
         for name in [*(name for row in names for name in row), "?"]:
-            llamacpp.write(path, tokens, types, pre=name, **values)
             try:
-                answers = cases(llamacpp.Vocabulary(path).encode, inputs)
+                answers = split_cases(partial(named_encoder, path, tokens, types, values), name, inputs)
             except llamacpp.UnknownError:
                 continue
             group = groups.setdefault(compact(answers), {"file": path.name, "names": [], "cases": answers})
@@ -270,6 +307,35 @@ def splits(out: Path, inputs: Sequence[str], size: int) -> None:
             for case in answers[1:]:
                 case.pop("full_ids")
     write_cases(out / "splits/answers.jsonl.gz", groups.values())
+
+
+def controls(out: Path) -> None:
+    """Records which tokens stop a completion and which are controls, in random vocabularies."""
+    ends = "<|eot_id|> <|im_end|> <|end|> <|return|> <|call|> <|flush|> <|calls|> <end_of_turn> <|endoftext|> </s> "
+    ends += "<|eom_id|> <EOT> _<EOT> [EOT] [EOS] <|end_of_text|> <end_of_utterance> <eos> <turn|> <|tool_response> "
+    ends += "<｜end▁of▁sentence｜> <|channel|> <|message|> <|start|> <|constrain|> <|user|>"
+    # Of two spellings of one role, llama.cpp takes whichever its hash table has first.
+    roles = [
+        "<|fim_prefix|> <fim-prefix> <fim_prefix> <｜fim▁begin｜> <PRE> ▁<PRE> <|code_prefix|> <|prefix|>",
+        "<|fim_suffix|> <fim-suffix> <fim_suffix> <｜fim▁hole｜> <SUF> ▁<SUF> <|code_suffix|> <|suffix|>",
+        "<|fim_middle|> <fim-middle> <fim_middle> <｜fim▁end｜> <MID> ▁<MID> <|code_middle|> <|middle|>",
+        "<|fim_pad|> <fim-pad> <fim_pad> <PAD> [PAD]",
+        "<|fim_repo|> <|repo_name|> <fim-repo> <REPO> <reponame>",
+        "<|file_sep|> <|sep|>",
+    ]
+    keys = "eot eom fim_pre fim_suf fim_mid fim_pad fim_rep fim_sep prefix suffix middle"
+    (out / "controls").mkdir()
+    rng, path, answers = Random(1), out / "controls/drawn.gguf", []
+    for _ in range(60):
+        tokens = ["a", "b", rng.choice(["c", "<|plamo:eos|>"]), "d", "e", "<0x0A>", *rng.sample(ends.split(), 12)]
+        tokens += [rng.choice(role.split()) for role in roles]
+        types = rng.choices([TokenType.NORMAL, TokenType.CONTROL, TokenType.USER_DEFINED], k=len(tokens))
+        named = {f"{key}_token_id": rng.choice([3, 4]) for key in rng.sample(keys.split(), 2)}
+        llamacpp.write(path, tokens, types, model="llama", **named)
+        vocabulary, file = llamacpp.Vocabulary(path), base64.b64encode(path.read_bytes()).decode()
+        answers.append({"file": file, "stops": vocabulary.stops(), "controls": vocabulary.controls()})
+    path.unlink()
+    write_cases(out / "controls/answers.jsonl.gz", answers)
 
 
 def real_sources(out: Path, shared: Path) -> None:
@@ -352,6 +418,7 @@ def main() -> None:
         good &= not real or check_converted(real[2], source, answers)
     small = ["bpe-bytes.model", "bpe-suffix.model", "unigram-bytes.model"]
     piece_settings(out, [path.name for path in sorted(out.glob("*.model"))] if real else small, 2000 if real else 40)
+    controls(out)
     splits(out, hard, 9000 if real else 900)
     raise SystemExit(0 if good else 1)
 

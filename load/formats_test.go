@@ -139,6 +139,8 @@ func TestGGUFPreTokenizers(t *testing.T) {
 	}
 	_, err = load.Bytes(withPre(t, "bytes.gguf", "llama9"), uncached)
 	assert.ErrorContains(t, err, `unknown pre-tokenizer "llama9"`)
+	_, err = load.Bytes(bytes.Replace(withPre(t, "bytes.gguf", "qwen2"), []byte("ggml.pre"), []byte("ggml.xyz"), 1), uncached)
+	assert.ErrorContains(t, err, "tokenizer.ggml.pre: missing")
 }
 
 func TestSharedFormats(t *testing.T) {
@@ -161,4 +163,39 @@ func TestSharedFormats(t *testing.T) {
 		require.NoError(t, err)
 		compare(t, m.Tokenizer, cases)
 	}
+}
+
+func TestSharedDeepSeekAsGGUFTakesTheTildeForASymbol(t *testing.T) {
+	if *shared == "" {
+		t.Skip("needs -shared")
+	}
+	data, err := answers.ReadFile(filepath.Join(*shared, "models/deepseek.json"))
+	require.NoError(t, err)
+	parsed, err := formats.Parse(data)
+	require.NoError(t, err)
+
+	le := binary.LittleEndian
+	file := le.AppendUint64([]byte("GGUF\x03\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"), 4)
+	text := func(s string) { file = append(le.AppendUint64(file, uint64(len(s))), s...) }
+	for key, value := range map[string]string{"model": "gpt2", "pre": "deepseek-v3"} {
+		text("tokenizer.ggml." + key)
+		file = le.AppendUint32(file, 8)
+		text(value)
+	}
+	list := func(key string, count int) {
+		text("tokenizer.ggml." + key)
+		file = le.AppendUint64(le.AppendUint32(le.AppendUint32(file, 9), 8), uint64(count))
+	}
+	vocab := parsed.Model.Vocab
+	list("tokens", len(vocab))
+	for _, token := range vocab {
+		text(token.Text)
+	}
+	list("merges", len(parsed.Model.Merges))
+	for _, m := range parsed.Model.Merges {
+		text(vocab[m.Left].Text + " " + vocab[m.Right].Text)
+	}
+	m, err := load.Bytes(file, uncached)
+	require.NoError(t, err)
+	assert.Equal(t, []tok.ID{6883}, m.Tokenizer.Encode(" ~"))
 }

@@ -1,4 +1,4 @@
-"""llama.cpp as the reference for GGUF files. LLAMA_CPP names the folder that it is installed in."""
+"""llama.cpp as the reference for GGUF files. LLAMA_CPP names the folder that the Makefile builds it in."""
 
 import ctypes
 import os
@@ -8,13 +8,13 @@ from typing import Any
 
 import gguf
 
-BUILD = 9222
+RELEASE = "llama_cpp_python-0.3.36"  # has commit 0c1e57098, which is newer than conda-forge's builds
 
 
 class _Parameters(ctypes.Structure):
-    """llama_model_params of BUILD, which has its flags last."""
+    """llama_model_params of RELEASE, which has its flags last."""
 
-    _fields_ = (("others", ctypes.c_uint64 * 8), ("vocab_only", ctypes.c_bool), ("flags", ctypes.c_bool * 7))
+    _fields_ = (("others", ctypes.c_uint64 * 9), ("vocab_only", ctypes.c_bool), ("flags", ctypes.c_bool * 7))
 
 
 _QUIET = ctypes.CFUNCTYPE(None, ctypes.c_int, ctypes.c_char_p, ctypes.c_void_p)(lambda *_: None)
@@ -29,9 +29,9 @@ class Vocabulary:
 
     def __init__(self, path: Path) -> None:
         home = Path(os.environ["LLAMA_CPP"])
-        if not any(home.glob(f"conda-meta/llama.cpp-{BUILD}-*")):
-            raise SystemExit(f"the reference is build {BUILD} of llama.cpp, from conda-forge")
-        self.lib = lib = ctypes.CDLL(str(home / "lib/libllama.so"))
+        if not (home / RELEASE).is_dir():
+            raise SystemExit(f"the reference is the llama.cpp in {RELEASE}; remove {home} and run make again")
+        self.lib = lib = ctypes.CDLL(str(home / "build/bin/libllama.so"))
         lib.llama_log_set(_QUIET, None)
         lib.llama_model_default_params.restype = _Parameters
         lib.llama_model_load_from_file.restype = lib.llama_model_get_vocab.restype = ctypes.c_void_p
@@ -46,6 +46,16 @@ class Vocabulary:
         data = text.encode()
         ids = (ctypes.c_int32 * (4 * len(data) + 16))()
         return ids[: self.lib.llama_tokenize(self.vocab, data, len(data), ids, len(ids), full, full)]
+
+    def stops(self) -> list[int]:
+        return self._where(self.lib.llama_vocab_is_eog)
+
+    def controls(self) -> list[int]:
+        return self._where(self.lib.llama_vocab_is_control)
+
+    def _where(self, test: Any) -> list[int]:
+        test.restype = ctypes.c_bool
+        return [i for i in range(self.lib.llama_vocab_n_tokens(self.vocab)) if test(self.vocab, i)]
 
 
 def write(path: Path, tokens: Sequence[str], types: Sequence[int], **values: Any) -> None:

@@ -16,18 +16,22 @@ const (
 	alwaysParsed = "<|channel|> <|message|> <|start|> <|constrain|>"
 )
 
-// infill has the spellings of the roles that a file may leave to llama.cpp to find.
-var infill = map[string]string{
-	"fim_pre": "<|fim_prefix|> <fim-prefix> <fim_prefix> <｜fim▁begin｜> <PRE> ▁<PRE> <|code_prefix|> <|prefix|>",
-	"fim_suf": "<|fim_suffix|> <fim-suffix> <fim_suffix> <｜fim▁hole｜> <SUF> ▁<SUF> <|code_suffix|> <|suffix|>",
-	"fim_mid": "<|fim_middle|> <fim-middle> <fim_middle> <｜fim▁end｜> <MID> ▁<MID> <|code_middle|> <|middle|>",
-	"fim_pad": "<|fim_pad|> <fim-pad> <fim_pad> <PAD> [PAD]",
-	"fim_rep": "<|fim_repo|> <|repo_name|> <fim-repo> <REPO> <reponame>",
-	"fim_sep": "<|file_sep|>",
+// infill has the roles for filling in code, which a file may leave to llama.cpp to find by their spellings.
+var infill = []struct {
+	key, oldKey string
+	stops       bool
+	texts       string
+}{
+	{"fim_pre", "prefix", false, "<|fim_prefix|> <fim-prefix> <fim_prefix> <｜fim▁begin｜> <PRE> ▁<PRE> <|code_prefix|> <|prefix|> <|plamo:fim_prefix|>"},
+	{"fim_suf", "suffix", false, "<|fim_suffix|> <fim-suffix> <fim_suffix> <｜fim▁hole｜> <SUF> ▁<SUF> <|code_suffix|> <|suffix|> <|plamo:fim_suffix|>"},
+	{"fim_mid", "middle", false, "<|fim_middle|> <fim-middle> <fim_middle> <｜fim▁end｜> <MID> ▁<MID> <|code_middle|> <|middle|> <|plamo:fim_middle|>"},
+	{"fim_pad", "", true, "<|fim_pad|> <fim-pad> <fim_pad> <PAD> [PAD]"},
+	{"fim_rep", "", true, "<|fim_repo|> <|repo_name|> <fim-repo> <REPO> <reponame>"},
+	{"fim_sep", "", true, "<|file_sep|> <|plamo:file_separator|>"},
 }
 
-// markControls corrects the kinds as llama.cpp does, and returns the tokens that end a turn.
-func (g *metadata) markControls() (stops []uint32) {
+// markControls corrects the kinds as llama.cpp does, and returns the tokens besides EOS that end a completion.
+func (g *metadata) markControls(eos []uint32) (stops []uint32) {
 	ids := spec.Index(g.Tokens)
 	find := func(texts string) (found []uint32) {
 		for text := range strings.FieldsSeq(texts) {
@@ -42,22 +46,37 @@ func (g *metadata) markControls() (stops []uint32) {
 			g.Kinds[id] = kind
 		}
 	}
-	for role, texts := range infill {
-		if found := find(texts); len(found) > 0 && g.ids(role, -1) == nil {
-			mark(piece.Control, found[:1])
+	spelled := find(stopTokens)
+	if g.text("pre") == "flint" {
+		spelled = append(spelled, find("<|user|> <|observation|>")...)
+	}
+	mark(piece.Control, spelled)
+	stops = slices.Concat(g.ids("eot", -1), g.ids("eom", -1), spelled)
+	for _, role := range infill {
+		token := g.ids(role.key, -1)
+		if token == nil && role.oldKey != "" {
+			token = g.ids(role.oldKey, -1)
+		}
+		if found := find(role.texts); token == nil && len(found) > 0 {
+			token = found[:1]
+			mark(piece.Control, token)
+		}
+		if role.stops {
+			stops = append(stops, token...)
 		}
 	}
-	stops = find(stopTokens)
-	mark(piece.Control, stops)
 	mark(piece.User, find(alwaysParsed))
 	spare := func(text string, kind piece.Kind) {
 		mark(kind, find(text))
 		stops = slices.DeleteFunc(stops, func(id uint32) bool { return g.Tokens[id].Text == text })
 	}
-	if len(find("<|return|> <|call|>")) == 2 || len(find("<|calls|> <|flush|>")) == 2 {
+	if find("<|call|> <|calls|>") != nil && find("<|return|> <|flush|>") != nil {
 		spare("<|end|>", piece.User)
 	}
-	if len(find("<|tool_response>")) > 0 {
+	// In these vocabularies, </s> is HTML.
+	_, isBeam := ids[`<rfl:parameter name="`]
+	isPlamo := eos != nil && g.Tokens[eos[0]].Text == "<|plamo:eos|>"
+	if isBeam || isPlamo || find("<|tool_response>") != nil {
 		spare("</s>", piece.Normal)
 	}
 	return stops

@@ -19,9 +19,10 @@ func (g *metadata) listedBPE(t *spec.Tokenizer, roles map[string][]uint32) error
 	if g.text("model") == "gemma4" {
 		name = "gemma4"
 	} else if name == "" {
-		t.Warnings = append(t.Warnings, path+" is missing, so text is split by llama.cpp's default, which few models were trained with")
+		// llama.cpp goes on with a pattern that few models were trained with.
+		return cmp.Or(g.err, errors.New(path+": missing, so the file does not say how text is split; convert the model again, or use its tokenizer.json"))
 	}
-	i := slices.IndexFunc(preTokenizers, func(p preTokenizer) bool { return slices.Contains(strings.Fields(p.names), cmp.Or(name, "default")) })
+	i := slices.IndexFunc(preTokenizers, func(p preTokenizer) bool { return slices.Contains(strings.Fields(p.names), name) })
 	if i < 0 {
 		return fmt.Errorf("%s: unknown pre-tokenizer %s; use a later tokgen, or the model's tokenizer.json", path, spec.Quote(name))
 	}

@@ -54,7 +54,7 @@ func Parse(data []byte) (*spec.Tokenizer, error) {
 	for i, key := range roleKeys {
 		roles[key] = g.ids(key, model.ids[i])
 	}
-	stops := g.markControls()
+	stops := g.markControls(roles["eos"])
 	t.Added = g.addedTokens()
 	if err := cmp.Or(model.read(g, t, roles), g.err); err != nil {
 		return nil, err
@@ -64,7 +64,7 @@ func Parse(data []byte) (*spec.Tokenizer, error) {
 			t.Settings.Tokens[spec.RoleNames()[i]] = g.Tokens[id].Text
 		}
 	}
-	t.Settings.Stops = slices.Concat(g.ids("eot", -1), g.ids("eom", -1), stops)
+	t.Settings.Stops = stops
 	templates := map[string]spec.Template{}
 	for name, key := range map[string]string{"default": "tokenizer.chat_template", "tool_use": "tokenizer.chat_template.tool_use"} {
 		if text := g.text("." + key); text != "" {

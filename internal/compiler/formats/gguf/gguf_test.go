@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tokgen/tokgen/conformance/answers"
 	"github.com/tokgen/tokgen/internal/compiler/formats/internal/formattest"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 )
@@ -41,6 +43,29 @@ func TestAFileBringsItsSettings(t *testing.T) {
 	s := parsed.Settings
 	assert.Equal(t, map[string]string{"bos_token": "<s>", "eos_token": "</s>", "unk_token": "<unk>"}, s.Tokens)
 	assert.Equal(t, []spec.Template{{Origin: "tokenizer.chat_template", Text: "{% for m in messages %}{{ m.content + eos_token }}{% endfor %}"}}, s.Templates)
+}
+
+func TestStopsAndControlsAreTheReferences(t *testing.T) {
+	cases, err := answers.ReadLines[struct {
+		File            []byte
+		Stops, Controls []uint32
+	}](formattest.Folder + "controls/answers.jsonl.gz")
+	require.NoError(t, err)
+	for _, c := range cases {
+		parsed, err := Parse(c.File)
+		require.NoError(t, err)
+		eos := spec.Index(parsed.Model.Vocab)[parsed.Settings.Tokens["eos_token"]]
+		stops := slices.Concat(parsed.Settings.Stops, []uint32{eos})
+		slices.Sort(stops)
+		assert.Equal(t, c.Stops, slices.Compact(stops), "%v", parsed.Model.Vocab)
+		controls := []uint32{}
+		for _, a := range parsed.Added {
+			if a.Special {
+				controls = append(controls, a.ID)
+			}
+		}
+		assert.Equal(t, c.Controls, controls, "%v", parsed.Model.Vocab)
+	}
 }
 
 func FuzzGGUF(f *testing.F) {

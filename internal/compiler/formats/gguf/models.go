@@ -61,8 +61,17 @@ func (g *metadata) unigram(t *spec.Tokenizer, roles map[string][]uint32) error {
 		t.Normalizers = []spec.Normalizer{{Type: "NFC"}}
 	}
 	t.Model = spec.Model{Type: "Unigram", Vocab: g.Tokens, FuseUnk: true}
+	least := math.Inf(1)
 	for id, kind := range g.Kinds {
-		g.Tokens[id].Hidden = kind != piece.Normal && kind != piece.User
+		if kind == piece.Normal {
+			least = min(least, g.Tokens[id].Score)
+		}
+	}
+	for id, kind := range g.Kinds {
+		// llama.cpp matches unused tokens too. Those that pad a vocabulary score too low to win,
+		// and would lower the unknown token's score here.
+		canWin := kind == piece.Unused && g.Tokens[id].Score >= least
+		g.Tokens[id].Hidden = kind != piece.Normal && kind != piece.User && !canWin
 		if kind == piece.User {
 			// llama.cpp does not normalize even the start of such a token.
 			g.Tokens[id].Score = 0
@@ -89,13 +98,15 @@ const bertAlone = `\p{P}$+<=>\^` + "`" + `|~\x{3400}-\x{4DBF}\x{4E00}-\x{9FFF}\x
 
 func (g *metadata) wordPiece(t *spec.Tokenizer, roles map[string][]uint32) error {
 	lower := g.flag("normalizer.lowercase", true)
+	dropped := `\p{Cc}\p{Cf}\p{Co}\x{FFFD}`
 	if g.flag("normalizer.strip_accents", lower) {
-		// llama.cpp keeps only the first character of a decomposition, even of a Hangul syllable, but
-		// keeps the marks that the text had already. A control character shields those.
-		const later = `[\p{M}\x{1161}-\x{11C2}]`
+		// Of a Hangul syllable llama.cpp keeps only the first letter, but it keeps the later letters
+		// that the text had apart. A control character shields those.
+		const later = `[\x{1161}-\x{11C2}]`
 		t.Normalizers = []spec.Normalizer{step.ReplaceMatches(`(?<=[\s\S])(?=`+later+`)`, "\x01"), {Type: "NFD"}, step.ReplaceMatches(`(?<=[^\x01])`+later+`+`, "")}
+		dropped += Pattern(`\p{M}`)
 	}
-	t.Normalizers = append(t.Normalizers, step.ReplaceMatches(`[\p{Cc}\p{Cf}\p{Co}\x{FFFD}&&\S]+`, ""))
+	t.Normalizers = append(t.Normalizers, step.ReplaceMatches(`[`+dropped+`&&\S]+`, ""))
 	if lower {
 		t.Normalizers = append(t.Normalizers, spec.Normalizer{Type: "Lowercase"})
 	}

@@ -52,15 +52,14 @@ const Unicode16 = `[\x{897}\x{1B4E}-\x{1B4F}\x{1B7F}\x{1C89}-\x{1C8A}\x{2427}-\x
 
 var category = regexp.MustCompile(`\\p\{[LMNPS]\}`)
 
-// Pattern gives a pattern's properties the members that they have in llama.cpp, where the
-// tilde is no symbol either.
+// Pattern gives a pattern's properties the members that they have in llama.cpp.
 func Pattern(pattern string) string {
-	return category.ReplaceAllString(pattern, `[${0}&&[^~`+Unicode16+`]]`)
+	return category.ReplaceAllString(pattern, `[${0}&&[^`+Unicode16+`]]`)
 }
 
 // cased returns a pattern like o200k's.
-func cased(marks, suffix, numbers string) string {
-	upper, lower := `[\p{L}`+marks+`&&[^a-z]]`, `[\p{L}`+marks+`&&[^A-Z]]`
+func cased(suffix, numbers string) string {
+	upper, lower := `[\p{L}\p{M}&&[^a-z]]`, `[\p{L}\p{M}&&[^A-Z]]`
 	return lead + upper + `*` + lower + `+` + suffix + `|` + lead + upper + `+` + lower + `*` + suffix + `|` + numbers + `|` + paths + white
 }
 
@@ -78,8 +77,7 @@ type preTokenizer struct {
 	patterns []string // applied in turn
 }
 
-// preTokenizers are the values of tokenizer.ggml.pre. They follow build 9222 of llama.cpp, and its later
-// source for the names that it lacks.
+// preTokenizers are the values of tokenizer.ggml.pre.
 var preTokenizers = []preTokenizer{
 	{"default", 0, []string{`[\p{P}$+<=>\^~|]+`, gpt2, `\p{N}+`, `[0-9]{3}`}},
 	{"falcon", 0, []string{`[\p{P}$+<=>\^~|\x60]+`, gpt2, `[0-9]{3}`}},
@@ -89,9 +87,9 @@ var preTokenizers = []preTokenizer{
 	{"chameleon", addsBOS, []string{`<sentinel:[0-9]+>`, `IMGIMG[A-I]{1,4}Z`, `[\t\n]| {4}| {2}`, digit, `[\p{P}!-/:-@\[-\x60{-~]`, gpt2}},
 	{"poro-chat bloom gpt3-finnish", 0, []string{bloom}},
 	{"viking", 0, []string{bloom, digit}},
-	{"llama3 llama-v3 llama-bpe falcon3 falcon-h1 midm-2.0 jina-v5-nano lfm2 pixtral", wholeWords | addsBOS, []string{llama3}},
-	{"dbrx smaug-bpe chatglm-bpe glm4", 0, []string{llama3}},
-	{"glm5", wholeWords, []string{llama3}},
+	{"llama3 llama-v3 llama-bpe falcon3 falcon-h1 midm-2.0 jina-v5-nano lfm2", wholeWords | addsBOS, []string{llama3}},
+	{"dbrx smaug-bpe chatglm-bpe", 0, []string{llama3}},
+	{"glm4 glm5", wholeWords, []string{llama3}},
 	{"jais-2", 0, []string{words + triples + `|` + punct + `\s*[\r\n]+|` +
 		`(?:\s{512}|\s{256}|\s{128}|\s{64}|\s{32}|\s{16}|\s{8}|\s{4}|\s{1,2})(?!\S)|\s`}},
 	{"minicpm5", wholeWords, []string{triples, words + `\p{N}+|` + punct + white}},
@@ -103,11 +101,10 @@ var preTokenizers = []preTokenizer{
 	{"laguna", 0, []string{lines, qwen}},
 	{"exaone-moe", 0, []string{contractions + `|` + lead + `(?:\p{L}\p{M}*(?: \p{L}\p{M}*)*)+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n/]?|` + white}},
 	{"raon", 0, []string{` ?[` + kana + `]+| ?` + raonWord + `(?: ` + raonWord + `)*|` + groups + `|` + paths + white}},
-	{"gpt-4o llama4 kanana2 talkie minimax-m2", 0, []string{cased(``, contractions+`?`, triples)}},
-	{"inkling2 granite-embed-multi-97m", wholeWords, []string{cased(`\p{M}`, contractions+`?`, triples)}},
-	{"tekken", wholeWords | addsBOS, []string{cased(``, ``, digit)}},
-	{"nemotron-3.5-embed", wholeWords | addsBOS, []string{cased(`\p{M}`, ``, digit)}},
-	{"tekken-num3", wholeWords | addsBOS, []string{cased(`\p{M}`, ``, groups+`|\p{N}{1,2}`)}},
+	{"gpt-4o llama4 kanana2 talkie minimax-m2", 0, []string{cased(contractions+`?`, triples)}},
+	{"inkling2 granite-embed-multi-97m", wholeWords, []string{cased(contractions+`?`, triples)}},
+	{"tekken pixtral nemotron-3.5-embed", wholeWords | addsBOS, []string{cased(``, digit)}},
+	{"tekken-num3", wholeWords | addsBOS, []string{cased(``, groups+`|\p{N}{1,2}`)}},
 	{"tiny_aya cohere2moe", 0, []string{`[^\p{N}]*` + groups, caseless + triples + `|` + paths + white}},
 	{"youtu", wholeWords, []string{
 		`[가-힣ㄱ-ㆎ]+|[！…“”‘’—：；，、-〿︰-﹏]+|[ㄅ-ㄯ]+|[` + kana + `]+`, caseless + digit + `|` + paths + white,
