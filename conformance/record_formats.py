@@ -382,7 +382,7 @@ def real_documents(shared: Path) -> Iterator[str]:
 def check_converted(tokgen: Path, source: Path, answers: Sequence[Json]) -> bool:
     """Reports whether tokenizers gives the answers from the converted source, or else tokgen warned."""
     file = source.with_name("converted.tmp")
-    flags = ["-encoding", source.stem] if source.suffix == ".tiktoken" else []
+    flags = ["-encoding", source.stem] if source.suffix == ".tiktoken" else ["-inexact"]
     log = subprocess.run([tokgen, "convert", "-o", file, *flags, source], check=True, capture_output=True, text=True)
     got = Reference(file.read_text(encoding="utf-8")).ids([case["text"] for case in answers])
     file.unlink()

@@ -19,13 +19,13 @@ TESTDATA = Path(__file__).parent.parent / "gen/testdata"
 
 ENCODINGS = ("r50k_base", "p50k_base", "cl100k_base", "o200k_base", "o200k_harmony")
 
-# Each of these means something else in Oniguruma's syntax, or nothing.
+# Each of these means something else in Oniguruma's syntax, or nothing. All text must match.
 PATTERNS = (
-    r"\pN{1,3}+|\pL{2}?|\s+$|\PL",
-    r"^.|(?m:\S$)|(?s:a.)|[[:alpha:]]+|[^[:^punct:]]",
+    r"\pN{1,3}+|\pL{2}?|\s+$|\PL|(?s:.)",
+    r"^.|(?m:\S$)|(?s:a.)|[[:alpha:]]+|[^[:^punct:]]|(?s:.)",
     r"t(?i)h|ss|[k-m]+|(?-i:E)|\w+|\W",
-    r"(?P<x>[\x80-\xFF]+)|[]a\-]+|\u{3042}|\p{sc=Han}+|[\p{L}&&[^a-z]]+|\d*+\.|\s",
-    r"\b\w|\B\w{2}\b|\W+",
+    r"(?P<x>[\x80-\xFF]+)|[]a\-]+|\u{3042}|\p{sc=Han}+|[\p{L}&&[^a-z]]+|\d*+\.|\s|(?s:.)",
+    r"\b\w|\B\w{2}\b|\W+|(?s:.)",
 )
 
 EXTRA = (

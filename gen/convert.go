@@ -1,18 +1,28 @@
 package gen
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/tokgen/tokgen/internal/compiler/formats/hfjson"
 	"github.com/tokgen/tokgen/internal/host/terminal"
 )
 
-// Convert returns a source as a tokenizer.json. It refuses what [Generate] refuses, and warns
-// through o.Log where that format cannot give the source's ids.
+// Convert returns a source as a tokenizer.json. It refuses the tokenizers that [Generate] refuses
+// and, unless o.Inexact is set, one whose ids that format cannot give.
 func Convert(source Source, o Options) ([]byte, error) {
+	o.NoChat = true // the file has no place for it
 	p, err := compile(source, o)
 	if err != nil {
 		return nil, err
 	}
-	data, warnings, err := hfjson.Write(p.Spec)
-	terminal.Warn(o.Log, warnings)
-	return data, err
+	data, differences, err := hfjson.Write(p.Spec)
+	if err != nil {
+		return nil, err
+	}
+	if len(differences) > 0 && !o.Inexact {
+		return nil, fmt.Errorf("%s; use the source as it is, or add -inexact to accept that", strings.Join(differences, "; "))
+	}
+	terminal.Warn(o.Log, differences)
+	return data, nil
 }

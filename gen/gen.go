@@ -15,6 +15,7 @@ import (
 	"github.com/tokgen/tokgen/gen/internal/emit"
 	"github.com/tokgen/tokgen/internal/compiler/formats"
 	"github.com/tokgen/tokgen/internal/compiler/plan"
+	"github.com/tokgen/tokgen/internal/compiler/source"
 	"github.com/tokgen/tokgen/internal/host/terminal"
 )
 
@@ -32,11 +33,16 @@ type Options struct {
 	Package string // its name; "tokenizer" if empty
 	Profile Profile
 
-	// ChatTemplate supplies or replaces the source's: Jinja, or JSON with a chat_template. A fault
-	// in it is an error, where one in the source's own is a warning.
+	// ChatTemplate supplies or replaces the source's: Jinja, or JSON with a chat_template.
 	ChatTemplate string
-	NoChat       bool      // leave Chat out
-	Log          io.Writer // receives warnings
+	// NoChat leaves Chat out. Without it, a template that cannot be used is an error.
+	NoChat bool
+	// BOS and EOS supply or replace the tokens that have these roles, by their texts. "none" has a
+	// chat template print nothing for one.
+	BOS, EOS string
+
+	Inexact bool      // lets [Convert] write a file that may give other ids than its source
+	Log     io.Writer // receives warnings
 }
 
 // Validate reports an option that cannot work with any source.
@@ -66,23 +72,30 @@ func Generate(source Source, o Options) (Files, error) {
 	return emit.Package(p, emit.Options{Package: o.Package, SHA256: source.SHA256()})
 }
 
-func compile(source Source, o Options) (*plan.Plan, error) {
+func compile(from Source, o Options) (*plan.Plan, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
-	e, err := source.encoding()
+	additions := source.Additions{
+		Encoding: from.Encoding, Pattern: from.Pattern, Special: from.Special,
+		TemplateOrigin: "-chat-template", NoChat: o.NoChat, BOS: o.BOS, EOS: o.EOS,
+	}
+	if o.ChatTemplate != "" {
+		additions.Template = []byte(o.ChatTemplate)
+	}
+	s := formats.Source{Data: from.Data, Beside: from.Beside}
+	if err := additions.Apply(&s); err != nil {
+		return nil, err
+	}
+	p, err := plan.CompileSource(s, o.Profile == Small)
 	if err != nil {
 		return nil, err
 	}
-	s := formats.Source{Data: source.Data, Beside: source.Beside, Encoding: e, TemplateOrigin: "-chat-template", NoChat: o.NoChat}
-	if o.ChatTemplate != "" {
-		s.Template = []byte(o.ChatTemplate)
+	if p.Unit.ChatErr != nil {
+		return nil, fmt.Errorf("%w; -chat-template FILE replaces the template, and -chat-template none leaves Chat out", p.Unit.ChatErr)
 	}
-	p, err := plan.CompileSource(s, o.Profile == Small)
-	if err == nil {
-		terminal.Warn(o.Log, p.Unit.Warnings)
-	}
-	return p, err
+	terminal.Warn(o.Log, p.Unit.Warnings)
+	return p, nil
 }
 
 const defaultPackage = "tokenizer"

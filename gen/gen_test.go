@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/internal/compiler/formats/tiktoken"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 
@@ -53,6 +54,11 @@ func TestRankFilesGiveTiktokensIDs(t *testing.T) {
 		}
 		require.NoError(t, json.Unmarshal(line, &suite))
 		t.Run(suite.Encoding+suite.Pattern, func(t *testing.T) {
+			if suite.Encoding != "" { // by its name, it would refuse so few ranks
+				e, err := tiktoken.NamedEncoding(suite.Encoding)
+				require.NoError(t, err)
+				suite.Tiktoken = Tiktoken{Pattern: e.Pattern, Special: e.Special}
+			}
 			p, err := compile(Source{Data: ranks, Tiktoken: suite.Tiktoken}, Options{})
 			require.NoError(t, err)
 			plain := &tok.Tokenizer{Impl: p.Model}
@@ -60,11 +66,9 @@ func TestRankFilesGiveTiktokensIDs(t *testing.T) {
 			for _, c := range suite.Cases {
 				require.Equal(t, c.IDs, plain.AppendEncode([]tok.ID{}, c.Text), "%q", c.Text)
 				require.Equal(t, c.FullIDs, full.AppendEncode([]tok.ID{}, c.Text), "%q", c.Text)
-				if suite.Encoding != "" { // the other patterns drop text
-					text, err := full.Decode(c.FullIDs)
-					require.NoError(t, err)
-					require.Equal(t, c.Text, text)
-				}
+				text, err := full.Decode(c.FullIDs)
+				require.NoError(t, err)
+				require.Equal(t, c.Text, text)
 			}
 		})
 	}

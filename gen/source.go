@@ -16,7 +16,8 @@ type Source struct {
 	Beside map[string][]byte
 }
 
-// Tiktoken holds what a rank file leaves unsaid. It is zero for any other source.
+// Tiktoken holds what a rank file leaves unsaid. It is zero for any other source, and may be
+// for one of OpenAI's own files, which are known by their hashes.
 type Tiktoken struct {
 	Encoding string            // one of [Encodings]
 	Pattern  string            // instead of Encoding: the split regex, in tiktoken's dialect
@@ -28,13 +29,8 @@ func Encodings() []string { return tiktoken.EncodingNames() }
 
 // Validate reports settings that cannot work with any file.
 func (t Tiktoken) Validate() error {
-	_, err := t.encoding()
+	_, err := tiktoken.ChooseEncoding(t.Encoding, t.Pattern, nil)
 	return err
-}
-
-// encoding returns nil if t is zero.
-func (t Tiktoken) encoding() (*tiktoken.Encoding, error) {
-	return tiktoken.ChooseEncoding(t.Encoding, t.Pattern, t.Special)
 }
 
 // SHA256 returns the hash of the source's bytes, in hex, as sha256sum prints it.

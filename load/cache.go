@@ -54,11 +54,12 @@ var version = sync.OnceValue(func() string {
 	return fmt.Sprintf("%x %d", sum.Sum(nil), size)
 })
 
-// An entry is what planning a source gives. Its file has the blob, each warning after a NUL,
-// the blob's length, and a checksum of all that and the file's name.
+// An entry is what planning a source gives. Its file has the blob, the chat template's fault,
+// each warning after a NUL, the blob's length, and a checksum of all that and the file's name.
 type entry struct {
-	blob     []byte
-	warnings []string
+	blob      []byte
+	chatFault string
+	warnings  []string
 }
 
 // A slot is the path of an entry, or empty for none. Its faults cost only time.
@@ -70,6 +71,7 @@ func newSlot(dir string, s formats.Source, small bool) slot {
 	}
 	key := sha256.New()
 	fmt.Fprintf(key, "%q %s %d %v %v %v %q %x", version(), format.Name, plan.Version, small, s.NoChat, s.Template != nil, s.Template, digest(s.Data))
+	fmt.Fprintf(key, " %q %q %q", s.Name, s.BOS, s.EOS)
 	if e := s.Encoding; e != nil {
 		fmt.Fprintf(key, " %q %q %#v", e.Name, e.Pattern, e.Special)
 	}
@@ -105,14 +107,15 @@ func (s slot) read() (e entry, ok bool) {
 		_ = os.Chtimes(string(s), time.Time{}, time.Now())
 	}
 	size := le.Uint32(data[end:])
-	return entry{data[:size], strings.Split(string(data[size:end]), "\x00")[1:]}, true
+	notes := strings.Split(string(data[size:end]), "\x00")
+	return entry{blob: data[:size], chatFault: notes[0], warnings: notes[1:]}, true
 }
 
 func (s slot) write(e entry) {
 	if s == "" {
 		return
 	}
-	data := slices.Clip(e.blob)
+	data := append(slices.Clip(e.blob), e.chatFault...)
 	for _, warning := range e.warnings {
 		data = append(append(data, 0), warning...)
 	}

@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/tokgen/tokgen/internal/compiler/formats"
@@ -24,13 +25,21 @@ import (
 // A Model is safe for concurrent use.
 type Model struct {
 	Tokenizer *tok.Tokenizer
-	Chat      *chat.Template // nil if the source has none
+	// Chat is nil if the source has no template. If it has one that cannot be used, Chat.Err and
+	// every call say why.
+	Chat *chat.Template
+	// Warnings name what is odd about the source. The ids are its reference's all the same.
+	Warnings []string
 }
 
 // Open loads any source that the tokgen command takes: a file, a folder, hf://org/model or
 // openai://name. Downloads share the caches of Hugging Face's client and of tiktoken.
 func Open(ctx context.Context, source string, opts ...Option) (*Model, error) {
-	m, err := newSettings(opts).open(ctx, source)
+	s, err := newSettings(opts)
+	if err != nil {
+		return nil, err
+	}
+	m, err := s.open(ctx, source)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", source, err)
 	}
@@ -38,8 +47,11 @@ func Open(ctx context.Context, source string, opts ...Option) (*Model, error) {
 }
 
 // Bytes loads a source of one file. It keeps no part of data.
-func Bytes(data []byte, opts ...Option) (_ *Model, err error) {
-	s := newSettings(opts)
+func Bytes(data []byte, opts ...Option) (*Model, error) {
+	s, err := newSettings(opts)
+	if err != nil {
+		return nil, err
+	}
 	if gguf.Is(data) {
 		data, err = gguf.Metadata(bytes.NewReader(data))
 	}
@@ -61,7 +73,7 @@ func (s *settings) open(ctx context.Context, location string) (*Model, error) {
 }
 
 func (s *settings) load(src formats.Source) (*Model, error) {
-	if err := s.apply(&src); err != nil {
+	if err := s.Apply(&src); err != nil {
 		return nil, err
 	}
 	slot := newSlot(s.cacheDir, src, s.small)
@@ -71,12 +83,17 @@ func (s *settings) load(src formats.Source) (*Model, error) {
 		if err != nil {
 			return nil, err
 		}
-		e = entry{p.Data, p.Unit.Warnings}
+		e = entry{blob: p.Data, warnings: p.Unit.Warnings}
+		if p.Unit.ChatErr != nil {
+			e.chatFault = p.Unit.ChatErr.Error()
+		}
 		slot.write(e)
 	}
 	terminal.Warn(s.log, e.warnings)
-	m := &Model{Tokenizer: &tok.Tokenizer{Impl: plan.Interpret(e.blob)}}
-	if len(m.Tokenizer.Impl.Engine().Chat) > 0 {
+	m := &Model{Tokenizer: &tok.Tokenizer{Impl: plan.Interpret(e.blob)}, Warnings: e.warnings}
+	if e.chatFault != "" {
+		m.Chat = &chat.Template{Tokenizer: m.Tokenizer, Err: errors.New("chat: the model's template cannot be used: " + e.chatFault)}
+	} else if len(m.Tokenizer.Impl.Engine().Chat) > 0 {
 		m.Chat = &chat.Template{Tokenizer: m.Tokenizer}
 	}
 	return m, nil

@@ -93,11 +93,14 @@ func TestCacheKeysAndPruning(t *testing.T) {
 	}
 	require.NoError(t, os.WriteFile(filepath.Join(model, "tokenizer.json"), data, 0o600))
 	render := func(template string, opts ...load.Option) string {
-		require.NoError(t, os.WriteFile(filepath.Join(model, "chat_template.jinja"), []byte(template), 0o600))
-		var log strings.Builder
-		m, err := load.Open(t.Context(), model, append(opts, load.WithLog(&log))...)
-		if require.NoError(t, err); m.Chat == nil {
-			return log.String()
+		require.NoError(t, os.WriteFile(filepath.Join(model, "chat_template.jinja"), []byte(template+"{{ messages[0].content }}"), 0o600))
+		m, err := load.Open(t.Context(), model, opts...)
+		require.NoError(t, err)
+		if m.Chat == nil {
+			return ""
+		}
+		if m.Chat.Err != nil {
+			return m.Chat.Err.Error()
 		}
 		text, err := m.Chat.Render(&chat.Request{Messages: []chat.Message{{Role: "user"}}})
 		require.NoError(t, err)
@@ -106,9 +109,9 @@ func TestCacheKeysAndPruning(t *testing.T) {
 	for range 2 {
 		assert.Equal(t, "one", render("one"))
 		assert.Equal(t, "two", render("two"))
-		assert.Equal(t, "own", render("two", load.WithChatTemplate("own")))
+		assert.Equal(t, "own", render("two", load.WithChatTemplate("{{ 'own' }}")))
 		assert.Empty(t, render("two", load.WithoutChat()))
-		assert.Contains(t, render("{% if %}"), "warning: chat_template.jinja: line 1")
+		assert.Contains(t, render("{% if %}"), "chat_template.jinja: line 1")
 	}
 	assert.Len(t, entries(dir), 6, "five entries and the notes")
 	_, err := load.Open(t.Context(), model, load.WithSHA256(strings.Repeat("0", 64)))

@@ -58,6 +58,9 @@ func (v *chatVerb) run(args []string, s streams) error {
 	if m.Chat == nil {
 		return fmt.Errorf("%s has no chat template; give the model's folder or repository, or add -chat-template FILE", args[0])
 	}
+	if m.Chat.Err != nil {
+		return fmt.Errorf("%s: %w; -chat-template FILE replaces it", args[0], m.Chat.Err)
+	}
 	return s.EachText(args[1:], func(in corpus.Input) error {
 		r, err := readRequest(in)
 		if err != nil {

@@ -7,7 +7,7 @@ import (
 	"github.com/tokgen/tokgen/gen"
 )
 
-const convertSynopsis = "tokgen convert -o tokenizer.json SOURCE"
+const convertSynopsis = "tokgen convert -o tokenizer.json [-inexact] SOURCE"
 
 type convertVerb struct {
 	sourceFlags
@@ -23,12 +23,14 @@ no place for a chat template.
 ` + sourceHelp + `
 Flags:
   -o FILE           the file to write
+  -inexact          write it even if it may give other ids than SOURCE
 ` + sourceFlagsHelp
 }
 
 func (v *convertVerb) declare(flags *flag.FlagSet) {
 	v.sourceFlags.declare(flags)
 	flags.StringVar(&v.output, "o", "", "")
+	flags.BoolVar(&v.options.Inexact, "inexact", false, "")
 }
 
 func (v *convertVerb) run(args []string, s streams) error {

@@ -72,7 +72,23 @@ func TestChatTemplates(t *testing.T) {
 	_, log := tokgen(t, exitBadInput, "generate -o out -chat-template bad.jinja model")
 	assert.Regexp(t, "line 2.*include", log)
 	save(t, "model/chat_template.jinja", contents(t, "bad.jinja"))
-	got, log := hasChat("model")
-	assert.False(t, got)
-	assert.Regexp(t, "warning: chat_template.jinja: line 2.*include", log)
+	for _, line := range []string{"generate -o out model", "chat model request.json"} {
+		_, log = tokgen(t, exitBadInput, line)
+		assert.Regexp(t, "chat_template.jinja: line 2.*include", log)
+	}
+	for _, line := range []string{"generate -o out -chat-template none model", "count model", "convert -o new.json model"} {
+		_, log = tokgen(t, exitDone, line)
+		assert.Empty(t, log)
+	}
+}
+
+func TestConvertRefusesToChangeIDs(t *testing.T) {
+	model := contents(t, "../../conformance/testdata/formats/unigram.model")
+	inModule(t)
+	save(t, "a.model", model)
+	_, log := tokgen(t, exitBadInput, "convert -o new.json a.model")
+	assert.Contains(t, log, "ids may differ")
+	assert.NoFileExists(t, "new.json")
+	tokgen(t, exitDone, "convert -inexact -o new.json a.model")
+	assert.FileExists(t, "new.json")
 }

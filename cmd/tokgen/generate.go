@@ -75,6 +75,9 @@ func (g *generateVerb) run(args []string, s streams) error {
 	if err := cmp.Or(oneSource(args), g.validate()); err != nil {
 		return err
 	}
+	if err := g.checkAttributes(); err != nil {
+		return err
+	}
 	if g.options.Package == "" {
 		g.options.Package = gen.PackageName(g.dir)
 	}
@@ -137,12 +140,18 @@ func write(folders []gen.Folder, stderr io.Writer) error {
 	return err
 }
 
-// warn points out files of the user's own that will give trouble later.
-func (g *generateVerb) warn(stderr io.Writer) {
-	attributes := filepath.Join(g.dir, ".gitattributes")
-	if data, err := os.ReadFile(attributes); err == nil && !bytes.Contains(data, []byte(".bin")) {
-		say(stderr, `warning: kept your %s; add the line "tables.bin binary" to it, or Git may damage that file`, attributes)
+// checkAttributes refuses a .gitattributes of the user's that would take the place of the
+// generated one and let Git change line ends in the tables.
+func (g *generateVerb) checkAttributes() error {
+	path := filepath.Join(g.dir, ".gitattributes")
+	if data, err := os.ReadFile(path); err == nil && !bytes.Contains(data, []byte(".bin")) {
+		return fmt.Errorf(`add the line "tables.bin binary" to your %s, or Git may damage that file`, path)
 	}
+	return nil
+}
+
+// warn points out files of the user's own that will keep the package from compiling.
+func (g *generateVerb) warn(stderr io.Writer) {
 	_, err := build.ImportDir(g.dir, 0)
 	if mixed, ok := errors.AsType[*build.MultiplePackageError](err); ok {
 		say(stderr, "warning: %v; set -pkg, or choose another folder", mixed)

@@ -73,7 +73,9 @@ func TestRefusals(t *testing.T) {
 			"generate -o out -cmd c -pkg main model":   "named main",
 			"inspect -encoding gpt9 a":                 "cl100k_base",
 			"inspect -encoding r50k_base -pattern . a": "not both",
-			"inspect -special <s>=1 a":                 "needs -encoding or -pattern",
+			"inspect -sha256= a":                       "64 hex digits",
+			"inspect -chat-template= a":                "it is empty",
+			"inspect -pattern= a":                      "it is empty",
 			"inspect -pattern . -special <s> a":        "TEXT=ID",
 			"inspect -pattern . -special a=1,a=2 a":    "given twice",
 		},
@@ -81,6 +83,10 @@ func TestRefusals(t *testing.T) {
 			"generate -o out org/model":                   "no such file or folder",
 			"generate -o out .":                           "holds no tokenizer.json",
 			"generate -o out bad.json":                    `bad.json: model.type: unknown model "Magic\x1b"`,
+			"inspect -special <s>=1 model":                "needs -encoding or -pattern",
+			"count -encoding cl100k_base ranks.tiktoken":  "ranks of cl100k_base are missing",
+			`count -pattern \pL+ ranks.tiktoken`:          "would be lost",
+			"generate -o out -bos <s> model":              "no special or added token",
 			"generate -o out ranks.tiktoken":              "add -encoding",
 			"generate -o out -encoding r50k_base model":   "this is JSON",
 			"generate -o out hf://a/../c":                 "want hf://org/model",
@@ -133,9 +139,11 @@ func TestGenerateAndCheck(t *testing.T) {
 
 	save(t, "my-tok/mine.go", "package other\n")
 	save(t, "my-tok/.gitattributes", "* text\n")
+	_, stderr = tokgen(t, exitBadInput, line)
+	assert.Contains(t, stderr, "tables.bin binary")
+	save(t, "my-tok/.gitattributes", "* text\ntables.bin binary\n")
 	_, stderr = tokgen(t, exitDone, line)
 	assert.Contains(t, stderr, "set -pkg")
-	assert.Contains(t, stderr, "kept your")
 }
 
 func TestInspect(t *testing.T) {
@@ -158,7 +166,7 @@ func TestInspect(t *testing.T) {
 	downloaded, _ := tokgen(t, exitDone, "inspect hf://org/model@v1")
 	assert.Equal(t, text, downloaded)
 
-	text, _ = tokgen(t, exitDone, "inspect ranks.tiktoken -json -encoding r50k_base -special <a=1>=60000,<b>=60001 -special <c>=60002")
+	text, _ = tokgen(t, exitDone, "inspect ranks.tiktoken -json -pattern (?s:.) -special <z>=50256 -special <a=1>=60000,<b>=60001 -special <c>=60002")
 	var report gen.Report
 	require.NoError(t, json.Unmarshal([]byte(text), &report))
 	assert.Equal(t, 4, report.Vocabulary.Special)

@@ -3,8 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"flag"
 	"fmt"
@@ -26,8 +24,10 @@ tekken.json, or .tiktoken with -encoding (or -pattern and -special).
 const sourceFlagsHelp = `  -profile NAME     fast (the default) for most speed, small for least bytes
   -sha256 HEX       fail unless the source has this hash
   -chat-template F  a file that supplies or replaces the chat template, or none
+  -bos TOKEN        supplies or replaces the token that begins a sequence, or none
+  -eos TOKEN        the same for the one that ends it
 
-Flags for a .tiktoken file:
+Flags for a .tiktoken file that is not one of OpenAI's own:
   -encoding NAME    gpt2, r50k_base, p50k_base, p50k_edit, cl100k_base,
                     o200k_base or o200k_harmony
   -pattern REGEX    instead of -encoding: the split pattern, as tiktoken takes it
@@ -44,10 +44,23 @@ type sourceFlags struct {
 func (s *sourceFlags) declare(flags *flag.FlagSet) {
 	flags.StringVar((*string)(&s.options.Profile), "profile", string(gen.Fast), "the `name` of what SOURCE's tables are tuned for: fast or small")
 	flags.Func("sha256", "fail unless SOURCE has this `hash`", s.setSHA256)
-	flags.StringVar(&s.template, "chat-template", "", "a `file` that supplies or replaces the chat template, or none")
-	flags.StringVar(&s.tiktoken.Encoding, "encoding", "", "the `name` of a .tiktoken SOURCE's encoding")
-	flags.StringVar(&s.tiktoken.Pattern, "pattern", "", "instead of -encoding: the split `regex`, as tiktoken takes it")
+	flags.Func("chat-template", "a `file` that supplies or replaces the chat template, or none", notEmpty(&s.template))
+	flags.Func("bos", "the `token` that begins a sequence, or none", notEmpty(&s.options.BOS))
+	flags.Func("eos", "the `token` that ends a sequence, or none", notEmpty(&s.options.EOS))
+	flags.Func("encoding", "the `name` of a .tiktoken SOURCE's encoding", notEmpty(&s.tiktoken.Encoding))
+	flags.Func("pattern", "instead of -encoding: the split `regex`, as tiktoken takes it", notEmpty(&s.tiktoken.Pattern))
 	flags.Func("special", "a special token of a .tiktoken SOURCE, as `TEXT=ID`", s.addSpecial)
+}
+
+// notEmpty keeps an unset shell variable from passing for a flag that is left out.
+func notEmpty(to *string) func(string) error {
+	return func(value string) error {
+		if value == "" {
+			return errors.New("it is empty; give a value, or leave the flag out")
+		}
+		*to = value
+		return nil
+	}
 }
 
 func oneSource(args []string) error {
@@ -62,7 +75,7 @@ func oneSource(args []string) error {
 
 // setSHA256 refuses an empty value too, which is an unset shell variable and pins nothing.
 func (s *sourceFlags) setSHA256(value string) error {
-	if sum, err := hex.DecodeString(value); err != nil || len(sum) != sha256.Size {
+	if !source.IsSHA256(value) {
 		return errors.New("want 64 hex digits, as sha256sum prints them")
 	}
 	s.sha256 = value
@@ -129,6 +142,7 @@ func compile[T any](s *sourceFlags, location string, log io.Writer, with func(ge
 		if s.tiktoken.Encoding != "" || s.tiktoken.Pattern != "" {
 			opened.Tiktoken = s.tiktoken
 		}
+		opened.Special = s.tiktoken.Special
 		result, err = with(opened, s.options)
 	}
 	if err != nil {
@@ -143,7 +157,16 @@ func (s *sourceFlags) load(location string, log io.Writer) (*load.Model, error) 
 		return nil, err
 	}
 	t := s.tiktoken
-	opts := []load.Option{load.WithLog(log), load.WithSHA256(s.sha256), load.WithEncoding(t.Encoding), load.WithPattern(t.Pattern), load.WithSpecial(t.Special)}
+	opts := []load.Option{load.WithLog(log), load.WithEncoding(t.Encoding), load.WithPattern(t.Pattern), load.WithSpecial(t.Special)}
+	if s.sha256 != "" {
+		opts = append(opts, load.WithSHA256(s.sha256))
+	}
+	if s.options.BOS != "" {
+		opts = append(opts, load.WithBOS(s.options.BOS))
+	}
+	if s.options.EOS != "" {
+		opts = append(opts, load.WithEOS(s.options.EOS))
+	}
 	if s.options.Profile == gen.Small {
 		opts = append(opts, load.WithSmallProfile())
 	}

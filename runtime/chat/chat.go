@@ -29,6 +29,8 @@ import (
 type Template struct {
 	// Tokenizer is for generated code to set. The template is stored with it.
 	Tokenizer *tok.Tokenizer
+	// Err is set by package load for a model whose template cannot be used. Every call returns it.
+	Err error
 
 	cache *tok.PrefixCache
 	once  sync.Once
@@ -57,7 +59,7 @@ func (e *Error) Error() string {
 // WithPrefixCache returns a template whose AppendEncode and Count keep up to maxBytes of earlier
 // chats, so that one which has grown by a turn is not encoded again. See [tok.PrefixCache].
 func (c *Template) WithPrefixCache(maxBytes int) *Template {
-	return &Template{Tokenizer: c.Tokenizer, cache: c.Tokenizer.With(tok.Options{ParseSpecial: true}).NewPrefixCache(maxBytes)}
+	return &Template{Tokenizer: c.Tokenizer, Err: c.Err, cache: c.Tokenizer.With(tok.Options{ParseSpecial: true}).NewPrefixCache(maxBytes)}
 }
 
 // Render returns the prompt's text. That no longer says what was trusted, so use AppendEncode
@@ -100,6 +102,10 @@ func (c *Template) countUpTo(r *Request, limit int) (n int, err error) {
 }
 
 func (c *Template) load() {
+	if c.Err != nil {
+		c.err = c.Err
+		return
+	}
 	if c.Tokenizer == nil || c.Tokenizer.Impl.Engine().Chat == nil {
 		c.err = noTemplate()
 		return

@@ -29,6 +29,9 @@ type Tensors struct {
 	// Inputs has, for each row, the index of its text or pair. An input's overflow rows
 	// follow its first row.
 	Inputs []int
+	// Truncated tells, for each row, whether its input has tokens that are in no row. With
+	// Layout.Overflow none has.
+	Truncated []bool
 
 	batch  tensorBatch // here, so that a call need not allocate it
 	bounds []int       // the first input of each job
@@ -50,6 +53,7 @@ const maxCells = 1 << 27
 
 // EncodeTensors fills dst with a row for each text of first or, unless second is nil, for
 // each pair of first[i] and second[i]. It equals the reference's encode_batch, and uses all cores.
+// dst.Truncated says which rows the Layout has cut short.
 //
 // It always applies the template, and parses special tokens only with ParseSpecial. After
 // an error dst has no rows.
@@ -270,6 +274,7 @@ func (t *Tensors) resize(rows, cols int, l *Layout) {
 	n := rows * cols
 	t.Rows, t.Cols = rows, cols
 	t.Inputs = resized(t.Inputs, rows)
+	t.Truncated = resized(t.Truncated, rows)
 	t.IDs = resized(t.IDs, n)
 	t.TypeIDs = resized(t.TypeIDs, n)
 	t.Mask = resized(t.Mask, n)

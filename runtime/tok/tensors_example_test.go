@@ -19,10 +19,12 @@ func ExampleTokenizer_Layout() {
 	fmt.Println(t.Rows, t.Cols)
 	fmt.Println(t.IDs)
 	fmt.Println(t.Mask)
+	fmt.Println(t.Truncated)
 	// Output:
 	// 2 6
 	// [101 7592 102 0 0 0 101 2023 3793 2003 2205 102]
 	// [1 1 1 0 0 0 1 1 1 1 1 1]
+	// [false true]
 }
 
 func ExampleTokenizer_EncodeTensors() {

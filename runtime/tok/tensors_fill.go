@@ -40,6 +40,7 @@ func (b tensorJob) addRow(input int, window [2]int) {
 	padding := b.Cols - b.fixed - b.copies*(ends[0]-starts[0]) - (ends[1] - starts[1])
 	cell := b.nextRow * b.Cols
 	b.Inputs[b.nextRow] = b.first + input
+	b.Truncated[b.nextRow] = b.cuts[input][0].truncated() || b.cuts[input][1].truncated()
 	b.nextRow++
 
 	if b.Layout.PadLeft {

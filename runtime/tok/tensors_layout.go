@@ -46,12 +46,15 @@ type Layout struct {
 
 // Layout returns the truncation and padding that the tokenizer's file stores. Without
 // them nothing is cut, and rows are padded to the longest with the special token [PAD],
-// <pad> or <|pad|>, or else with id 0.
+// <pad> or <|pad|>, or else with id 0. A configured pad_token comes before all of these.
 func (t *Tokenizer) Layout() Layout {
 	s := &t.Impl.Engine().Post.Stored
 	l := Layout{
 		MaxLength: s.MaxLength, TruncateLeft: s.TruncateLeft, Stride: s.Stride,
 		PadTo: s.PadTo, PadMultiple: s.PadMultiple, PadLeft: s.PadLeft, PadID: s.PadID, PadTypeID: s.PadTypeID,
+	}
+	if id := t.Impl.Engine().Roles[PAD]; id != 0 {
+		l.PadID = id - 1
 	}
 	switch {
 	case s.OnlyFirst:
@@ -131,6 +134,9 @@ func (w *windows) at(i int) (start, end int) {
 	start = w.start + i*w.step
 	return start, min(start+w.size, w.end)
 }
+
+// truncated reports whether some tokens are in no window.
+func (w *windows) truncated() bool { return w.count == 1 && w.size < w.end-w.start }
 
 // longest returns the size of the largest window.
 func (w *windows) longest() int {

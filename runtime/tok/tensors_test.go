@@ -157,3 +157,23 @@ func TestTensorsOfManyJobsEqualThoseOfEachInput(t *testing.T) {
 	require.Greater(t, len(want), len(first))
 	require.Equal(t, want, rowsOf(&all))
 }
+
+func TestTensorsSayWhichRowsAreCut(t *testing.T) {
+	bert, rng := withFields(t, "bert", nil), rand.New(rand.NewPCG(3, 4))
+	var dst tok.Tensors
+	for range 300 {
+		words := [2]int{rng.IntN(1 << rng.IntN(11)), rng.IntN(1 << rng.IntN(11))}
+		first, second := []string{strings.Repeat("a ", words[0])}, []string{strings.Repeat("a ", words[1])}
+		tokens := words[0] + words[1] + 3
+		if rng.IntN(2) == 0 {
+			second = nil
+			tokens = words[0] + 2
+		}
+		layout := tok.Layout{MaxLength: 3 + rng.IntN(128), TruncateLeft: rng.IntN(2) == 0, Overflow: second == nil && rng.IntN(2) == 0}
+		require.NoError(t, bert.EncodeTensors(&dst, first, second, layout))
+		require.Len(t, dst.Truncated, dst.Rows)
+		for _, got := range dst.Truncated {
+			require.Equal(t, tokens > layout.MaxLength && !layout.Overflow, got, "%v %+v", words, layout)
+		}
+	}
+}

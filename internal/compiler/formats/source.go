@@ -30,6 +30,7 @@ type Source struct {
 	Template       []byte // replaces the chat templates, unless it is nil
 	TemplateOrigin string
 	NoChat         bool
+	BOS, EOS       string // replace the configured ones, unless they are empty
 }
 
 // Parse reads a source of one file, in the format that its content shows. An error about a
@@ -46,11 +47,7 @@ func (s Source) Parse() (*spec.Tokenizer, error) {
 		return nil, err
 	}
 	t.Warnings = append(t.Warnings, transformers.ReadSettings(t, s.Beside)...)
-	t.Settings.NoChat = s.NoChat
-	if s.Template != nil {
-		err = transformers.GiveTemplate(&t.Settings, s.TemplateOrigin, s.Template)
-	}
-	return t, err
+	return t, s.give(t)
 }
 
 func (s Source) read() (*spec.Tokenizer, error) {

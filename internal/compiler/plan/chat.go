@@ -17,33 +17,38 @@ import (
 
 // packChat stores the chat templates for package chat: a block of the configured tokens, each a
 // keyword with its text, then the default template and any for tools. It also returns the texts
-// that they spell out.
+// that they spell out. A fault in the source's own is left in u, for those who want a chat.
 func packChat(u *unit.Unit, t *spec.Tokenizer) (format.Table, []string, error) {
 	s := &t.Settings
 	root := jinja.Node{Op: jinja.Block, Kids: []jinja.Node{{Op: jinja.Block}}}
-	for _, name := range slices.Sorted(maps.Keys(s.Tokens)) {
-		root.Kids[0].Kids = append(root.Kids[0].Kids, jinja.Node{Op: jinja.Keyword, Text: name, Kids: []jinja.Node{{Op: jinja.StringConst, Text: s.Tokens[name]}}})
-	}
+	tokens := map[string]string{}
+	maps.Copy(tokens, s.Tokens)
 	var literals []string
-	failed := false
+	var fault error
 	for _, template := range s.Templates {
-		tree, err := parse.Template(template.Text)
-		switch {
-		case err != nil && s.TemplateIsGiven:
-			return nil, nil, fmt.Errorf("%s: %w", template.Origin, err)
-		case err != nil:
-			if !s.NoChat {
-				u.Warnings = append(u.Warnings, fmt.Sprintf("%s: %v; Chat is left out", template.Origin, err))
-			}
-			literals = append(literals, template.Text)
-			failed = true
-		default:
+		tree, err := parseTemplate(template.Text, s.TemplateIsGiven)
+		if err == nil {
 			literals = append(literals, parse.Literals(&tree)...)
 			root.Kids = append(root.Kids, tree)
+			err = supplyTokens(tokens, &tree, t)
+		} else {
+			literals = append(literals, template.Text)
+		}
+		if err != nil && fault == nil {
+			fault = fmt.Errorf("%s: %w", template.Origin, err)
 		}
 	}
-	if failed || len(s.Templates) == 0 || s.NoChat {
+	switch {
+	case fault != nil && s.TemplateIsGiven:
+		return nil, nil, fault
+	case len(s.Templates) == 0 || s.NoChat:
 		return nil, literals, nil
+	case fault != nil:
+		u.ChatErr = fault
+		return nil, literals, nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(tokens)) {
+		root.Kids[0].Kids = append(root.Kids[0].Kids, jinja.Node{Op: jinja.Keyword, Text: name, Kids: []jinja.Node{{Op: jinja.StringConst, Text: tokens[name]}}})
 	}
 	data := root.Encode()
 	u.Note("chat", fmt.Sprintf("the template of %s is stored in %d bytes", s.Templates[0].Origin, len(data)))

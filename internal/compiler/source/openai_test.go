@@ -42,6 +42,18 @@ func r50kFile(t *testing.T) (file []byte) {
 	return file
 }
 
+func TestOpenAIsOwnFileNeedsNoEncodingAndMustBeWhole(t *testing.T) {
+	file := r50kFile(t)
+	s := formats.Source{Data: file}
+	require.NoError(t, Additions{Special: map[string]uint32{"<a>": 60000}}.Apply(&s))
+	assert.Equal(t, "r50k_base", s.Encoding.Name)
+	assert.Equal(t, map[string]uint32{"<|endoftext|>": 50256, "<a>": 60000}, s.Encoding.Special)
+
+	s.Data = file[:bytes.LastIndexByte(file[:len(file)/2], '\n')]
+	_, err := s.Parse()
+	require.ErrorContains(t, err, "of the 50256 ranks of r50k_base are missing")
+}
+
 func TestOpenAIDownloads(t *testing.T) {
 	file, dir := r50kFile(t), t.TempDir()
 	replies := make(chan []byte, 2) // nil is a server's fault

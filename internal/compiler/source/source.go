@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -71,6 +72,12 @@ func CheckPin(data []byte, pinned string) error {
 		return fmt.Errorf("SHA-256 mismatch: the source has %s, but -sha256 pins %s", SHA256(data), pinned)
 	}
 	return nil
+}
+
+// IsSHA256 reports whether text is a hash in hex.
+func IsSHA256(text string) bool {
+	sum, err := hex.DecodeString(text)
+	return err == nil && len(sum) == sha256.Size
 }
 
 // SHA256 returns data's hash as sha256sum prints it.

@@ -10,6 +10,9 @@ type Settings struct {
 	Tokens   map[string]string // such as bos_token
 	Stops    []uint32
 	Controls []string // chat_control_tokens; nil if there is no such setting
+	// Unconfigured says that no configuration came with the source, so a token that Tokens lacks
+	// is unknown, and not known to be absent.
+	Unconfigured bool
 
 	Templates       []Template // the default one, and then any for requests with tools
 	TemplateIsGiven bool       // by the user, so that a fault in it is an error

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tokgen/tokgen/internal/compiler/regex"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 )
 
@@ -131,20 +132,37 @@ func ChooseEncoding(name, pattern string, special map[string]uint32) (*Encoding,
 	return &e, nil
 }
 
-// checkSize catches one encoding's name given with another's file. Other sizes pass, since
-// people extend and trim these files.
-func (e Encoding) checkSize(ranks int) (warnings []string, err error) {
+// checkSize catches a file that is cut off, or is another encoding's. A longer one passes, since
+// people extend these files.
+func (e Encoding) checkSize(ranks int) error {
 	want := e.File().ranks
 	if e.Name == "" || want == ranks {
-		return nil, nil
+		return nil
 	}
 	for _, f := range RankFiles() {
 		if f.ranks == ranks {
-			return nil, fmt.Errorf("the file has the %d ranks of %s, not the %d of %s; use -encoding %[2]s", ranks, f.Name, want, e.Name)
+			return fmt.Errorf("the file has the %d ranks of %s, not the %d of %s; use -encoding %[2]s", ranks, f.Name, want, e.Name)
 		}
 	}
 	if ranks < want {
-		warnings = append(warnings, fmt.Sprintf("%d of the %d ranks of %s are missing, so ids will differ from tiktoken's; is the file cut off?", want-ranks, want, e.Name))
+		return fmt.Errorf("%d of the %d ranks of %s are missing; download the file again or, if it is meant to be shorter, give -pattern and -special", want-ranks, want, e.Name)
 	}
-	return warnings, nil
+	return nil
+}
+
+// checkCover refuses a user's pattern that leaves some text unmatched, which tiktoken drops.
+func (e Encoding) checkCover(translated string) error {
+	if e.Name != "" {
+		return nil
+	}
+	a, err := regex.Compile(translated)
+	switch {
+	case err != nil:
+		return fmt.Errorf("-pattern: %w", err)
+	case a.MatchesEmpty():
+		return errors.New("-pattern: it can match the empty text, and so lose the character after; write + for *")
+	case !a.Tiles():
+		return errors.New("-pattern: some text does not match it, and would be lost; end it with |(?s:.) to keep all")
+	}
+	return nil
 }

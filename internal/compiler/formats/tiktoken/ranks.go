@@ -32,15 +32,14 @@ func Parse(data []byte, e Encoding) (*spec.Tokenizer, error) {
 	if err != nil {
 		return nil, err
 	}
-	warnings, err := e.checkSize(len(tokens))
-	if err != nil {
+	if err := e.checkSize(len(tokens)); err != nil {
 		return nil, err
 	}
 	t, err := FromRanks(tokens, e, "-pattern")
-	if err == nil {
-		t.Warnings = warnings
+	if err != nil {
+		return nil, err
 	}
-	return t, err
+	return t, e.checkCover(t.PreTokenizers[0].Pattern.Text)
 }
 
 // ErrNotRanks refuses an encoding that was given with a file of another format.

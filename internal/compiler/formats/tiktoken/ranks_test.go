@@ -28,9 +28,9 @@ func rankFile(tokens ...string) string {
 
 func TestRankFileErrors(t *testing.T) {
 	special := func(text string, id uint32) Encoding {
-		return Encoding{Pattern: ".", Special: map[string]uint32{text: id, "<z>": 300}}
+		return Encoding{Pattern: "(?s:.)", Special: map[string]uint32{text: id, "<z>": 300}}
 	}
-	plain := Encoding{Pattern: "."}
+	plain := Encoding{Pattern: "(?s:.)"}
 	for _, c := range []struct {
 		file     string
 		encoding Encoding
@@ -48,6 +48,9 @@ func TestRankFileErrors(t *testing.T) {
 		{rankFile(), special("<s>", 300), `id 300 already belongs to "<s>"`},
 		{rankFile(), special("<s>", spec.MaxID+1), "past the limit"},
 		{rankFile(), special("<é>", 301), "would not decode to itself"},
+		{rankFile(), Encoding{Pattern: `\pL+`}, "some text does not match it"},
+		{rankFile(), Encoding{Pattern: "."}, "some text does not match it"},
+		{rankFile(), Encoding{Pattern: `\pL*|(?s:.)`}, "can match the empty text"},
 		{rankFile(), Encoding{Pattern: "a(b"}, `-pattern: unclosed group at offset 1 ("(b")`},
 	} {
 		_, err := Parse([]byte(c.file), c.encoding)
@@ -58,25 +61,19 @@ func TestRankFileErrors(t *testing.T) {
 func TestAnotherEncodingsFileIsRefused(t *testing.T) {
 	e, err := NamedEncoding("o200k_base")
 	require.NoError(t, err)
-	_, err = e.checkSize(100256)
-	require.ErrorContains(t, err, "use -encoding cl100k_base")
-	for ranks, want := range map[int][]string{
-		199998: nil, 200000: nil,
-		60000: {"139998 of the 199998 ranks of o200k_base are missing, so ids will differ from tiktoken's; is the file cut off?"},
-	} {
-		warnings, err := e.checkSize(ranks)
-		require.NoError(t, err)
-		assert.Equal(t, want, warnings)
-	}
+	require.ErrorContains(t, e.checkSize(100256), "use -encoding cl100k_base")
+	require.ErrorContains(t, e.checkSize(60000), "139998 of the 199998 ranks of o200k_base are missing")
+	require.NoError(t, e.checkSize(199998))
+	require.NoError(t, e.checkSize(200000))
 }
 
 func TestRankFileSpellings(t *testing.T) {
 	file := rankFile("ab", "abc") + "= 258\n"
-	want, err := Parse([]byte(file), Encoding{Pattern: "."})
+	want, err := Parse([]byte(file), Encoding{Pattern: "(?s:.)"})
 	require.NoError(t, err)
 	assert.Equal(t, []spec.Merge{{Left: 'a', Right: 'b', Result: 256}, {Left: 256, Right: 'c', Result: 257}}, want.Model.Merges)
 	for _, lineEnd := range []string{"\r\n\r\n", "\r"} {
-		got, err := Parse([]byte("\uFEFF"+strings.NewReplacer("\n", lineEnd, " ", "\t").Replace(file)), Encoding{Pattern: "."})
+		got, err := Parse([]byte("\uFEFF"+strings.NewReplacer("\n", lineEnd, " ", "\t").Replace(file)), Encoding{Pattern: "(?s:.)"})
 		require.NoError(t, err)
 		assert.Equal(t, want, got)
 	}

@@ -16,6 +16,7 @@ type Unit struct {
 	Small    bool // least bytes rather than most speed
 	Facts    []Fact
 	Warnings []string // of what the user may have expected, and does not get
+	ChatErr  error    // why the source's own chat template cannot be used
 	// Automata has the automaton of each matcher that can be printed as code.
 	Automata map[*match.RegexMatcher]*regex.Automaton
 }
