@@ -98,9 +98,8 @@ func TestAnUnusableTemplateFailsOnlyChats(t *testing.T) {
 func TestAFailedDownloadIsNoPrompt(t *testing.T) {
 	for _, text := range []string{"Entry not found", "version https://git-lfs.github.com/spec/v1\n", "<!DOCTYPE html>\n<pre>{{ messages }}</pre>"} {
 		m, err := load.Open(t.Context(), folderWith(t, map[string]string{"chat_template.jinja": text}), uncached)
-		if err == nil {
-			_, err = m.Chat.Render(sayA)
-		}
+		require.NoError(t, err)
+		_, err = m.Chat.Render(sayA)
 		require.ErrorContains(t, err, "chat_template.jinja", text)
 	}
 }

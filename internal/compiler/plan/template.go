@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/jinja"
@@ -19,6 +20,9 @@ var htmlPage = regexp.MustCompile(`(?i)^\s*<(!doctype html|html)[\s>]`)
 func parseTemplate(text string, given bool) (jinja.Node, error) {
 	if htmlPage.MatchString(text) {
 		return jinja.Node{}, errors.New("this is an HTML page; download the raw file (/resolve/ in its address, not /blob/)")
+	}
+	if strings.HasPrefix(text, "version https://git-lfs") {
+		return jinja.Node{}, errors.New(`this is a Git LFS pointer, not the file itself; run "git lfs pull"`)
 	}
 	tree, err := parse.Template(text)
 	if err == nil && !given && !takes(&tree, "messages") {

@@ -43,7 +43,7 @@ func templateText(data []byte) (string, error) {
 	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
 		return "", errors.New("the file is not UTF-8 text; save it as that")
 	}
-	if bytes.HasPrefix(text, []byte("version https://git-lfs")) || len(bytes.TrimSpace(text)) == 0 {
+	if len(bytes.TrimSpace(text)) == 0 {
 		return "", textfile.WrongFile(text)
 	}
 	return string(text), nil
