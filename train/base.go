@@ -51,6 +51,9 @@ func (j *job) readLike() error {
 		return err
 	}
 	terminal.Warn(log, like.Warnings)
+	if err := plan.Configure(like); err != nil {
+		return err
+	}
 	// What makes these control tokens, a template or their place outside the vocabulary, is not in the result.
 	if like.Controls, err = plan.OrdinaryControls(like); err != nil {
 		return err

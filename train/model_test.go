@@ -90,7 +90,7 @@ func TestAFolderHasItsSourcesSettings(t *testing.T) {
 		"generation_config.json": `{"eos_token_id": [959, 956], "pad_token_id": 956, "suppress_tokens": [5], "temperature": 0.6}`,
 		"chat_template.jinja":    "<think>{{ messages[0].content }}{{ eos_token }}",
 
-		"additional_chat_templates/tool_use.jinja": "{{ tools | length }}",
+		"additional_chat_templates/tool_use.jinja": "{{ tools | length }}{{ messages[0].content }}",
 	})
 	for _, c := range []struct {
 		train.Options
@@ -139,4 +139,12 @@ func TestAnExtensionThatWouldChangeIDsIsRefused(t *testing.T) {
 	source := filepath.Join(answers.Testdata().Models, "formats", "bpe-mapped.model")
 	_, err := train.Texts(t.Context(), each("some text"), train.Options{Like: source, Extend: 1})
 	assert.ErrorContains(t, err, "-extend cannot keep its ids")
+}
+
+func TestAFolderKeepsTheBOSThatItsSourceOnlyImplied(t *testing.T) {
+	source := folderOf(t, "roberta", map[string]string{"chat_template.jinja": "{{ bos_token }}{{ messages[0].content }}{{ eos_token }}"})
+	_, m := savedAndLoaded(t, train.Options{Like: source, Extend: 1})
+	text, err := m.Chat.Render(&chat.Request{Messages: []chat.Message{{Role: "user", Content: "a"}}})
+	require.NoError(t, err)
+	assert.Equal(t, "<s>a</s>", text)
 }

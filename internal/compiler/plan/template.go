@@ -43,6 +43,21 @@ func assigns(n *jinja.Node, name string) bool {
 	return slices.ContainsFunc(n.Kids, func(kid jinja.Node) bool { return assigns(&kid, name) })
 }
 
+// Configure puts into the settings of an unconfigured source the tokens that its templates use.
+// It is for writing a configuration, in which a token that is left out would print as nothing.
+func Configure(t *spec.Tokenizer) error {
+	for _, template := range t.Settings.Templates {
+		tree, err := parse.Template(template.Text)
+		if err != nil {
+			continue // it is as unusable with a configuration
+		}
+		if supplyTokens(t.Settings.Tokens, &tree, t) != nil {
+			return fmt.Errorf("%s uses a token, such as eos_token, that nothing names; put the model's tokenizer_config.json beside it", template.Origin)
+		}
+	}
+	return nil
+}
+
 // supplyTokens adds to tokens those that a template uses and no configuration gives. Where there
 // is one, a token that it leaves out prints as nothing, as in transformers.
 func supplyTokens(tokens map[string]string, template *jinja.Node, t *spec.Tokenizer) error {
