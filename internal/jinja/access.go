@@ -20,7 +20,14 @@ func listed(names, name string) bool {
 }
 
 // kindsWith returns a bit for each kind that has a method of this name.
-func kindsWith(name string) (kinds uint16) {
+func kindsWith(name string) uint16 {
+	if listed(stringMethods, name) {
+		return containersWith(name) | 1<<String
+	}
+	return containersWith(name)
+}
+
+func containersWith(name string) (kinds uint16) {
 	switch name {
 	case "get", "items", "keys", "values", "fromkeys", "popitem", "setdefault", "update":
 		kinds = 1 << Dict
@@ -33,15 +40,15 @@ func kindsWith(name string) (kinds uint16) {
 	case "cycle", "changed":
 		kinds = 1 << Loop
 	}
-	if listed(stringMethods, name) {
-		kinds |= 1 << String
-	}
 	return kinds
 }
 
-// kindsWith is for a name that is known only at run time.
-func (s *meter) kindsWith(name string) uint16 {
-	s.step(6)
+// kindsWith is for a name that is known only at run time, and has at least the bit of v's kind.
+func (s *meter) kindsWith(v Value, name string) uint16 {
+	if v.Kind() != String {
+		return containersWith(name)
+	}
+	s.step(12)
 	return kindsWith(name)
 }
 
@@ -50,6 +57,7 @@ func bound(receiver Value, name string) Value {
 }
 
 func (m *machine) method(v Value, name string) Value {
+	m.step(4)
 	if listed(changers, name) {
 		return undefined(name)
 	}
@@ -87,7 +95,7 @@ func (m *machine) index(v, key Value) Value {
 	case key.Kind() == String:
 		m.scan(key.s)
 		found := m.attr(v, key.s, 0)
-		if found.o == nil && m.kindsWith(key.s)>>kind&1 != 0 {
+		if found.o == nil && m.kindsWith(v, key.s)>>kind&1 != 0 {
 			return m.method(v, key.s)
 		}
 		return found
@@ -246,6 +254,20 @@ func (m *machine) list(kind Kind, items []Value) Value {
 func (m *machine) clone(items []Value) []Value {
 	m.buildItems(len(items))
 	return slices.Clone(items)
+}
+
+// push adds an item to a list whose length is not known yet.
+func (m *machine) push(items []Value, item Value) []Value {
+	m.addItems(1, len(items))
+	return appendDoubling(items, item)
+}
+
+// appendDoubling is append, which would leave four times a long list behind as garbage.
+func appendDoubling(items []Value, item Value) []Value {
+	if len(items) == cap(items) {
+		items = append(make([]Value, 0, max(2*len(items), 4)), items...)
+	}
+	return append(items, item)
 }
 
 // view returns a list that stands for another of Python's sequences.

@@ -68,7 +68,7 @@ func (o *object) put(at int, key, value Value) {
 		o.items[at+1] = value
 		return
 	}
-	o.items = append(o.items, key, value)
+	o.items = appendDoubling(appendDoubling(o.items, key), value)
 	o.indexLast()
 }
 
@@ -100,8 +100,7 @@ func (m *machine) newDict(name string, a args) Value {
 			if len(pair) != 2 {
 				fail(name + " takes pairs of a key and a value")
 			}
-			m.addItems(2, len(pairs))
-			pairs = append(pairs, pair...)
+			pairs = m.push(m.push(pairs, pair[0]), pair[1])
 		}
 	}
 	m.buildItems(len(pairs) + len(a.named))

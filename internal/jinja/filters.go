@@ -25,7 +25,7 @@ func filterNamed(name string) function {
 		return func(m *machine, v Value, a args) Value {
 			name := a.text(0, "name").s
 			m.scan(name)
-			if kinds := m.kindsWith(name); v.Kind() != Dict || kinds>>Dict&1 != 0 {
+			if kinds := m.kindsWith(v, name); v.Kind() != Dict || kinds>>Dict&1 != 0 {
 				return m.attr(v, name, kinds)
 			}
 			return undefined(name)

@@ -77,10 +77,7 @@ func (p *jsonParser) push(v Value) {
 		return
 	}
 	p.count(1)
-	if len(p.stack) == cap(p.stack) {
-		p.stack = slices.Grow(p.stack, max(len(p.stack), 16)) // append would copy a long list far more often
-	}
-	p.stack = append(p.stack, v)
+	p.stack = appendDoubling(p.stack, v)
 }
 
 // peek returns the next byte that is not white space, or zero.

@@ -214,10 +214,11 @@ func unique(m *machine, v Value, a args) Value {
 		m.set(seen, key, key)
 		if len(seen.items) > 2*len(kept) {
 			m.spend(2 * itemSize)
-			kept = append(kept, items[i])
+			kept = m.push(kept, items[i])
 		}
 	}
-	return m.list(Iterator, kept)
+	m.buildItems(0)
+	return sequence(Iterator, kept)
 }
 
 func groupBy(m *machine, v Value, a args) Value {
@@ -304,8 +305,7 @@ func (m *machine) pick(v, path Value, a args, want bool) Value {
 	for _, item := range m.given(v) {
 		m.step(2 + len(a.named))
 		if test(m, m.follow(item, path, Null()), a.rest()).Truth() == want {
-			m.addItems(1, len(kept))
-			kept = append(kept, item)
+			kept = m.push(kept, item)
 		}
 	}
 	m.buildItems(0)

@@ -63,8 +63,7 @@ func (m *machine) try(l *loop, i int) {
 		l.untried = l.untried[1:]
 		m.assign(&l.node.Kids[4], item)
 		if m.holds(condition) {
-			m.addItems(1, len(l.items))
-			l.items = append(l.items, item)
+			l.items = m.push(l.items, item)
 		}
 	}
 	m.depth = depth

@@ -202,11 +202,10 @@ func (m *machine) split(v Value, a args, backward bool) Value {
 		}
 		part, rest := v.cut(0, i), v.cut(i+len(sep), len(v.s))
 		m.step(2)
-		m.addItems(1, len(parts))
 		if backward {
 			part, rest = rest, part
 		}
-		parts = append(parts, part)
+		parts = m.push(parts, part)
 		v = rest
 	}
 }
@@ -252,11 +251,10 @@ func (m *machine) lines(v Value, keepEnds bool) (lines []Value) {
 				next++
 			}
 		}
-		m.addItems(1, len(lines))
 		if keepEnds {
 			end = next
 		}
-		lines = append(lines, v.cut(0, end))
+		lines = m.push(lines, v.cut(0, end))
 		v = v.cut(next, len(v.s))
 	}
 	return lines
