@@ -66,9 +66,9 @@ func (m *machine) evalCall(n *Node) Value {
 	var a args
 	if len(n.Kids) > 1 {
 		a = m.pushArgs(n.Kids[1:])
+		m.step(1 + len(a.named))
 	}
 	m.line = n.Line
-	m.step(1 + len(a.named))
 	switch {
 	case n.apply != nil:
 		v = n.apply(m, v, a)

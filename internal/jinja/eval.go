@@ -2,13 +2,15 @@ package jinja
 
 // holds evaluates a condition.
 func (m *machine) holds(n *Node) bool {
-	m.meter--
 	switch n.Op {
 	case Not:
+		m.meter-- // a chain of these evaluates only one value
 		return !m.holds(&n.Kids[0])
 	case And:
+		m.meter--
 		return m.holds(&n.Kids[0]) && m.holds(&n.Kids[1])
 	case Or:
+		m.meter--
 		return m.holds(&n.Kids[0]) || m.holds(&n.Kids[1])
 	case Compare:
 		left := m.eval(&n.Kids[0])

@@ -16,5 +16,5 @@ func RenderWithin(steps int, template *Node, lookUp func(string) Value, now time
 	if err == nil {
 		use(&m.out)
 	}
-	return steps - int(m.meter) + m.built/8, err
+	return steps - int(m.meter) + (m.builtLimit-m.room)/8, err
 }

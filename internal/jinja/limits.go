@@ -56,9 +56,14 @@ type meter int
 func (s *meter) step(n int) {
 	*s -= meter(n)
 	if *s < 0 {
-		failLimit("steps", maxSteps)
+		failSteps()
 	}
 }
+
+// failSteps is a call of its own, so that step is small enough to be inlined.
+//
+//go:noinline
+func failSteps() { failLimit("steps", maxSteps) }
 
 // scan accounts for comparing, hashing or searching a string.
 func (s *meter) scan(text string) { s.step(len(text) / 8) }
@@ -74,17 +79,16 @@ func (s *meter) weigh(v Value) {
 
 // build accounts for n more bytes of a string that has some already.
 func (m *machine) build(n, has int) {
-	m.meter--
-	m.built += n
-	if n > m.stringLimit-has || m.built > m.builtLimit {
+	m.room -= n
+	if n > m.stringLimit-has || m.room < 0 {
 		m.outgrow(n, has)
 	}
 }
 
 // spend accounts for memory that is no string's.
 func (m *machine) spend(n int) {
-	m.built += n
-	if m.built > m.builtLimit {
+	m.room -= n
+	if m.room < 0 {
 		m.outgrow(0, 0)
 	}
 }
@@ -97,11 +101,12 @@ func (m *machine) outgrow(n, has int) {
 		size := sizeOf(m.inputs)
 		m.stringLimit = int(min(baseString+stringPerByte*size, maxString))
 		m.builtLimit = int(min(baseBuilt+builtPerByte*size, maxBuilt))
+		m.room += m.builtLimit - baseBuilt
 	}
 	if n > m.stringLimit-has {
 		failLimit("bytes in one value or in the prompt, for a request of this size", m.stringLimit)
 	}
-	if m.built > m.builtLimit {
+	if m.room < 0 {
 		failLimit("bytes built in all, for a request of this size", m.builtLimit)
 	}
 }

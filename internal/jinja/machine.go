@@ -21,7 +21,7 @@ type machine struct {
 	line      int
 	now       time.Time
 
-	built                   int
+	room                    int // what is left of builtLimit
 	stringLimit, builtLimit int
 	measured                bool // those allow for the size of inputs
 
@@ -48,7 +48,7 @@ func Render(template *Node, lookUp func(name string) Value, now time.Time, use f
 }
 
 func (m *machine) render(template *Node, lookUp func(name string) Value, now time.Time) *Error {
-	m.built = 0
+	m.room = baseBuilt
 	m.stringLimit, m.builtLimit = baseString, baseBuilt
 	m.measured = false
 	m.depth = 0

@@ -111,6 +111,7 @@ const (
 
 // write appends a string to the output, whose end is also where other strings are built.
 func (m *machine) write(v Value) {
+	m.meter--
 	m.build(len(v.s), len(m.out.Bytes))
 	m.countRanges(m.out.addString(v))
 }
@@ -118,10 +119,11 @@ func (m *machine) write(v Value) {
 // countRanges accounts for untrusted ranges that were copied. The next build sees if they were too many.
 func (m *machine) countRanges(n int) {
 	m.meter -= meter(n)
-	m.built += rangeSize * n
+	m.room -= rangeSize * n
 }
 
 func (m *machine) writeText(s string, untrusted bool) {
+	m.meter--
 	m.build(len(s), len(m.out.Bytes))
 	m.out.add(s, untrusted)
 }
@@ -144,6 +146,7 @@ func (m *machine) keep(v Value) Value {
 		m.arena = newStore()
 		o = m.arena
 	}
+	m.meter--
 	m.build(len(v.s), 0)
 	at := len(o.text.Bytes)
 	m.countRanges(o.text.addString(v))

@@ -42,7 +42,7 @@ func toJSON(m *machine, v Value, a args) Value {
 
 // AppendJSON appends a value that ParseJSON could have made.
 func (v Value) AppendJSON(dst []byte) (out []byte, ok bool) {
-	m := &machine{meter: maxSteps, stringLimit: maxString, builtLimit: maxBuilt, measured: true, out: Text{Bytes: dst}}
+	m := &machine{meter: maxSteps, stringLimit: maxString, builtLimit: maxBuilt, room: maxBuilt, measured: true, out: Text{Bytes: dst}}
 	defer func() {
 		_, failed := recover().(*Error)
 		ok = !failed
