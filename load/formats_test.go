@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/conformance/check"
 	"github.com/tokgen/tokgen/internal/compiler/formats"
 	"github.com/tokgen/tokgen/internal/compiler/formats/gguf"
 	"github.com/tokgen/tokgen/internal/compiler/formats/hfjson"
@@ -37,7 +38,7 @@ func compare(t *testing.T, tokenizer *tok.Tokenizer, cases []answers.Case) {
 	require.NotEmpty(t, cases)
 	full, wrong := tokenizer.With(tok.Options{ParseSpecial: true, AddSpecial: true}), 0
 	for _, c := range slices.SortedStableFunc(slices.Values(cases), func(a, b answers.Case) int { return len(a.Text) - len(b.Text) }) {
-		got, want := tokenizer.Encode(c.Text), c.IDs
+		got, want := tokenizer.Encode(c.Text), check.PlainIDs(tokenizer, c)
 		if ids, spans := tokenizer.EncodeSpans(c.Text); !slices.Equal(got, ids) || len(spans) != len(ids) {
 			t.Errorf("%.200q: EncodeSpans differs from Encode", c.Text)
 		}

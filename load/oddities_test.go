@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/conformance/check"
 	"github.com/tokgen/tokgen/load"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
@@ -35,7 +36,7 @@ func TestSharedIDsAndIrregularTemplates(t *testing.T) {
 			require.NoError(t, err)
 			compare(t, m.Tokenizer, f.Cases)
 			for _, c := range f.Cases {
-				everyCallGives(t, m.Tokenizer, c.Text, c.IDs)
+				everyCallGives(t, m.Tokenizer, c.Text, check.PlainIDs(m.Tokenizer, c))
 				checkFull(t, m.Tokenizer.With(tok.Options{ParseSpecial: true, AddSpecial: true}), c)
 			}
 		})

@@ -5,6 +5,7 @@ package tables
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/tokgen/tokgen/internal/engine/vocab"
 	"github.com/tokgen/tokgen/internal/format"
@@ -25,4 +26,16 @@ func Strings(values []string) vocab.Strings {
 		offsets = append(offsets, uint32(len(data)))
 	}
 	return vocab.Strings{Offsets: Numbers(offsets), Bytes: format.NewTable(data)}
+}
+
+// IDSet returns a table with a bit for each of ids, which stops after the last.
+func IDSet(ids []uint32) format.Table {
+	if len(ids) == 0 {
+		return nil
+	}
+	bits := make([]byte, slices.Max(ids)/8+1)
+	for _, id := range ids {
+		bits[id/8] |= 1 << (id % 8)
+	}
+	return format.NewTable(bits)
 }

@@ -13,7 +13,8 @@ const casesSuffix = ".jsonl.gz"
 // A Case is one text and the reference's answers for it.
 type Case struct {
 	Text string `json:"text"`
-	// IDs is the result of Encode with zero options.
+	// IDs is the result of Encode with zero options, unless it holds a control id other than the
+	// unknown token. Then the reference has no answer.
 	IDs []uint32 `json:"ids"`
 	// FullIDs and FullSpans are the result of EncodeSpans with ParseSpecial and AddSpecial.
 	// They are nil, and the decoded texts absent, in a case that records IDs alone.
@@ -24,10 +25,8 @@ type Case struct {
 	Decoded     string `json:"decoded"`
 	DecodedSkip string `json:"decoded_skip"`
 
-	// The rest are nil where they were not recorded, as is UntrustedIDs where the model itself
-	// spells a control token.
-	UntrustedIDs []uint32 `json:"untrusted_ids"`
-	FullWords    []int    `json:"full_words"` // for FullIDs
+	// The rest are nil where they were not recorded.
+	FullWords []int `json:"full_words"` // for FullIDs
 	// SplitIDs and SplitWords are the result of the full EncodeWords of Text split at spaces.
 	SplitIDs   []uint32 `json:"split_ids"`
 	SplitWords []int    `json:"split_words"`

@@ -16,13 +16,14 @@ import (
 // Cases returns how t differs from the cases, or nil. For each call that differs, the error
 // gives the number of cases and shows the shortest.
 func Cases(t *tok.Tokenizer, cases []answers.Case) error {
+	cases = slices.Clone(cases)
 	texts := make([]string, len(cases))
 	for i, c := range cases {
 		texts[i] = c.Text
 	}
 	faults := tally{}
-	for _, c := range cases {
-		faults.check(t, c)
+	for i := range cases {
+		faults.check(t, &cases[i])
 	}
 	batch := t.EncodeBatch(texts)
 	for i, c := range cases {
@@ -40,14 +41,18 @@ type fault struct {
 // A tally holds the faults by call.
 type tally map[string]fault
 
-func (f tally) check(t *tok.Tokenizer, c answers.Case) {
+func (f tally) check(t *tok.Tokenizer, recorded *answers.Case) {
+	c := *recorded
 	defer func() {
 		if r := recover(); r != nil {
 			f.add("A call that panics", c, fmt.Sprintf("%v\n%s", r, debug.Stack()))
 		}
 	}()
+	c.IDs = PlainIDs(t, c)
+	recorded.IDs = c.IDs
 	f.plain(t, c)
-	f.untrusted(t, c)
+	f.jobs(t, c)
+	f.trust(t, c)
 	if c.FullIDs != nil {
 		f.full(t.With(tok.Options{ParseSpecial: true, AddSpecial: true}), c)
 		f.words(t.With(tok.Options{ParseSpecial: true, AddSpecial: true}), c)

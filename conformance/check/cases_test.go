@@ -30,7 +30,10 @@ func TestEachWrongAnswerIsReported(t *testing.T) {
 		spoil func(*answers.Case)
 		calls []string
 	}{
-		{func(c *answers.Case) { c.IDs = c.IDs[1:] }, []string{"AppendEncode", "Count", "Encode", "EncodeBatch"}},
+		{func(c *answers.Case) { c.IDs = c.IDs[1:] }, []string{
+			"AppendEncode", "AppendEncodeEach", "Count", "CountUpTo", "Encode", "EncodeBatch", "EncodeReader", "EncodeTensors",
+			"PrefixCache", "Untrusted", "plain EncodeSpans", "untrusted parts",
+		}},
 		{func(c *answers.Case) { c.FullSpans[1][1]++ }, []string{"EncodeSpans spans"}},
 		{func(c *answers.Case) { c.Decoded += "\uFFFD" }, []string{"Decode", "Decoder"}},
 		{func(c *answers.Case) { c.DecodedSkip += "!" }, []string{"Decode with SkipSpecial", "Decoder with SkipSpecial"}},

@@ -8,8 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/internal/engine"
 	"github.com/tokgen/tokgen/internal/engine/simd"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
@@ -51,17 +53,43 @@ func Tokenizer(t *tok.Tokenizer, suite answers.Suite, name string) error {
 		if err != nil {
 			return err
 		}
-		if got := digest(t, want.Corpus, documents[:min(want.Documents, len(documents))]); got != want {
+		documents = documents[:min(want.Documents, len(documents))]
+		got := digest(t.Encode, want.Corpus, documents)
+		if got != want && t.Impl.Engine().SpellsControls {
+			got = digest(spelling(t), want.Corpus, documents)
+		}
+		if got != want {
 			faults = append(faults, fmt.Errorf("corpus digest:\n\t got %+v\n\twant %+v", got, want))
 		}
 	}
 	return errors.Join(faults...)
 }
 
-func digest(t *tok.Tokenizer, corpus string, documents []string) answers.Digest {
+// spelling returns Encode, except for a text in which the model spells a control token. There it
+// gives that token, as the reference does, and as a digest that was recorded from it may have.
+func spelling(t *tok.Tokenizer) func(string) []tok.ID {
+	m := t.Impl.Engine()
+	unchecked := &tok.Tokenizer{Impl: &engine.Model{
+		Added:           m.Added,
+		Normalizers:     m.Normalizers,
+		NormalizedAdded: m.NormalizedAdded,
+		PreTokenizers:   m.PreTokenizers,
+		Algorithm:       m.Algorithm,
+		Vocabulary:      m.Vocabulary,
+		AlignFirst:      m.AlignFirst,
+	}}
+	return func(text string) []tok.ID {
+		if ids := unchecked.Encode(text); slices.ContainsFunc(ids, barredBy(t)) {
+			return ids
+		}
+		return t.Encode(text)
+	}
+}
+
+func digest(encode func(string) []tok.ID, corpus string, documents []string) answers.Digest {
 	var ids []tok.ID
 	for _, document := range documents {
-		ids = t.AppendEncode(ids, document)
+		ids = append(ids, encode(document)...)
 	}
 	data := make([]byte, 0, 4*len(ids))
 	for _, id := range ids {

@@ -16,6 +16,7 @@ import tokenizers
 VERSION = "0.23.3"
 DIGEST_DOCUMENTS = 250
 DIGEST_HEADER = "model\tcorpus\tdocuments\ttokens\tsha256\n"
+UNSPELLABLE = "\U0010fffd\ufdd0\U0010fffd"
 
 Json = dict[str, Any]
 
@@ -32,35 +33,46 @@ class Reference:
         self.source = source
 
     @cached_property
-    def guarded(self) -> tuple[Any, set[int]]:
-        """The tokenizer with every control token marked special, and the ids of those but the unknown token."""
-        file = json.loads(self.source)
-        model = file["model"]
-        own = dict(model["vocab"])
+    def controlled(self) -> Json:
+        """The file with every control token marked special."""
+        file: Json = json.loads(self.source) | {"truncation": None, "padding": None}
+        own = dict(file["model"]["vocab"])
         for token in file["added_tokens"]:
             bracketed = re.fullmatch(r"(?s)<.*>|\[.*\]", token["content"]) is not None
             token["special"] |= bracketed and token["content"] not in own
-        tokenizer = tokenizers.Tokenizer.from_str(compact({**file, "truncation": None, "padding": None}))
-        tokenizer.encode_special_tokens = True
-        unknown = model.get("unk_id") if model.get("unk_token") is None else own.get(model["unk_token"])
-        return tokenizer, {i for i, token in tokenizer.get_added_tokens_decoder().items() if token.special} - {unknown}
+        return file
 
-    def untrusted(self, text: str) -> list[int] | None:
-        """Returns what Encode gives with Untrusted, or None where the model itself spells a control token."""
-        tokenizer, controls = self.guarded
-        ids: list[int] = tokenizer.encode(text, add_special_tokens=False).ids
-        return ids if controls.isdisjoint(ids) else None
+    @cached_property
+    def plain(self) -> Any:
+        """The tokenizer that zero options stand for. Unless it is BPE, its model cannot spell a control token."""
+        file = self.controlled
+        tokenizer = tokenizers.Tokenizer.from_str(compact(file))
+        tokenizer.encode_special_tokens = True
+        model = file["model"]
+        if isinstance(tokenizer.model, tokenizers.models.BPE):
+            return tokenizer
+        unknown = model.get("unk_id") if model.get("unk_token") is None else model["vocab"].get(model["unk_token"])
+        barred = {i for i, token in tokenizer.get_added_tokens_decoder().items() if token.special} - {unknown}
+
+        def spelling(text: str, i: int) -> str:
+            return UNSPELLABLE + text if i in barred else text
+
+        vocab: Any = model["vocab"]
+        if isinstance(vocab, dict):
+            vocab = {spelling(text, i): i for text, i in vocab.items()}
+        else:
+            vocab = [[spelling(text, i), score] for i, (text, score) in enumerate(vocab)]
+        # Only the model is replaced, so the added tokens keep their ids.
+        tokenizer.model = tokenizers.Tokenizer.from_str(compact(file | {"model": model | {"vocab": vocab}})).model
+        return tokenizer
 
     def ids(self, texts: Sequence[str]) -> list[list[int]]:
-        """Returns what Encode gives with zero options."""
-        self.tokenizer.encode_special_tokens = True
-        return [e.ids for e in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
+        """Returns what Encode gives with zero options, except where BPE merges a control token."""
+        return [e.ids for e in self.plain.encode_batch_fast(texts, add_special_tokens=False)]
 
     def answer(self, text: str) -> Json:
         """Returns every field of a case."""
-        self.tokenizer.encode_special_tokens = True
-        ids = self.tokenizer.encode(text, add_special_tokens=False).ids
-        self.tokenizer.encode_special_tokens = False
+        ids = self.plain.encode(text, add_special_tokens=False).ids
         full = self.tokenizer.encode(text)
         split = self.tokenizer.encode(text.split(" "), is_pretokenized=True)
         byte_at = [0, *accumulate(len(c.encode()) for c in text)]
@@ -73,7 +85,6 @@ class Reference:
             "full_spans": [[byte_at[start], byte_at[end]] for start, end in full.offsets] if placed else None,
             "decoded": self.tokenizer.decode(full.ids, skip_special_tokens=False),
             "decoded_skip": self.tokenizer.decode(full.ids, skip_special_tokens=True),
-            "untrusted_ids": self.untrusted(text),
             "full_words": [-1 if word is None else word for word in full.word_ids],
             "split_ids": split.ids,
             "split_words": [-1 if word is None else word for word in split.word_ids],

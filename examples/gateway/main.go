@@ -28,8 +28,8 @@ import (
 
 func main() {
 	// The template's tokens, such as BOS, take room too. A prompt's "<|im_end|>" counts as text;
-	// use ParseSpecial in place of Untrusted if your model server parses it.
-	g := gateway{tokenizer: smollm2.Tokenizer.With(tok.Options{AddSpecial: true, Untrusted: true}), chat: smollm2.Chat}
+	// add ParseSpecial if your model server parses it.
+	g := gateway{tokenizer: smollm2.Tokenizer.With(tok.Options{AddSpecial: true}), chat: smollm2.Chat}
 	addr := flag.String("addr", "127.0.0.1:8080", "the `address` to listen on")
 	flag.Int64Var(&g.maxBody, "max-body", 4<<20, "the largest request, in `bytes`")
 	flag.IntVar(&g.maxActive, "max-active", 64, "the most `requests` in progress")

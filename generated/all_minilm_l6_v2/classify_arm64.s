@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stampA4780770E5FE7416
+#ifndef const_stamp4D4A39E5226256F7
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

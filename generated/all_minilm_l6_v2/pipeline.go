@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stampA4780770E5FE7416 = "A4780770E5FE7416"
+const stamp4D4A39E5226256F7 = "4D4A39E5226256F7"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stampA4780770E5FE7416,
+	Stamp: stamp4D4A39E5226256F7,
 	Kinds: []any{
 		(*tokimpl.CharMap)(nil),
 		(*tokimpl.NormSequence)(nil),

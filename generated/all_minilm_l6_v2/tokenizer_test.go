@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "dee0c4b562c3aac1b6c4f6b6677f3bde8f69ade1b37b0a13fe9a2f882abc1fbd"
+	const want = "a1788a5a4d32c2595b53115a40c99744874f3db57223fd014964579cebd6cb45"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

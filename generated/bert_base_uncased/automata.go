@@ -8,7 +8,7 @@ import (
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp585925107818C5CE
+const _ = stamp1F8C9EF9B702066A
 
 // appendMatches is the automaton of this pattern, with a labelled block for each state:
 //

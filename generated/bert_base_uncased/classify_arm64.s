@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stamp585925107818C5CE
+#ifndef const_stamp1F8C9EF9B702066A
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

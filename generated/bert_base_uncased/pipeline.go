@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stamp585925107818C5CE = "585925107818C5CE"
+const stamp1F8C9EF9B702066A = "1F8C9EF9B702066A"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stamp585925107818C5CE,
+	Stamp: stamp1F8C9EF9B702066A,
 	Kinds: []any{
 		(*tokimpl.CharMap)(nil),
 		(*tokimpl.NormSequence)(nil),

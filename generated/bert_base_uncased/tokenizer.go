@@ -8,9 +8,9 @@ package bert_base_uncased
 import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp585925107818C5CE
+const _ = stamp1F8C9EF9B702066A
 
-// Tokenizer has zero options: special-token spellings are text, and no template is applied.
+// Tokenizer has zero options: a control token's spelling is text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}
 
 // Encode returns the ids of text.

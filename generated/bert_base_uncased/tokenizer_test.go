@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "763d125b61b1dd6a3eab1bbd70bae669ccf168ad6c90b6994f8e7f86c03714bb"
+	const want = "0de3a6fd65ea3180e67a36966fd133e0b6b2139afbbc2f08c59469e4b28b97d2"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

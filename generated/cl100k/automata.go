@@ -8,7 +8,7 @@ import (
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp0130910C071D5FD4
+const _ = stamp751D1883B07F5D95
 
 // appendMatches is the automaton of this pattern, with a labelled block for each state:
 //

@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stamp0130910C071D5FD4
+#ifndef const_stamp751D1883B07F5D95
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

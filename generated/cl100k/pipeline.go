@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stamp0130910C071D5FD4 = "0130910C071D5FD4"
+const stamp751D1883B07F5D95 = "751D1883B07F5D95"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stamp0130910C071D5FD4,
+	Stamp: stamp751D1883B07F5D95,
 	Kinds: []any{
 		(*tokimpl.BitSplitter)(nil),
 		(*tokimpl.KeepMatches)(nil),

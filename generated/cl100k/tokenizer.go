@@ -8,9 +8,9 @@ package cl100k
 import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp0130910C071D5FD4
+const _ = stamp751D1883B07F5D95
 
-// Tokenizer has zero options: special-token spellings are text, and no template is applied.
+// Tokenizer has zero options: a control token's spelling is text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}
 
 // Encode returns the ids of text.

@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "8e6cdee2d2471b365bc08f7e69a8de0af9a6314f72c1e8d9cd59f61f4141646c"
+	const want = "e330a3deec1b7d55d0338f0d12361b5b147d9fc9d6749bcfeb512bebc2d26872"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

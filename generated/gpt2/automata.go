@@ -8,7 +8,7 @@ import (
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp255EACC7FFEA8F63
+const _ = stampB7C4B7153B438E01
 
 // appendMatches is the automaton of this pattern, with a labelled block for each state:
 //

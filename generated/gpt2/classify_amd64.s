@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stamp255EACC7FFEA8F63
+#ifndef const_stampB7C4B7153B438E01
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stamp255EACC7FFEA8F63 = "255EACC7FFEA8F63"
+const stampB7C4B7153B438E01 = "B7C4B7153B438E01"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stamp255EACC7FFEA8F63,
+	Stamp: stampB7C4B7153B438E01,
 	Kinds: []any{
 		(*tokimpl.BitSplitter)(nil),
 		(*tokimpl.KeepMatches)(nil),

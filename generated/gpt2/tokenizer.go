@@ -8,9 +8,9 @@ package gpt2
 import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp255EACC7FFEA8F63
+const _ = stampB7C4B7153B438E01
 
-// Tokenizer has zero options: special-token spellings are text, and no template is applied.
+// Tokenizer has zero options: a control token's spelling is text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}
 
 // Encode returns the ids of text.

@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "948bde83c115f306002971416818d4520f819c93ebbc5567054e12330269bd6a"
+	const want = "be7de8c1359c2a8767cf01efaa6198feb4578534486f818e4b68512891c47fff"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stampBE8EC5FAA5A320C2
+const _ = stamp8EA2F8C5A1AC6C17
 
 // appendMatches is the automaton of this pattern, with a labelled block for each state:
 //

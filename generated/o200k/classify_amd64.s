@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stampBE8EC5FAA5A320C2
+#ifndef const_stamp8EA2F8C5A1AC6C17
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

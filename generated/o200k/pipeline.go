@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stampBE8EC5FAA5A320C2 = "BE8EC5FAA5A320C2"
+const stamp8EA2F8C5A1AC6C17 = "8EA2F8C5A1AC6C17"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stampBE8EC5FAA5A320C2,
+	Stamp: stamp8EA2F8C5A1AC6C17,
 	Kinds: []any{
 		(*tokimpl.BitSplitter)(nil),
 		(*tokimpl.KeepMatches)(nil),

@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "37bbac5525f725f800164f7aa98fa7ebcf6d1d4e8612ec59e4855f27397e1d59"
+	const want = "5774f734ac8f62e5ff149512204d35432c218df9e7b47e3078e543853c6d322b"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stamp47189CE2CAFD27D4
+#ifndef const_stamp3DF7927232B7033B
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stamp47189CE2CAFD27D4 = "47189CE2CAFD27D4"
+const stamp3DF7927232B7033B = "3DF7927232B7033B"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stamp47189CE2CAFD27D4,
+	Stamp: stamp3DF7927232B7033B,
 	Kinds: []any{
 		(*tokimpl.BitSplitter)(nil),
 		(*tokimpl.KeepMatches)(nil),

@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "feb9256a7f175d176e09268bd9d791ddcaf8ee583d5e68206a9b994b5b484c81"
+	const want = "41b28243997c522f2f620b1faa2f60e5c6e2c506309ac2563f9c3a5fc728e3c9"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp43B6561851533998
+const _ = stampDFC4BF36C45291BC
 
 // appendMatches is the automaton of this pattern, with a labelled block for each state:
 //

@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stamp43B6561851533998
+#ifndef const_stampDFC4BF36C45291BC
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

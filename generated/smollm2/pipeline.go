@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stamp43B6561851533998 = "43B6561851533998"
+const stampDFC4BF36C45291BC = "DFC4BF36C45291BC"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stamp43B6561851533998,
+	Stamp: stampDFC4BF36C45291BC,
 	Kinds: []any{
 		(*tokimpl.KeepMatches)(nil),
 		(*tokimpl.RegexMatcher)(nil),

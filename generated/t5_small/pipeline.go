@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stampFFD1B0C18F6FB70A = "FFD1B0C18F6FB70A"
+const stampABFF03D6B20B169D = "ABFF03D6B20B169D"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stampFFD1B0C18F6FB70A,
+	Stamp: stampABFF03D6B20B169D,
 	Kinds: []any{
 		(*tokimpl.Precompiled)(nil),
 		(*tokimpl.MarkedWords)(nil),

@@ -2,18 +2,15 @@
 
 // Package t5_small is a Unigram tokenizer of 32100 ids. Package [github.com/tokgen/tokgen/runtime/tok] documents its methods.
 //
-// The vocabulary itself spells 103 of its special tokens, so plain text can yield them
-// even without ParseSpecial, as it does in Hugging Face tokenizers. Untrusted prevents that.
-//
 // Source SHA-256: d2acde0d8d71dd30a711834b07781b9c89feaac33fd332f60507699282740066
 package t5_small
 
 import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stampFFD1B0C18F6FB70A
+const _ = stampABFF03D6B20B169D
 
-// Tokenizer has zero options: special-token spellings are text, and no template is applied.
+// Tokenizer has zero options: a control token's spelling is text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}
 
 // Encode returns the ids of text.

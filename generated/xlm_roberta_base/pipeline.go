@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stamp4EEB924736AFFD10 = "4EEB924736AFFD10"
+const stampED47084748C956D2 = "ED47084748C956D2"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stamp4EEB924736AFFD10,
+	Stamp: stampED47084748C956D2,
 	Kinds: []any{
 		(*tokimpl.Precompiled)(nil),
 		(*tokimpl.MarkedWords)(nil),

@@ -2,18 +2,15 @@
 
 // Package xlm_roberta_base is a Unigram tokenizer of 250002 ids. Package [github.com/tokgen/tokgen/runtime/tok] documents its methods.
 //
-// The vocabulary itself spells 5 of its special tokens, so plain text can yield them
-// even without ParseSpecial, as it does in Hugging Face tokenizers. Untrusted prevents that.
-//
 // Source SHA-256: a898ea75433890f6610f4e470b8ebeb0c21dce5c8dd61f892eb09eb5919d2e2c
 package xlm_roberta_base
 
 import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp4EEB924736AFFD10
+const _ = stampED47084748C956D2
 
-// Tokenizer has zero options: special-token spellings are text, and no template is applied.
+// Tokenizer has zero options: a control token's spelling is text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}
 
 // Encode returns the ids of text.

@@ -12,7 +12,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "5d7452b082f21fd3c7ae47583d16a4795d6bbf63ca48b209f919eab217dbd03f"
+	const want = "6acc88430f0bb6285130beec4c42ad9bbd9e96a730367ec833496739b0e52214"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

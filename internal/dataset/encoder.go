@@ -37,7 +37,7 @@ func (e *encoder) add(b *block, part corpus.Part) {
 		e.tokens = append(e.tokens, e.before...)
 	}
 	o := e.Options
-	mode := engine.Mode{ParseSpecial: o.ParseSpecial, Untrusted: o.Untrusted, Template: o.AddSpecial, Continued: !part.First}
+	mode := engine.Mode{ParseSpecial: o.ParseSpecial && !o.Untrusted, Template: o.AddSpecial, Continued: !part.First}
 	e.tokens = e.Tokenizer.Impl.Engine().Append(e.tokens, part.Text, mode)
 	if part.Last {
 		e.tokens = append(e.tokens, e.after...)

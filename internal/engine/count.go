@@ -118,6 +118,14 @@ func (m *Model) byteShares() *[256]float64 {
 			shares[b] = 0
 		}
 	}
+	// A control token of one letter is unknown to untrusted text.
+	for id := range uint32(m.Vocabulary.Text.Len()) {
+		if text := m.Vocabulary.Text.At(id); m.IsControl(id) && utf8.RuneCountInString(text) == 1 {
+			for _, b := range []byte(text) {
+				shares[b] = 0
+			}
+		}
+	}
 	m.shares.Store(shares)
 	return shares
 }

@@ -41,9 +41,6 @@ func (w *worker) encodeShort(texts []string, continued bool) int {
 		size += len(texts[n]) + len(filler)
 	}
 	w.flush()
-	if w.untrusted {
-		w.replaceControls()
-	}
 	return n
 }
 

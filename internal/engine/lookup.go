@@ -12,9 +12,10 @@ const batchPieces = 1024
 
 // The Context of a cache.Miss. It is zero if its ids hold anywhere, and only then are they cached.
 const (
-	wholeToken = 1 << (format.IDBits + iota) // added to the token that the word is only as a whole piece
-	fragile                                  // see stage.Word
-	textEnd                                  // it is no word, but ends one of the queued texts
+	wholeToken    = 1 << (format.IDBits + iota) // added to the token that the word is only as a whole piece
+	fragile                                     // see stage.Word
+	spellsControl                               // its ids hold a control token
+	textEnd                                     // it is no word, but ends one of the queued texts
 )
 
 // flush appends the ids of everything queued to w.ids.

@@ -51,6 +51,11 @@ type Model struct {
 	// algorithm makes from its own text.
 	Small bool
 
+	// Controls has a bit for each control id. It stops after the last.
+	Controls format.Table
+	// SpellsControls is set unless the algorithm is proven to yield none of them but the unknown token.
+	SpellsControls bool
+
 	// Roles has one more than the id of each role that the source's settings name, or zero.
 	Roles [format.Roles]uint32
 	// Stops are the further ids that end a completion.
@@ -64,7 +69,7 @@ type Model struct {
 	cache      atomic.Pointer[cache.Cache]
 	preloaded  atomic.Bool
 	shares     atomic.Pointer[[256]float64] // count.go
-	controls   atomic.Pointer[idSet]        // control.go
+	restricted atomic.Pointer[stage.Model]  // control.go
 	plainSpans bool                         // for tests: spans take no shortcut
 }
 
@@ -73,13 +78,13 @@ func (m *Model) Engine() *Model { return m }
 
 // Mode says how to read a text.
 type Mode struct {
-	ParseSpecial bool // special-token spellings become their ids
+	ParseSpecial bool // the text may yield control ids
 	Continued    bool // the text follows a proven boundary
-	Untrusted    bool // the text yields no control id
 	// A template that omits or repeats the text does so unless Bare is set. Template adds its
 	// tokens between the copies, though counts leave those out.
 	Bare, Template bool
-	// UntrustedRanges has the start and end of each range, in order, that no control token may overlap.
+	// UntrustedRanges limits ParseSpecial. It has the start and end of each range, in order, that no
+	// control token may overlap.
 	UntrustedRanges []int
 }
 

@@ -37,9 +37,6 @@ func (o idOutput) text(text string, align []stage.Span, offset int) {
 }
 
 func (o idOutput) token(_ string, _ []stage.Span, _ int, match added.Match) {
-	if o.untrusted {
-		match.ID |= matched
-	}
 	o.queue.addToken(match.ID)
 	if len(o.queue.tokens) >= batchPieces {
 		o.flush()

@@ -15,14 +15,14 @@ func (w *worker) shortIDs(text string, continued bool) (ids []uint32, ok bool) {
 	if m.AlignFirst || m.Junctions != nil && m.Junctions.ASCII {
 		return nil, false
 	}
-	w.raw = m.Added.AppendMatches(w.raw[:0], text, w.skip, nil)
+	w.raw = m.Added.AppendMatches(w.raw[:0], text, w.parses, nil)
 	if len(w.raw) > 0 {
 		return nil, false
 	}
 	if len(m.Normalizers) > 0 {
 		text, _ = w.normalize(text, nil, continued)
 	}
-	w.raw = m.NormalizedAdded.AppendMatches(w.raw, text, w.skip, nil)
+	w.raw = m.NormalizedAdded.AppendMatches(w.raw, text, w.parses, nil)
 	if len(w.raw) > 0 || text == "" || len(text) > shortBytes {
 		return nil, false
 	}
@@ -43,13 +43,11 @@ func (w *worker) shortIDs(text string, continued bool) (ids []uint32, ok bool) {
 	}
 	w.reader.Lookup(w.cache, q.text(), p.Starts, p.Ends, source{w})
 	ids = w.reader.Hits
-	if len(w.reader.Misses) > 0 || w.untrusted {
+	if len(w.reader.Misses) > 0 {
 		q.starts, q.ends = p.Starts, p.Ends
 		w.ids = w.ids[:0]
 		w.splice()
-		if w.untrusted {
-			w.replaceControls()
-		}
+		w.piece.end = 0
 		ids = w.ids
 	}
 	q.clear()

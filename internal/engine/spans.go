@@ -26,9 +26,6 @@ func (m *Model) AppendSpans(e *post.Encoding, text string, mode Mode) {
 	m.borrow(&mode, func(w *worker) {
 		w.encoding = *e
 		w.appendSpans(text, mode.Continued)
-		if w.untrusted {
-			w.replaceControlSpans(first)
-		}
 		*e, w.encoding = w.encoding, post.Encoding{}
 	})
 	if m.repeats(mode) {
@@ -52,7 +49,12 @@ func (w *worker) appendSpans(text string, continued bool) {
 		if w.isPlain() {
 			end = done + w.stretchEnd(text[done:], len(text)-done)
 		}
-		w.walk(text[done:end], place{offset: origin + done, continued: done > 0 || continued, aligned: !w.m.Lossless || w.m.plainSpans})
+		w.walk(text[done:end], place{
+			offset:    origin + done,
+			source:    done,
+			continued: done > 0 || continued,
+			aligned:   !w.m.Lossless || w.m.plainSpans,
+		})
 		done = end
 	}
 	for i := first; origin != 0 && i < len(w.encoding.Spans); i++ {
@@ -102,7 +104,7 @@ func (w *worker) isPlain() bool {
 // the white space that it strips.
 func (m *Model) AddedAround(text string, at int, mode Mode) (token stage.Span, found bool) {
 	const reach = 1 << 10 // in a text without boundaries
-	if !m.Added.MayMatch(mode.skip()) && !m.NormalizedAdded.MayMatch(mode.skip()) {
+	if !m.Added.MayMatch(mode.ParseSpecial) && !m.NormalizedAdded.MayMatch(mode.ParseSpecial) {
 		return stage.Span{}, false
 	}
 	from := max(at-reach, 0)
@@ -199,6 +201,10 @@ func (w *worker) emitWord(text stage.Text, offset, start int, word *vocab.Query)
 		w.within = append(w.within[:0], stage.Span{End: len(word.Text)})
 	} else {
 		e.IDs, w.within = w.m.Algorithm.AppendTokens(e.IDs, w.within[:0], word.Text, &w.model)
+	}
+	if w.bars {
+		e.IDs, w.within = w.encodeAround(e.IDs, first, w.within, word.Text)
+		e.IDs, w.within = w.takeApart(e.IDs, first, w.within)
 	}
 	for i, span := range w.within {
 		if w.m.Post.Trims() {

@@ -1,11 +1,17 @@
 package engine_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/tokgen/tokgen/conformance/answers"
 	"github.com/tokgen/tokgen/gen/gentest"
+	"github.com/tokgen/tokgen/internal/engine"
+	"github.com/tokgen/tokgen/internal/engine/post"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 
@@ -21,5 +27,30 @@ func TestASpanThatRunsPastTheText(t *testing.T) {
 	} {
 		_, spans := s.EncodeSpans(text)
 		assert.Equal(t, want, spans[len(spans)-1], text)
+	}
+}
+
+func TestSpansKeepTrustedControlTokensInEveryBlock(t *testing.T) {
+	for name, control := range map[string]string{"t5": "</s>", "gpt2": "<|endoftext|>"} {
+		source, err := answers.Testdata().Tokenizer(name)
+		require.NoError(t, err)
+		m := gentest.Load(t, source).Impl.Engine()
+		id, _ := m.ID(control)
+
+		filler := strings.Repeat(" some words", 2000)
+		text := control + filler + control + filler + control
+		second := len(control + filler)
+		mode := engine.Mode{ParseSpecial: true, UntrustedRanges: []int{second - 5, second + len(control)}}
+		var e post.Encoding
+		m.AppendSpans(&e, text, mode)
+		assert.True(t, slices.Equal(m.Append(nil, text, mode), e.IDs), name)
+
+		var starts []int
+		for i, span := range e.Spans {
+			if e.IDs[i] == id {
+				starts = append(starts, span.Start)
+			}
+		}
+		assert.Equal(t, []int{0, len(text) - len(control)}, starts, name)
 	}
 }

@@ -22,6 +22,9 @@ func (s source) Encode(r *cache.Reader, text string) {
 	if len(s.words.List) > 0 {
 		s.runModel(r, text)
 	}
+	if s.m.SpellsControls {
+		s.markControls(r)
+	}
 	for _, pair := range s.repeats {
 		m, first := &r.Misses[pair[0]], &r.Misses[pair[1]]
 		m.From, m.To = first.From, first.To

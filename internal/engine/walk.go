@@ -15,10 +15,7 @@ func (w *worker) encodeSome(text string, continued bool) int {
 	w.ids = w.ids[:0]
 	done := w.walkSome(text, continued)
 	w.flush()
-	if w.untrusted {
-		w.passed += done
-		w.replaceControls()
-	}
+	w.passed += done
 	return done
 }
 
@@ -65,9 +62,9 @@ func (p place) skip(n int) place {
 // walk hands w.out a block's added tokens, and the normalized text between them.
 func (w *worker) walk(block string, at place) {
 	if w.untrustedRanges == nil {
-		w.raw = w.m.Added.AppendMatches(w.raw[:0], block, w.skip, nil)
+		w.raw = w.m.Added.AppendMatches(w.raw[:0], block, w.parses, nil)
 	} else {
-		w.raw = w.m.Added.AppendMatches(w.raw[:0], block, w.skip, func(start, end int) bool {
+		w.raw = w.m.Added.AppendMatches(w.raw[:0], block, w.parses, func(start, end int) bool {
 			return overlaps(w.untrustedRanges, at.source+start, at.source+end)
 		})
 	}
@@ -122,7 +119,7 @@ func (w *worker) segment(original string, at place) {
 	if at.aligned || !same(text, original) && w.out.needs() == needsPlaces {
 		text, align = w.normalize(original, w.align(original, at.offset), at.continued)
 	}
-	w.normalized = w.m.NormalizedAdded.AppendMatches(w.normalized[:0], text, w.skip, nil)
+	w.normalized = w.m.NormalizedAdded.AppendMatches(w.normalized[:0], text, w.parses, nil)
 	if len(w.normalized) > 0 && w.untrustedRanges != nil {
 		text, align = w.matchTrusted(original, text, align, at)
 	}

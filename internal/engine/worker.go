@@ -38,7 +38,6 @@ type buffers struct {
 	preTokenizers   stage.Buffer
 	identity        []stage.Span
 	pieces          stage.Pieces
-	skip            uint32 // the flags of the added tokens that are read as text
 
 	queue  queue
 	cutter junction.Cutter
@@ -54,10 +53,10 @@ type buffers struct {
 	piece   encodedPiece // context.go
 
 	// control.go
-	untrusted       bool // some or all of the text is
+	parses          bool // control tokens are matched
+	bars            bool // the algorithm might yield a control id, and must not
 	untrustedRanges []int
 	passed          int // how much of the text is queued
-	unchecked       []uint32
 
 	yield func(*stage.Pieces) // pieces.go
 
@@ -103,9 +102,9 @@ func (m *Model) borrow(mode *Mode, job func(*worker)) {
 func (w *worker) begin(m *Model, mode *Mode) {
 	w.m = m
 	w.most = math.MaxInt
-	w.skip = mode.skip()
-	w.untrusted = mode.Untrusted || len(mode.UntrustedRanges) > 0
-	if w.untrusted {
+	w.parses = mode.ParseSpecial
+	w.bars = m.SpellsControls && (!mode.ParseSpecial || len(mode.UntrustedRanges) > 0)
+	if len(mode.UntrustedRanges) > 0 {
 		w.untrustedRanges = mode.UntrustedRanges
 		w.passed = 0
 	}

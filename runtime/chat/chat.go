@@ -59,7 +59,9 @@ func (e *Error) Error() string {
 // WithPrefixCache returns a template whose AppendEncode and Count keep up to maxBytes of earlier
 // chats, so that one which has grown by a turn is not encoded again. See [tok.PrefixCache].
 func (c *Template) WithPrefixCache(maxBytes int) *Template {
-	return &Template{Tokenizer: c.Tokenizer, Err: c.Err, cache: c.Tokenizer.With(tok.Options{ParseSpecial: true}).NewPrefixCache(maxBytes)}
+	// A template trusts its own text, even if its tokenizer is an untrusted view.
+	parsing := (&tok.Tokenizer{Impl: c.Tokenizer.Impl}).With(tok.Options{ParseSpecial: true})
+	return &Template{Tokenizer: c.Tokenizer, Err: c.Err, cache: parsing.NewPrefixCache(maxBytes)}
 }
 
 // Render returns the prompt's text. That no longer says what was trusted, so use AppendEncode

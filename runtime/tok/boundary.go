@@ -8,7 +8,7 @@ import "github.com/tokgen/tokgen/internal/engine"
 
 // modeAt is the mode for a part of a text: continued if it follows a proven boundary.
 func (t *Tokenizer) modeAt(continued bool) engine.Mode {
-	return engine.Mode{ParseSpecial: t.opts.ParseSpecial, Continued: continued, Untrusted: t.opts.Untrusted, Template: t.opts.AddSpecial}
+	return engine.Mode{ParseSpecial: t.opts.ParseSpecial, Continued: continued, Template: t.opts.AddSpecial}
 }
 
 // bareModeAt is modeAt for a caller that places the text in the template by itself.

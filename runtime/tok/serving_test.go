@@ -46,18 +46,6 @@ func TestPartsGiveOnlyTheirTrustedControlTokens(t *testing.T) {
 	}
 }
 
-func TestUntrustedTakesApartWhatUnigramSpells(t *testing.T) {
-	const text = "a</s>b ＜/s＞"
-	require.Contains(t, t5.Tokenizer.Encode(text), tok.ID(t5.TokenSEnd))
-	view := t5.Tokenizer.With(tok.Options{Untrusted: true})
-	ids := view.Encode(text)
-	assert.NotContains(t, ids, tok.ID(t5.TokenSEnd))
-	each, ends := view.AppendEncodeEach(nil, nil, []string{text, "", text})
-	assert.Equal(t, slices.Concat(ids, ids), each)
-	assert.Equal(t, []int{len(ids), len(ids), 2 * len(ids)}, ends)
-	assert.Len(t, ids, view.Count(text))
-}
-
 func TestNoCutInsideAToken(t *testing.T) {
 	view := gpt2.Tokenizer.With(tok.Options{ParseSpecial: true})
 	assert.Equal(t, "one<|endoftext|>", view.Truncate("one<|endoftext|>two", 2))

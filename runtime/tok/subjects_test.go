@@ -23,8 +23,9 @@ import (
 type subject struct {
 	*tok.Tokenizer
 	fragments []string
-	added     map[tok.ID]bool // and whether each is special
+	added     map[tok.ID]bool // and whether each is a control token
 	parses    bool
+	untrusted bool
 }
 
 var subjectCache sync.Map
@@ -59,27 +60,25 @@ func loadSubject(tb testing.TB, name string) subject {
 		"1234567", "e\u0301", "\u0301", "İ", "ﬁ", "한국어", "中文字", "Привет", "🙂", "👩\u200d💻", "▁", "\x00",
 		"\xff", "\xe4\xb8", "\x80", "\xf0\x9f", strings.Repeat("a", 120), strings.Repeat(" ", 70),
 	}}
-	var added []struct {
-		Content string
-		Special bool
-	}
+	var added []struct{ Content string }
 	require.NoError(tb, json.Unmarshal(file["added_tokens"], &added))
 	s.added = map[tok.ID]bool{}
 	for _, token := range added {
 		id, _ := s.ID(token.Content)
-		s.added[id] = token.Special
+		s.added[id] = s.IsControl(id)
 		s.fragments = append(s.fragments, token.Content, token.Content[:len(token.Content)/2])
 	}
 	subjectCache.Store(name, s)
 	return s
 }
 
-// forSubjects runs check on each subject under each combination of options.
+// forSubjects runs check on each subject under each combination of ParseSpecial and AddSpecial, and
+// with Untrusted and SkipSpecial on top of ParseSpecial.
 func forSubjects(t *testing.T, check func(*testing.T, subject, *rand.Rand)) {
 	for i, name := range subjectNames() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			for options := range uint8(4) {
+			for _, options := range []uint8{0, 1, 2, 3, 13, 15} {
 				check(t, loadSubject(t, name).view(options), rand.New(rand.NewPCG(uint64(i), uint64(options))))
 			}
 		})
@@ -87,8 +86,14 @@ func forSubjects(t *testing.T, check func(*testing.T, subject, *rand.Rand)) {
 }
 
 func (s subject) view(options uint8) subject {
-	s.Tokenizer = s.With(tok.Options{ParseSpecial: options&1 != 0, AddSpecial: options&2 != 0})
-	s.parses = options&1 != 0
+	s.Tokenizer = s.With(tok.Options{
+		ParseSpecial: options&1 != 0,
+		AddSpecial:   options&2 != 0,
+		Untrusted:    options&4 != 0,
+		SkipSpecial:  options&8 != 0,
+	})
+	s.parses = options&5 == 1
+	s.untrusted = options&4 != 0
 	return s
 }
 

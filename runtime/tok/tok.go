@@ -4,9 +4,9 @@
 //
 //	ids := gpt2.Tokenizer.Encode("Hello, world")
 //
-// With zero [Options], a special token's spelling such as <|endoftext|> is ordinary text,
-// and no BOS or [CLS] is added. Hugging Face's default is ParseSpecial with AddSpecial.
-// Some models have control tokens that they do not call special: for users' text, set Untrusted.
+// With zero [Options], text never yields a control id other than the unknown token: a spelling
+// such as <|endoftext|> is ordinary text. No BOS or [CLS] is added. Hugging Face's default is
+// ParseSpecial with AddSpecial.
 //
 // Invalid UTF-8 is accepted. Each bad byte is a character of its own that splits like
 // U+FFFD. A byte-level or byte-fallback model encodes the byte; any other treats it as an
@@ -31,11 +31,11 @@ type Span = stage.Span
 
 // Options change how a Tokenizer reads and writes special tokens.
 type Options struct {
-	ParseSpecial bool // special-token spellings in the text become their ids
+	ParseSpecial bool // control tokens' spellings become their ids; see [Tokenizer.IsControl]
 	AddSpecial   bool // apply the post-processor's template: BOS, [CLS], [SEP]
 	SkipSpecial  bool // decoding leaves special tokens out
-	// Untrusted keeps the text from yielding any control id but the unknown token, and
-	// overrides ParseSpecial. See [Tokenizer.IsControl].
+	// Untrusted overrides ParseSpecial, in this view and in every one that is made from it. It is
+	// for handing a tokenizer to other code.
 	Untrusted bool
 }
 
@@ -47,8 +47,12 @@ type Tokenizer struct {
 	opts Options
 }
 
-// With returns a cheap view of t that has o in place of t's options.
-func (t *Tokenizer) With(o Options) *Tokenizer { return &Tokenizer{Impl: t.Impl, opts: o} }
+// With returns a cheap view of t that has o in place of t's options, except that Untrusted stays.
+func (t *Tokenizer) With(o Options) *Tokenizer {
+	o.Untrusted = o.Untrusted || t.opts.Untrusted
+	o.ParseSpecial = o.ParseSpecial && !o.Untrusted
+	return &Tokenizer{Impl: t.Impl, opts: o}
+}
 
 // Encode returns the ids of text.
 func (t *Tokenizer) Encode(text string) []ID { return t.AppendEncode(nil, text) }

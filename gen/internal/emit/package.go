@@ -34,15 +34,10 @@ func Package(p *plan.Plan, opts Options) (map[string][]byte, error) {
 func (o *output) api(p *plan.Plan, opts Options) {
 	f := o.stamped("")
 	f.PackageComment(fmt.Sprintf("Package %s is a %s tokenizer of %d ids. Package [%s] documents its methods.", o.pkg, p.Spec.Model.Type, p.Model.Vocabulary.Text.Len(), tokPath))
-	if p.SpelledSpecials > 0 {
-		f.PackageComment("//")
-		f.PackageComment(fmt.Sprintf("The vocabulary itself spells %d of its special tokens, so plain text can yield them", p.SpelledSpecials))
-		f.PackageComment("even without ParseSpecial, as it does in Hugging Face tokenizers. Untrusted prevents that.")
-	}
 	f.PackageComment("//")
 	f.PackageComment("Source SHA-256: " + opts.SHA256)
 
-	f.Comment("Tokenizer has zero options: special-token spellings are text, and no template is applied.")
+	f.Comment("Tokenizer has zero options: a control token's spelling is text, and no template is applied.")
 	f.Var().Id("Tokenizer").Op("=").Op("&").Qual(tokPath, "Tokenizer").Values(jen.Id("Impl").Op(":").Op("&").Id("pipeline")).Line()
 
 	if p.Model.Chat != nil {

@@ -139,8 +139,8 @@ func (p *Program) usage(w io.Writer) {
 }
 
 func (p *Program) declareEncodeOptions(flags *flag.FlagSet) {
-	flags.BoolVar(&p.options.ParseSpecial, "parse-special", false, "turn special-token spellings in the text into their ids")
-	flags.BoolVar(&p.options.Untrusted, "untrusted", false, "let the text yield no control token, special or not")
+	flags.BoolVar(&p.options.ParseSpecial, "parse-special", false, "turn control tokens' spellings in the text into their ids")
+	flags.BoolVar(&p.options.Untrusted, "untrusted", false, "override -parse-special")
 	flags.BoolVar(&p.options.AddSpecial, "add-special", false, "add the template's tokens, such as BOS, [CLS] and [SEP]")
 }
 

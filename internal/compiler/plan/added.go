@@ -71,7 +71,7 @@ func addFinder(tokens []addedToken, normalized bool, v *vocab.Vocabulary) added.
 		words = append(words, tables.Word{Text: a.pattern, Entry: uint32(len(entries))})
 		entries = append(entries, a.ID|a.flags()|a.plain(v))
 		flags |= a.flags()
-		finder.AnyOrdinary = finder.AnyOrdinary || !a.Special
+		finder.AnyOrdinary = finder.AnyOrdinary || !a.control
 	}
 	if len(words) == 0 {
 		return finder
@@ -95,7 +95,7 @@ func addFinder(tokens []addedToken, normalized bool, v *vocab.Vocabulary) added.
 func (a addedToken) flags() uint32 {
 	var flags uint32
 	for flag, set := range map[uint32]bool{
-		added.Special: a.Special, added.Control: a.control, added.SingleWord: a.SingleWord,
+		added.Control: a.control, added.SingleWord: a.SingleWord,
 		added.LStrip: a.LStrip, added.RStrip: a.RStrip,
 	} {
 		if set {
@@ -137,4 +137,28 @@ func startGroups(words []tables.Word) []byte {
 		}
 	}
 	return starts
+}
+
+// settleControls returns the control ids, and makes a control token of each added token that has one.
+// An id is one also if it goes by a special token's text, since decoding then takes it for special.
+func settleControls(t *spec.Tokenizer, tokens []addedToken) map[uint32]bool {
+	special := map[string]bool{}
+	for _, a := range tokens {
+		special[a.Content] = special[a.Content] || a.Special
+	}
+	controls := map[uint32]bool{}
+	for _, token := range t.Model.Vocab {
+		if special[token.Text] {
+			controls[token.ID] = true
+		}
+	}
+	for _, a := range tokens {
+		if a.control || special[a.name] {
+			controls[a.ID] = true
+		}
+	}
+	for i := range tokens {
+		tokens[i].control = controls[tokens[i].ID]
+	}
+	return controls
 }

@@ -3,6 +3,7 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/tokgen/tokgen/internal/compiler/formats"
@@ -16,6 +17,7 @@ import (
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/engine"
 	"github.com/tokgen/tokgen/internal/engine/spread"
+	"github.com/tokgen/tokgen/tables"
 )
 
 // Plan is all that the emitter needs.
@@ -26,9 +28,6 @@ type Plan struct {
 	Model *engine.Model
 
 	Constants []Constant
-	// SpelledSpecials counts the special tokens that plain text can yield, because the
-	// model's own vocabulary spells them.
-	SpelledSpecials int
 }
 
 // CompileSource parses and plans a source.
@@ -59,16 +58,6 @@ func Compile(t *spec.Tokenizer, small bool) (*Plan, error) {
 	m.Normalizers, m.PreTokenizers = normalizers.Stages, family.Accelerate(u, steps)
 	m.AlignFirst = needsAlignment(t)
 
-	_, atSpace := pretokenizer.Cut(steps, unit.Seam{Left: 'a', Right: ' '})
-	algorithm, err := model.Build(u, &t.Model, model.Input{
-		Spelling: f.spelling, ByteAlphabet: endsInByteLevel(t), ManyWords: atSpace != unit.Separated,
-	})
-	if err != nil {
-		return nil, err
-	}
-	m.Algorithm, m.Junctions = algorithm.Stage, algorithm.Junctions
-	m.Lossless = algorithm.Lossless && !t.Model.Aliased() && keepsSpansAtBoundaries(t)
-
 	chat, literals, err := packChat(u, t)
 	if err != nil {
 		return nil, err
@@ -77,6 +66,20 @@ func Compile(t *spec.Tokenizer, small bool) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	controls := settleControls(t, tokens)
+	m.Controls = tables.IDSet(slices.Collect(maps.Keys(controls)))
+
+	_, atSpace := pretokenizer.Cut(steps, unit.Seam{Left: 'a', Right: ' '})
+	algorithm, err := model.Build(u, &t.Model, model.Input{
+		Spelling: f.spelling, ByteAlphabet: endsInByteLevel(t), ManyWords: atSpace != unit.Separated, Controls: controls,
+	})
+	if err != nil {
+		return nil, err
+	}
+	m.Algorithm, m.Junctions = algorithm.Stage, algorithm.Junctions
+	m.SpellsControls = algorithm.SpellsControls
+	m.Lossless = algorithm.Lossless && !t.Model.Aliased() && keepsSpansAtBoundaries(t)
+
 	if m.Post, err = postprocessor.Build(u, t); err != nil {
 		return nil, err
 	}
@@ -95,7 +98,7 @@ func Compile(t *spec.Tokenizer, small bool) (*Plan, error) {
 		return nil, err
 	}
 	m.Boundaries = addBoundaries(u, boundaries())
-	return &Plan{Package: Pack(u, m), Unit: u, Spec: t, Model: m, Constants: nameConstants(tokens), SpelledSpecials: spelledSpecials(u, t, m)}, nil
+	return &Plan{Package: Pack(u, m), Unit: u, Spec: t, Model: m, Constants: nameConstants(tokens)}, nil
 }
 
 // needsAlignment reports whether a Metaspace marks only what starts the original text, and

@@ -1,18 +1,14 @@
 package plan
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/tokgen/tokgen/internal/compiler/plan/decoder"
 	"github.com/tokgen/tokgen/internal/compiler/plan/model"
-	"github.com/tokgen/tokgen/internal/compiler/plan/unit"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
-	"github.com/tokgen/tokgen/internal/engine"
 	"github.com/tokgen/tokgen/internal/engine/spread"
 	"github.com/tokgen/tokgen/internal/engine/vocab"
-	"github.com/tokgen/tokgen/runtime/tok"
 	"github.com/tokgen/tokgen/tables"
 )
 
@@ -98,21 +94,4 @@ func decoderTokens(t *spec.Tokenizer, v *vocab.Vocabulary) []decoder.Token {
 		tokens[id] = decoder.Token{Text: text, Known: known, Special: known && special[text]}
 	}
 	return tokens
-}
-
-// spelledSpecials counts the special tokens that their own spelling yields as plain text.
-func spelledSpecials(u *unit.Unit, t *spec.Tokenizer, m *engine.Model) int {
-	tokenizer := &tok.Tokenizer{Impl: m}
-	n := 0
-	for _, a := range t.Added {
-		// Outside Unigram, the unknown token comes from its spelling only as any unknown text does.
-		unknown := t.Model.HasUnk && a.ID == t.Model.UnkID && t.Model.Type != "Unigram"
-		if a.Special && !unknown && slices.Contains(tokenizer.Encode(a.Content), a.ID) {
-			n++
-		}
-	}
-	if n > 0 {
-		u.Note("special tokens", fmt.Sprintf("the vocabulary spells %d of its special tokens, so plain text yields them even without ParseSpecial", n))
-	}
-	return n
 }

@@ -14,12 +14,11 @@ import (
 
 // An entry of AddedTokens.Entries is an id and these flags.
 const (
-	Special = 1 << (format.IDBits + iota)
+	Control = 1 << (format.IDBits + iota)
 	SingleWord
 	LStrip
 	RStrip
-	Plain   // the model gives the token for a piece with its text
-	Control // set for every Special token too
+	Plain // the model gives the token for a piece with its text
 )
 
 // AddedTokens are the tokens of one matching pass. The zero value has none.
@@ -30,7 +29,7 @@ type AddedTokens struct {
 	Starts format.Table
 	// First is the first byte of every token, if they all share it.
 	First string
-	// AnyOrdinary is set unless every token is special.
+	// AnyOrdinary is set unless every token is a control token.
 	AnyOrdinary bool
 	WordChars   chars.Table // nonzero for \w; empty unless a token is SingleWord
 }
@@ -43,29 +42,21 @@ type Match struct {
 	Plain, Control bool
 }
 
-// AppendMatches appends the leftmost-longest matches in text. A token with any of the flags in
-// skip is matched and then passed over, as is a Control token for which doubted, unless it is
-// nil, says so.
-func (a *AddedTokens) AppendMatches(dst []Match, text string, skip uint32, doubted func(start, end int) bool) []Match {
-	if a.MayMatch(skip) {
-		return a.search(dst, text, skip, doubted)
+// AppendMatches appends the leftmost-longest matches in text. A Control token is matched and then
+// passed over unless controls is set, or if untrusted is not nil and says so.
+func (a *AddedTokens) AppendMatches(dst []Match, text string, controls bool, untrusted func(start, end int) bool) []Match {
+	if a.MayMatch(controls) {
+		return a.search(dst, text, controls, untrusted)
 	}
 	return dst
 }
 
-// MayMatch reports false if skip rules out every token.
-func (a *AddedTokens) MayMatch(skip uint32) bool {
-	return a.AnyOrdinary || skip == 0 && len(a.Trie) != 0
+// MayMatch reports whether there is any token to look for.
+func (a *AddedTokens) MayMatch(controls bool) bool {
+	return a.AnyOrdinary || controls && len(a.Trie) != 0
 }
 
-// Each yields the entries.
-func (a *AddedTokens) Each(yield func(entry uint32) bool) {
-	for i := 0; i < len(a.Entries) && yield(binary.LittleEndian.Uint32(a.Entries[i:])); {
-		i += 4
-	}
-}
-
-func (a *AddedTokens) search(dst []Match, text string, skip uint32, doubted func(start, end int) bool) []Match {
+func (a *AddedTokens) search(dst []Match, text string, controls bool, untrusted func(start, end int) bool) []Match {
 	starts := (*[64]byte)(a.Starts)
 	nodes := trie.Nodes(a.Trie)
 	entries := a.Entries
@@ -79,7 +70,10 @@ func (a *AddedTokens) search(dst []Match, text string, skip uint32, doubted func
 			continue
 		}
 		entry := binary.LittleEndian.Uint32(entries[4*index:])
-		if entry&skip != 0 || entry&Control != 0 && doubted != nil && doubted(start, end) || entry&SingleWord != 0 && a.inWord(text, start, end) {
+		if entry&Control != 0 && (!controls || untrusted != nil && untrusted(start, end)) {
+			continue
+		}
+		if entry&SingleWord != 0 && a.inWord(text, start, end) {
 			continue
 		}
 		if entry&LStrip != 0 {

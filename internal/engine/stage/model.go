@@ -30,6 +30,12 @@ type Model interface {
 	Letters() Letters
 }
 
+// A Restrictable model can do without some of its tokens.
+type Restrictable interface {
+	// Without returns the model whose vocabulary lacks those, and is otherwise the same.
+	Without(barred func(id uint32) bool) Model
+}
+
 // Letters describes a model's tokens. Most are the text that they stand for.
 type Letters struct {
 	Prefix, Suffix string // for a token that continues a word, and one that ends it

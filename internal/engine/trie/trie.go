@@ -39,3 +39,14 @@ func (t Nodes) Longest(n Node, text string) (id uint32, length int) {
 	}
 	return id, length
 }
+
+// Without returns a copy in which the barred tokens are no tokens.
+func (t Nodes) Without(barred func(id uint32) bool) format.Table {
+	rest := format.NewTable(t)
+	for at := 0; at < len(rest); at += 8 {
+		if n := binary.LittleEndian.Uint64(rest[at:]); barred(Node(n).ID()) {
+			binary.LittleEndian.PutUint64(rest[at:], n|format.NoID<<format.TrieIDShift)
+		}
+	}
+	return rest
+}

@@ -68,6 +68,13 @@ func (m *Unigram) AppendTokens(ids []uint32, spans []stage.Span, word string, bu
 // Letters implements stage.Model.
 func (m *Unigram) Letters() stage.Letters { return stage.Letters{Unknown: m.Unknown, Known: m} }
 
+// Without implements stage.Restrictable.
+func (m *Unigram) Without(barred func(id uint32) bool) stage.Model {
+	rest := *m
+	rest.Trie = trie.Nodes(m.Trie).Without(barred)
+	return &rest
+}
+
 // Knows reports whether a character is a token.
 func (m *Unigram) Knows(letter string) bool {
 	nodes := trie.Nodes(m.Trie)

@@ -24,3 +24,6 @@ func (m *WordLevel) AppendTokens(ids []uint32, spans []stage.Span, word string, 
 
 // Letters implements stage.Model.
 func (m *WordLevel) Letters() stage.Letters { return stage.Letters{Unknown: m.Unknown} }
+
+// Without implements stage.Restrictable. Every word that m is asked about is unknown already.
+func (m *WordLevel) Without(func(id uint32) bool) stage.Model { return m }

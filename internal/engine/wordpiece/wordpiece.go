@@ -40,6 +40,13 @@ func (m *WordPiece) Letters() stage.Letters {
 	return stage.Letters{Prefix: m.Prefix, Unknown: m.Unknown}
 }
 
+// Without implements stage.Restrictable.
+func (m *WordPiece) Without(barred func(id uint32) bool) stage.Model {
+	rest := *m
+	rest.Trie = trie.Nodes(m.Trie).Without(barred)
+	return &rest
+}
+
 // split appends word's ids, and their spans unless spans is nil.
 func (m *WordPiece) split(ids []uint32, spans *[]stage.Span, word string) []uint32 {
 	nodes := trie.Nodes(m.Trie)

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/tokgen/tokgen/internal/engine/decode"
-	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/tables"
 )
 
@@ -44,14 +43,13 @@ func (p *planner) endTexts(texts []string, trim func(s, cut string) string) *dec
 }
 
 func (p *planner) idSet(has func(id int) bool) decode.IDSet {
-	var bits []byte
+	var ids []uint32
 	for id := range p.tokens {
 		if has(id) {
-			bits = append(bits, make([]byte, id/8+1-len(bits))...)
-			bits[id/8] |= 1 << (id % 8)
+			ids = append(ids, uint32(id))
 		}
 	}
-	return format.NewTable(bits)
+	return tables.IDSet(ids)
 }
 
 func (p *planner) longestPlainRange() (from, to uint32) {

@@ -24,6 +24,7 @@ type Input struct {
 	Spelling     vocab.Spelling
 	ByteAlphabet bool // they are made by ByteLevel, folded or not
 	ManyWords    bool // they are not cut at spaces
+	Controls     map[uint32]bool
 }
 
 // Model is a planned algorithm.
@@ -33,6 +34,8 @@ type Model struct {
 	Words     []tables.Word // the word table's contents
 	Longest   int           // bytes in the longest stored token
 	Lossless  bool          // a piece's stored tokens add up to the piece
+	// SpellsControls is set unless it is proven that no text yields a control id but the unknown token.
+	SpellsControls bool
 
 	fragmentsStandAlone bool // a fragment always has the ids that it would have as a piece
 }
@@ -53,7 +56,7 @@ func Build(u *unit.Unit, m *spec.Model, in Input) (*Model, error) {
 	if err := b.checkUnknown(); err != nil {
 		return nil, err
 	}
-	out := &Model{}
+	out := &Model{SpellsControls: b.spellsControls()}
 	for _, w := range b.words {
 		out.Longest = max(out.Longest, len(w.Text))
 	}

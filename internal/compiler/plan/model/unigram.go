@@ -54,7 +54,7 @@ func (b *builder) unigramJunctions() *junction.Junctions {
 	var known [256]bool
 	for _, w := range b.words {
 		joints.joinAll(w.Text)
-		known[w.Text[0]] = known[w.Text[0]] || len(w.Text) == 1
+		known[w.Text[0]] = known[w.Text[0]] || len(w.Text) == 1 && !b.Controls[w.Entry]
 	}
 	if b.HasUnk { // the unknown token's own spelling fuses too
 		if text, _ := b.Spelling.Store(b.Vocab[b.UnkID].Text); text != "" {
