@@ -34,12 +34,12 @@ CHOSEN = $(if $(MODELS),-models '$(subst $(comma),|,$(MODELS))') $(if $(TARGETS)
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
 .PHONY: help demo test test-race test-purego test-downstream test-examples lint conformance cross differential \
-	formats training fuzz $(TOKGEN) bench-train bench-load \
+	folders formats training fuzz $(TOKGEN) bench-train bench-load \
 	record generate generate-examples check-generated dist bench bench-docs bench-peers bench-quick bench-chat bench-limits clean
 
 # Most of the checks' time goes to compiling, so they share one set of flags, and with it the build
 # cache. -trimpath extends that to temporary modules. The vetting is left to `make lint`.
-CHECKS = test test-race test-purego test-downstream test-examples lint conformance cross differential formats training check-generated
+CHECKS = test test-race test-purego test-downstream test-examples lint conformance cross differential folders formats training check-generated
 # Packages are compiled side by side already, and a second thread for each costs a fifth more.
 COMPILE = -dwarf=false -c=1
 # Inlining is over a third of a compile. Others' code that the tests hardly run goes without.
@@ -114,6 +114,11 @@ differential: $(REFERENCE_ENV) ## Compare with the reference on random pipelines
 	rm -rf '$(BUILD)/differential'
 	$(REFERENCE_PYTHON) conformance/differential.py '$(BUILD)/differential' $(SOURCES) --seed $(SEED) --pipelines $(PIPELINES) $(ARGS)
 	$(CONFORM) -folder '$(BUILD)/differential' -self-tests=false $(CHOSEN)
+
+FOLDERS ?= 200
+folders: $(RECORD_ENV) ## Compare with AutoTokenizer on folders with random settings (SEED, FOLDERS)
+	$(RECORD_PYTHON) conformance/record_folders.py '$(BUILD)/folders.jsonl.gz' --seed $(SEED) --folders $(FOLDERS)
+	go test -count=1 -v ./load -run FoldersGive -folders '$(BUILD)/folders.jsonl.gz'
 
 formats: $(TOKGEN) $(RECORD_ENV) $(LLAMA_CPP) ## Compare published files in the other formats with their references (needs CMake)
 	LLAMA_CPP='$(LLAMA_CPP)' $(RECORD_PYTHON) conformance/record_formats.py --real '$(SHARED)' '$(BUILD)/formats' '$(TOKGEN)'

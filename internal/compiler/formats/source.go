@@ -24,7 +24,7 @@ import (
 type Source struct {
 	Data     []byte
 	Name     string             // of Data's file, if it was chosen from a folder
-	Beside   map[string][]byte  // other files of its folder, by name
+	Beside   map[string][]byte  // other files of its folder, by name; empty for a file that stands alone
 	Encoding *tiktoken.Encoding // for a rank file
 
 	Template       []byte // replaces the chat templates, unless it is nil
@@ -35,22 +35,28 @@ type Source struct {
 
 // Parse reads a source of one file, in the format that its content shows. An error about a
 // part of a JSON file starts with that part's path.
-func Parse(data []byte) (*spec.Tokenizer, error) { return Source{Data: data}.read() }
+func Parse(data []byte) (*spec.Tokenizer, error) { return Source{Data: data}.Parse() }
 
 // Parse reads a source in any format, with its settings.
 func (s Source) Parse() (*spec.Tokenizer, error) {
-	t, err := s.read()
+	folder, err := transformers.Open(s.Beside)
+	if err != nil {
+		return nil, err
+	}
+	t, err := s.read(folder)
 	if err != nil {
 		if s.Name != "" && !errors.As(err, new(*textfile.NamedError)) {
 			err = fmt.Errorf("%s: %w", s.Name, err)
 		}
 		return nil, err
 	}
-	t.Warnings = append(t.Warnings, transformers.ReadSettings(t, s.Beside)...)
+	if err := folder.Settle(&t.Settings, s.Template == nil && !s.NoChat); err != nil {
+		return nil, err
+	}
 	return t, s.give(t)
 }
 
-func (s Source) read() (*spec.Tokenizer, error) {
+func (s Source) read(folder *transformers.Folder) (*spec.Tokenizer, error) {
 	switch {
 	case s.Encoding != nil && (gguf.Is(s.Data) || sentencepiece.Is(s.Data)):
 		return nil, tiktoken.ErrNotRanks
@@ -58,6 +64,12 @@ func (s Source) read() (*spec.Tokenizer, error) {
 		return tiktoken.Parse(s.Data, *s.Encoding)
 	case gguf.Is(s.Data):
 		return gguf.Parse(s.Data)
+	case sentencepiece.Is(s.Data) && folder.ConvertsPieces():
+		pieces, err := sentencepiece.ReadPieces(s.Data)
+		if err != nil {
+			return nil, err
+		}
+		return folder.FromPieces(pieces)
 	case sentencepiece.Is(s.Data):
 		return sentencepiece.Parse(s.Data)
 	}
@@ -66,7 +78,7 @@ func (s Source) read() (*spec.Tokenizer, error) {
 		return nil, err
 	}
 	if bytes.TrimSpace(text)[0] != '{' && (s.Beside[vocabfiles.WordListFile] != nil || vocabfiles.IsWordList(text)) {
-		return vocabfiles.ParseWordList(text, s.Beside)
+		return vocabfiles.ParseWordList(text, folder)
 	}
 	root, err := jsondoc.Read(text)
 	if err != nil {
@@ -84,7 +96,7 @@ func (s Source) read() (*spec.Tokenizer, error) {
 	case tekken.Is(o):
 		t = tekken.Read(o)
 	case s.Beside[vocabfiles.MergesFile] != nil:
-		return vocabfiles.ReadVocabAndMerges(root, s.Beside)
+		return vocabfiles.ReadVocabAndMerges(root, s.Beside[vocabfiles.MergesFile], folder)
 	default:
 		return nil, cmp.Or(root.Err, errors.New(notTokenizer(o)))
 	}
@@ -92,5 +104,8 @@ func (s Source) read() (*spec.Tokenizer, error) {
 		return nil, root.Err
 	}
 	t.Warnings = root.Warnings
+	if hfjson.Is(o) && len(s.Beside) > 0 {
+		return folder.FromJSON(t, o)
+	}
 	return t, nil
 }

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"github.com/tokgen/tokgen/internal/compiler/formats"
@@ -17,7 +15,10 @@ import (
 )
 
 // mainFiles are those that can be a folder's tokenizer, the best first.
-var mainFiles = []string{"tokenizer.json", "tekken.json", vocabfiles.WordListFile, vocabfiles.VocabFile, "tokenizer.model", "spiece.model"}
+var mainFiles = []string{
+	"tokenizer.json", "tekken.json", vocabfiles.WordListFile, vocabfiles.VocabFile,
+	"tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "spm.model", "sentencepiece.model",
+}
 
 // needsFolder reports whether a file's ids depend on those beside it.
 func needsFolder(name string) bool {
@@ -48,21 +49,19 @@ func firstOf(get getter, names []string) (name string, data []byte, err error) {
 }
 
 // readFolder gets the tokenizer, and then all the files of settings at once.
-func readFolder(log io.Writer, get getter, candidates ...string) (s formats.Source, err error) {
+func readFolder(get getter, candidates ...string) (s formats.Source, err error) {
 	main, data, err := firstOf(get, candidates)
 	if err != nil {
 		return s, err
 	}
-	s = formats.Source{Data: data, Name: main, Beside: map[string][]byte{}}
+	// The empty entry tells a folder that has no settings from a file that stands alone.
+	s = formats.Source{Data: data, Name: main, Beside: map[string][]byte{main: {}}}
 	names := transformers.SettingsFiles()
 	switch main {
 	case vocabfiles.VocabFile:
-		names = slices.Concat(names, transformers.ClassFiles(), []string{vocabfiles.MergesFile})
+		names = append(names, vocabfiles.MergesFile)
 	case vocabfiles.WordListFile:
-		names = append(names, transformers.ClassFiles()...)
 		s.Beside[main] = data
-	case "tokenizer.model", "spiece.model":
-		fmt.Fprintf(log, "warning: there is only %s, so the ids are sentencepiece's, without any tokens that transformers adds\n", main)
 	}
 	files, errs := make([][]byte, len(names)), make([]error, len(names))
 	spread.Among(len(names), len(names), 1, func(_, i, _ int) { files[i], errs[i] = get(names[i]) })

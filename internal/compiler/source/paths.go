@@ -35,7 +35,7 @@ func Paths(location string) []string {
 }
 
 func folderPaths(dir string, main ...string) []string {
-	paths := slices.Concat(main, transformers.SettingsFiles(), transformers.ClassFiles(), []string{vocabfiles.MergesFile})
+	paths := slices.Concat(main, transformers.SettingsFiles(), []string{vocabfiles.MergesFile})
 	for i, name := range paths {
 		paths[i] = filepath.Join(dir, name)
 	}

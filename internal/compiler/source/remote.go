@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/tokgen/tokgen/internal/compiler/formats"
+	"github.com/tokgen/tokgen/internal/compiler/formats/transformers"
 	"github.com/tokgen/tokgen/internal/compiler/source/hub"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 )
@@ -49,9 +50,10 @@ func readRef(ctx context.Context, client *hub.Client, ref hub.Ref) (s formats.So
 		return s, err
 	}
 	snapshot := client.Snapshot(ref)
-	s, err = readFolder(client.Log, func(name string) ([]byte, error) { return snapshot.Get(ctx, name) }, candidates...)
+	s, err = readFolder(func(name string) ([]byte, error) { return snapshot.Get(ctx, name) }, candidates...)
 	if err == nil {
 		snapshot.Keep()
+		transformers.NoteRepository(s.Beside, ref.Repo)
 	}
 	return s, err
 }

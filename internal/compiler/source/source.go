@@ -36,9 +36,9 @@ func Read(ctx context.Context, location string, log io.Writer) (formats.Source, 
 	case errors.Is(err, fs.ErrNotExist):
 		return formats.Source{}, errors.New("no such file or folder; a model on Hugging Face is spelled hf://org/model")
 	case err == nil && info.IsDir():
-		return readFolder(log, inFolder(location), mainFiles...)
+		return readFolder(inFolder(location), mainFiles...)
 	case needsFolder(filepath.Base(location)):
-		return readFolder(log, inFolder(filepath.Dir(location)), filepath.Base(location))
+		return readFolder(inFolder(filepath.Dir(location)), filepath.Base(location))
 	}
 	data, err := ReadFile(location)
 	return formats.Source{Data: data}, err

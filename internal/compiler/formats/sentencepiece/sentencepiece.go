@@ -24,6 +24,23 @@ func Is(data []byte) bool {
 
 // Parse reads a .model file as the tokenizer that gives the ids of that library.
 func Parse(data []byte) (*spec.Tokenizer, error) {
+	m, err := read(data)
+	if err != nil {
+		return nil, err
+	}
+	return m.tokenizer()
+}
+
+// ReadPieces reads a .model file for a converter.
+func ReadPieces(data []byte) (*piece.Model, error) {
+	m, err := read(data)
+	if err != nil {
+		return nil, err
+	}
+	return &piece.Model{List: m.List, Spacing: m.Spacing, IsBPE: m.algorithm == bpeAlgorithm, ByteFallback: m.byteFallback, Roles: m.roles}, nil
+}
+
+func read(data []byte) (*modelProto, error) {
 	unset := piece.Spacing{Dummy: true, Squeeze: true, Marks: true}
 	m := modelProto{
 		Spacing: unset, denormalizer: unset, algorithm: unigramAlgorithm,
@@ -45,10 +62,7 @@ func Parse(data []byte) (*spec.Tokenizer, error) {
 		return nil, errors.New("denormalizer_spec: add_dummy_prefix, remove_extra_whitespaces and escape_whitespaces are not supported; " +
 			"set them to false, as SentencePiece's trainer does")
 	}
-	if err := m.Check(); err != nil {
-		return nil, err
-	}
-	return m.tokenizer()
+	return &m, m.Check()
 }
 
 func (m *modelProto) tokenizer() (t *spec.Tokenizer, err error) {

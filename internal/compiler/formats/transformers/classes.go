@@ -1,93 +1,100 @@
 package transformers
 
-import (
-	"cmp"
-	"fmt"
-	"slices"
-	"strings"
+// A class is a tokenizer of transformers.
+type class struct {
+	model string // the only type that it takes; empty for any
+	// tokens has the defaults in the order of spec.RoleNames. None is a default too, and - is none.
+	tokens string
+	// prepare sets the steps before the model, the model's options and the decoder.
+	prepare func(*builder)
+	// finish runs once the tokens are added, mostly to replace the file's post-processor.
+	finish func(*builder)
+	// keepsFile is for a class that prepares nothing if there is a tokenizer.json.
+	keepsFile bool
+	needsFile bool // it reads no vocab.json
+	// renumber turns SentencePiece's vocabulary into the class's.
+	renumber func(*builder)
+}
 
-	"github.com/tokgen/tokgen/internal/compiler/spec"
+const (
+	bertTokens    = "- - [PAD] [UNK] [CLS] [SEP] [MASK]"
+	albertTokens  = "[CLS] [SEP] <pad> <unk> [CLS] [SEP] [MASK]"
+	debertaTokens = "[CLS] [SEP] [PAD] [UNK] [CLS] [SEP] [MASK]"
+	robertaTokens = "<s> </s> <pad> <unk> <s> </s> <mask>"
+	gpt2Tokens    = "<|endoftext|> <|endoftext|> None <|endoftext|>"
+	qwenTokens    = "None <|endoftext|> <|endoftext|> <|endoftext|>"
+	llamaTokens   = "<s> </s> - <unk>"
+	gemmaTokens   = "<bos> <eos> <pad> <unk> - - <mask>"
 )
 
-// A class is a tokenizer of transformers: the code that stands in for a tokenizer.json.
-type class struct {
-	model       string
-	names       string // without Tokenizer or TokenizerFast
-	modelTypes  string // in config.json, for a folder that names no class
-	tokens      string // the defaults for RoleNames, with - for none
-	setPipeline func(*classConfig, *spec.Tokenizer)
-}
+// classNamed is false for a class that is not supported.
+func classNamed(name string) (class, bool) {
+	var k class
+	switch name {
+	case backend:
+		k = class{keepsFile: true}
+	case "BertTokenizer", "DistilBertTokenizer":
+		k = class{model: "WordPiece", tokens: bertTokens, prepare: bert, finish: bertTemplate}
+	case "ConvBertTokenizer", "DPRContextEncoderTokenizerFast", "DPRQuestionEncoderTokenizerFast", "DPRReaderTokenizerFast":
+		k = class{model: "WordPiece", tokens: bertTokens, prepare: bert, finish: bertTemplate, keepsFile: true}
+	case "DPRContextEncoderTokenizer", "DPRQuestionEncoderTokenizer", "DPRReaderTokenizer":
+		k = class{model: "WordPiece", tokens: bertTokens, prepare: dpr, finish: bertTemplate}
+	case "MPNetTokenizer":
+		k = class{model: "WordPiece", tokens: "<s> </s> <pad> [UNK] <s> </s> <mask>", prepare: mpNet, finish: mpNetTemplate}
 
-// classes starts with the default for each kind of model.
-var classes = []class{
-	{
-		"WordPiece", "Bert DistilBert Electra ConvBert MobileBert SqueezeBert LayoutLM DPRContextEncoder DPRQuestionEncoder",
-		"bert distilbert electra convbert mobilebert squeezebert layoutlm dpr ernie megatron-bert nomic_bert blip chinese_clip git vilt visual_bert",
-		"- - [PAD] [UNK] [CLS] [SEP] [MASK]", (*classConfig).bert,
-	},
-	{
-		"BPE", "GPT2 CodeGen", "gpt2 gpt_neo gptj opt codegen phi starcoder2 gpt_bigcode blip-2 dbrx",
-		"<|endoftext|> <|endoftext|> - <|endoftext|> - - -", (*classConfig).gpt2,
-	},
-	{"WordPiece", "MPNet", "mpnet", "<s> </s> <pad> [UNK] <s> </s> <mask>", (*classConfig).mpNet},
-	{
-		"BPE", "Roberta Bart Longformer LED Mvp", "roberta bart longformer led mvp data2vec-text ibert roberta-prelayernorm clap",
-		"<s> </s> <pad> <unk> <s> </s> <mask>", (*classConfig).roberta,
-	},
-	{"BPE", "Qwen2", "qwen2 qwen2_moe qwen2_vl qwen2_5_vl qwen3 qwen3_moe", "- <|endoftext|> <|endoftext|> <|endoftext|> - - -", (*classConfig).qwen},
-	{"BPE", "CLIP", "clip clipseg owlvit owlv2 xclip", "<|startoftext|> <|endoftext|> <|endoftext|> <|endoftext|> - - -", (*classConfig).clip},
-}
+	case "GPT2Tokenizer", "CodeGenTokenizer":
+		k = class{model: "BPE", tokens: gpt2Tokens, prepare: gpt2}
+	case "GPTNeoXTokenizer":
+		k = class{model: "BPE", tokens: "<|endoftext|> <|endoftext|> <|padding|> <|endoftext|>", prepare: neoX, finish: (*builder).addEnds}
+	case "RobertaTokenizer":
+		k = class{model: "BPE", tokens: robertaTokens, prepare: gpt2, finish: robertaTemplate}
+	case "DebertaTokenizer":
+		k = class{model: "BPE", tokens: debertaTokens, prepare: gpt2, finish: template("cls A sep", "cls A sep sep B sep")}
+	case "WhisperTokenizer":
+		k = class{model: "BPE", tokens: "<|endoftext|> <|endoftext|> - <|endoftext|>", prepare: gpt2, finish: whisperTemplate}
+	case "Qwen2Tokenizer":
+		k = class{model: "BPE", tokens: qwenTokens, prepare: qwen(qwen2Pattern), finish: addSpecialsAsTexts}
+	case "Qwen3_5Tokenizer":
+		k = class{model: "BPE", tokens: qwenTokens, prepare: qwen(qwen35Pattern), needsFile: true}
+	case "CohereTokenizer":
+		k = class{model: "BPE", tokens: "<BOS_TOKEN> <|END_OF_TURN_TOKEN|> <PAD> <UNK> <CLS> <SEP> <MASK_TOKEN>", prepare: cohere, finish: addSpecialsAgain}
+	case "CLIPTokenizer":
+		k = class{model: "BPE", tokens: "<|startoftext|> <|endoftext|> <|endoftext|> <|endoftext|>", prepare: clip, finish: clipTemplate}
 
-// Classify gives a model its class's pipeline. Here ids depend on the settings, so a fault in
-// them is an error.
-func Classify(m spec.Model, vocab spec.Vocabulary, beside map[string][]byte) (*spec.Tokenizer, error) {
-	c := &classConfig{flags: map[string]bool{}, named: map[string]spec.AddedToken{}}
-	if err := c.read(beside); err != nil {
-		return nil, err
+	case "LlamaTokenizer":
+		k = class{model: "BPE", tokens: llamaTokens, prepare: llama, renumber: sameNumbers}
+	case "CodeLlamaTokenizer":
+		k = class{model: "BPE", tokens: llamaTokens, prepare: codeLlama, finish: codeLlamaTemplate, renumber: sameNumbers}
+	case "GemmaTokenizer":
+		k = class{model: "BPE", tokens: gemmaTokens, prepare: gemma, renumber: sameNumbers}
+	case "Siglip2Tokenizer":
+		k = class{model: "BPE", tokens: gemmaTokens, prepare: gemma, finish: lowerCaseFirst, needsFile: true}
+	case "NllbTokenizer":
+		k = class{model: "BPE", tokens: robertaTokens, prepare: nllb, finish: nllbTemplate, needsFile: true}
+
+	case "T5Tokenizer":
+		k = class{model: "Unigram", tokens: "- </s> <pad> <unk>", prepare: t5, finish: template("A eos", "A eos B eos"), renumber: t5Numbers}
+	case "XLMRobertaTokenizer":
+		k = class{model: "Unigram", tokens: robertaTokens, prepare: xlmRoberta, finish: fairseqTemplate, renumber: xlmRobertaNumbers}
+	case "CamembertTokenizer":
+		k = class{model: "Unigram", tokens: robertaTokens, prepare: camembert, finish: fairseqTemplate, renumber: camembertNumbers}
+	case "AlbertTokenizer", "FNetTokenizer":
+		k = class{model: "Unigram", tokens: albertTokens, prepare: albert, renumber: sameNumbers, keepsFile: name == "FNetTokenizer"}
+	case "XLNetTokenizer":
+		k = class{model: "Unigram", tokens: "<s> </s> <pad> <unk> <cls> <sep> <mask>", prepare: xlNet, renumber: sameNumbers}
+		k.finish = template("A sep cls:2", "A sep B:1 sep:1 cls:2")
+	case "DebertaV2Tokenizer":
+		k = class{model: "Unigram", tokens: debertaTokens, prepare: debertaV2, finish: bertTemplate, renumber: sameNumbers}
+	case "BigBirdTokenizer":
+		k = class{model: "Unigram", tokens: "<s> </s> <pad> <unk> [CLS] [SEP] [MASK]", prepare: bigBird, finish: bertTemplate, renumber: sameNumbers}
+	case "PegasusTokenizer":
+		k = class{model: "Unigram", tokens: "- </s> <pad> <unk> - - <mask_2>", prepare: pegasus, finish: template("A eos", "A B eos")}
+	case "MBartTokenizer":
+		k = class{model: "Unigram", tokens: robertaTokens, prepare: mBart, finish: template("A eos language", "A B eos language")}
+	case "MBart50Tokenizer":
+		k = class{model: "Unigram", tokens: "- </s> <pad> <unk> <s> </s> <mask>", prepare: mBart50, finish: template("language A eos", "language A B eos")}
+	default:
+		return k, false
 	}
-	name := strings.TrimSuffix(strings.TrimSuffix(c.name, "Fast"), "Tokenizer")
-	field := func(k class) string { return k.names }
-	if name == "" {
-		name = c.modelType
-		field = func(k class) string { return k.modelTypes }
-	}
-	i := slices.IndexFunc(classes, func(k class) bool {
-		return k.model == m.Type && (name == "" || slices.Contains(strings.Fields(field(k)), name))
-	})
-	if i < 0 {
-		return nil, fmt.Errorf("the tokenizer of %s is not supported without a tokenizer.json; write one with Python's transformers: "+
-			"AutoTokenizer.from_pretrained(FOLDER).save_pretrained(FOLDER)", spec.Quote(cmp.Or(c.name, c.modelType)))
-	}
-	t := &spec.Tokenizer{Model: m, HasDecoder: true, Settings: spec.Settings{Tokens: map[string]string{}}}
-	for role, text := range strings.Fields(classes[i].tokens) {
-		if _, ok := c.named[spec.RoleNames()[role]]; !ok && text != "-" {
-			c.named[spec.RoleNames()[role]] = spec.AddedToken{Content: text, LStrip: classes[i].names == "MPNet" && text == "<mask>"}
-		}
-	}
-	var err error
-	if t.Added, err = spec.NumberAdded(c.added(), vocab, len(m.Vocab)); err != nil {
-		return nil, err
-	}
-	c.ids = spec.Vocabulary{}
-	for _, a := range t.Added {
-		c.ids[a.Content] = a.ID
-	}
-	for role, a := range c.named {
-		if a.Content != "" {
-			t.Settings.Tokens[role] = a.Content
-		}
-	}
-	if m.Type == "WordPiece" || classes[i].names == "CLIP" {
-		t.Model.UnkToken = c.named["unk_token"].Content
-		t.Model.UnkID, t.Model.HasUnk = vocab[t.Model.UnkToken]
-	}
-	classes[i].setPipeline(c, t)
-	if name == "" {
-		t.Warnings = append(t.Warnings, fmt.Sprintf("no %s or %s names the tokenizer's class, so it is read as a %sTokenizer",
-			ConfigFile, modelFile, strings.Fields(classes[i].names)[0]))
-	}
-	if size := len(m.Vocab) + len(t.Added); c.size > size+size/20+128 {
-		t.Warnings = append(t.Warnings, fmt.Sprintf("the vocabulary has %d tokens, and %s says %d; is it cut off?", len(m.Vocab), modelFile, c.size))
-	}
-	return t, nil
+	return k, true
 }

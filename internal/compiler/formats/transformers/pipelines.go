@@ -1,67 +1,132 @@
 package transformers
 
+// The classes for WordPiece and for byte-level BPE.
+
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/tokgen/tokgen/internal/compiler/formats/internal/step"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 )
 
-func (c *classConfig) bert(t *spec.Tokenizer) {
-	lower := c.flag("do_lower_case", true)
-	t.Normalizers = []spec.Normalizer{{
-		Type: "BertNormalizer", CleanText: true, ChineseChars: c.flag("tokenize_chinese_chars", true),
-		StripAccents: c.flag("strip_accents", lower), Lowercase: lower,
+func normalizer(typ string) spec.Normalizer { return spec.Normalizer{Path: "normalizer", Type: typ} }
+
+func preTokenizer(typ string) spec.PreTokenizer {
+	return spec.PreTokenizer{Path: "pre_tokenizer", Type: typ}
+}
+
+func (b *builder) wordPiece(lower bool) {
+	b.t.Model.Prefix, b.t.Model.MaxWordChars = "##", 100
+	b.useUnknown()
+	b.t.Normalizers = []spec.Normalizer{{
+		Path: "normalizer", Type: "BertNormalizer", CleanText: true, ChineseChars: b.flag("tokenize_chinese_chars", true),
+		StripAccents: b.flag("strip_accents", lower), Lowercase: lower,
 	}}
-	t.PreTokenizers = []spec.PreTokenizer{{Type: "BertPreTokenizer"}}
-	t.Decoders = step.WordPieceDecoder()
-	t.PostProcessors = step.BertTemplate(c.id("cls"), c.id("sep"))
+	b.t.PreTokenizers = []spec.PreTokenizer{preTokenizer("BertPreTokenizer")}
+	b.t.Decoders = step.WordPieceDecoder()
 }
 
-func (c *classConfig) robertaTemplate(first, last string, trim, prefixSpace bool) []spec.PostProcessor {
+func bert(b *builder) { b.wordPiece(b.flag("do_lower_case", !b.isCased)) }
+
+// dpr's constructor does not pass do_lower_case on.
+func dpr(b *builder) { b.wordPiece(true) }
+
+func bertTemplate(b *builder) { b.t.PostProcessors = step.BertTemplate(b.id("cls"), b.id("sep")) }
+
+func mpNet(b *builder) {
+	bert(b)
+	b.stripBeforeMask()
+}
+
+func (b *builder) robertaProcessing(first, last string, trim, prefixSpace bool) {
 	p := spec.PostProcessor{Path: "post_processor", Type: "RobertaProcessing", TrimOffsets: trim, AddPrefixSpace: prefixSpace}
-	p.Single, p.Pair = step.MarkerTemplates(p.Type, c.id(first), c.id(last))
-	return []spec.PostProcessor{p}
+	p.Single, p.Pair = step.MarkerTemplates(p.Type, b.id(first), b.id(last))
+	b.t.PostProcessors = []spec.PostProcessor{p}
 }
 
-func (c *classConfig) mpNet(t *spec.Tokenizer) {
-	c.bert(t)
-	t.PostProcessors = c.robertaTemplate("cls", "sep", true, false)
+func mpNetTemplate(b *builder) { b.robertaProcessing("cls", "sep", true, false) }
+
+func robertaTemplate(b *builder) {
+	b.robertaProcessing("cls", "sep", b.flag("trim_offsets", true), b.flag("add_prefix_space", false))
 }
 
-func (c *classConfig) gpt2(t *spec.Tokenizer) {
-	t.PreTokenizers = []spec.PreTokenizer{{Type: "ByteLevel", UseRegex: true, AddPrefixSpace: c.flag("add_prefix_space", false)}}
-	var ends [2][]uint32
-	for i, role := range []string{"bos", "eos"} {
-		if c.flag("add_"+role+"_token", false) && c.named[role+"_token"].Content != "" {
-			ends[i] = []uint32{c.id(role)}
-		}
+func clipTemplate(b *builder) { b.robertaProcessing("bos", "eos", false, false) }
+
+func gpt2(b *builder) {
+	b.t.PreTokenizers = []spec.PreTokenizer{{Path: "pre_tokenizer", Type: "ByteLevel", UseRegex: true, AddPrefixSpace: b.flag("add_prefix_space", false)}}
+	b.t.Decoders = step.ByteLevelDecoder()
+}
+
+func neoX(b *builder) {
+	gpt2(b)
+	b.t.Normalizers = []spec.Normalizer{normalizer("NFC")}
+}
+
+func cohere(b *builder) {
+	neoX(b)
+	b.t.PreTokenizers = slices.Insert(b.t.PreTokenizers, 0, spec.PreTokenizer{Path: "pre_tokenizer", Type: "Digits", IndividualDigits: true})
+}
+
+// addSpecialsAgain gives the special tokens the flags that their own settings have.
+func addSpecialsAgain(b *builder) {
+	tokens := b.specials()
+	for i, t := range tokens {
+		tokens[i] = t.special()
 	}
-	t.PostProcessors = step.EachBetween(ends[0], ends[1])
-	t.Decoders = step.ByteLevelDecoder()
+	b.add(tokens)
 }
 
-func (c *classConfig) roberta(t *spec.Tokenizer) {
-	c.gpt2(t)
-	t.PostProcessors = c.robertaTemplate("cls", "sep", c.flag("trim_offsets", true), c.flag("add_prefix_space", false))
-}
+const (
+	qwen2Pattern  = `(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`
+	qwen35Pattern = `(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?[\p{L}\p{M}]+|\p{N}| ?[^\s\p{L}\p{M}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`
+)
 
-const qwenPattern = `(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`
-
-func (c *classConfig) qwen(t *spec.Tokenizer) {
-	c.gpt2(t)
-	t.Normalizers = []spec.Normalizer{{Type: "NFC"}}
-	t.PreTokenizers[0].UseRegex = false
-	t.PreTokenizers = slices.Insert(t.PreTokenizers, 0, spec.Isolate("pre_tokenizer", qwenPattern))
-}
-
-func (c *classConfig) clip(t *spec.Tokenizer) {
-	t.Model.Suffix = "</w>"
-	t.Normalizers = []spec.Normalizer{{Type: "NFC"}, step.ReplaceMatches(`\s+`, " "), {Type: "Lowercase"}}
-	t.PreTokenizers = []spec.PreTokenizer{
-		step.KeepMatches("pre_tokenizer", `<\|startoftext\|>|<\|endoftext\|>|'s|'t|'re|'ve|'m|'ll|'d|\p{L}+|\p{N}|[^\s\p{L}\p{N}]+`),
-		{Type: "ByteLevel", UseRegex: true},
+func qwen(pattern string) func(*builder) {
+	return func(b *builder) {
+		neoX(b)
+		b.t.PreTokenizers[0].UseRegex = false
+		b.t.PreTokenizers = slices.Insert(b.t.PreTokenizers, 0, spec.Isolate("pre_tokenizer", pattern))
 	}
-	t.PostProcessors = c.robertaTemplate("bos", "eos", false, false)
-	t.Decoders = step.ByteLevelDecoder()
+}
+
+// addSpecialsAsTexts takes all flags off the special tokens.
+func addSpecialsAsTexts(b *builder) {
+	tokens := b.specials()
+	for i, t := range tokens {
+		tokens[i] = textToken(t.Content)
+	}
+	b.add(tokens)
+}
+
+func clip(b *builder) {
+	b.t.Model.Suffix = "</w>"
+	b.useUnknown()
+	b.t.Normalizers = []spec.Normalizer{normalizer("NFC"), step.ReplaceMatches(`\s+`, " "), normalizer("Lowercase")}
+	b.t.PreTokenizers = []spec.PreTokenizer{
+		step.KeepMatches("pre_tokenizer", `<\|startoftext\|>|<\|endoftext\|>|'s|'t|'re|'ve|'m|'ll|'d|[\p{L}]+|[\p{N}]|[^\s\p{L}\p{N}]+`),
+		{Path: "pre_tokenizer", Type: "ByteLevel", UseRegex: true},
+	}
+	b.t.Decoders = step.ByteLevelDecoder()
+}
+
+func whisperTemplate(b *builder) {
+	prefix := ""
+	mark := func(name, text string) {
+		b.marks[name] = "<|" + text + "|>"
+		prefix += name + " "
+	}
+	mark("start", "startoftranscript")
+	if language := b.config.Get("language"); !language.Null() {
+		name := strings.ToLower(language.Text())
+		mark("language", cmp.Or(lookUp("whisper", name), name))
+	}
+	if task := b.config.Get("task"); !task.Null() {
+		mark("task", task.OneOf("transcribe", "translate"))
+	}
+	if !b.flag("predict_timestamps", false) {
+		mark("timestamps", "notimestamps")
+	}
+	template(prefix+"A eos", prefix+"A B:1 eos:1")(b)
 }

@@ -21,8 +21,10 @@ func GiveTemplate(s *spec.Settings, origin string, data []byte) error {
 	named := map[string]spec.Template{"default": {Origin: origin, Text: text}}
 	if rest, ok := strings.CutPrefix(strings.TrimSpace(text), "{"); ok && strings.HasPrefix(strings.TrimSpace(rest), `"`) && strings.Contains(rest, `"chat_template"`) {
 		clear(named)
-		err = jsondoc.ReadObject(data, func(o jsondoc.Object) {
-			readTokens(s, o)
+		err = readObject(data, func(o jsondoc.Object) {
+			given := newArguments()
+			given.readConfig(o)
+			given.giveRoles(s)
 			readTemplates(o, origin, named)
 		})
 		if err == nil && named["default"].Text == "" {

@@ -1,6 +1,7 @@
 package transformers
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 	"strconv"
@@ -40,8 +41,10 @@ func WriteSettings(t *spec.Tokenizer, source map[string][]byte, renumber Renumbe
 // membersOf returns an object's members that are strict JSON, which Python's Infinity is not.
 func membersOf(data []byte) map[string]jsontext.Value {
 	var members map[string]jsontext.Value
-	_ = jsondoc.ReadObject(data, func(o jsondoc.Object) { members = o.Members }) // ReadSettings has judged the file
-	maps.DeleteFunc(members, func(_ string, v jsontext.Value) bool { return !v.IsValid() })
+	_ = readObject(data, func(o jsondoc.Object) { members = o.Members }) // Open or Settle has judged the file
+	maps.DeleteFunc(members, func(_ string, v jsontext.Value) bool {
+		return v.Kind() != '"' && (bytes.Contains(v, []byte(notANumber)) || bytes.Contains(v, []byte(infinity)))
+	})
 	return members
 }
 

@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tokgen/tokgen/internal/compiler/formats/hfjson"
+	"github.com/tokgen/tokgen/internal/compiler/formats/internal/derive"
 	"github.com/tokgen/tokgen/internal/compiler/formats/internal/jsondoc"
 	"github.com/tokgen/tokgen/internal/compiler/formats/internal/textfile"
 	"github.com/tokgen/tokgen/internal/compiler/formats/transformers"
@@ -54,7 +55,7 @@ func textLines(text []byte, most int) ([]string, error) {
 }
 
 // ParseWordList reads a vocab.txt as transformers does.
-func ParseWordList(text []byte, beside map[string][]byte) (*spec.Tokenizer, error) {
+func ParseWordList(text []byte, folder *transformers.Folder) (*spec.Tokenizer, error) {
 	lines, err := textLines(text, spec.MaxID)
 	if err != nil {
 		return nil, err
@@ -65,11 +66,11 @@ func ParseWordList(text []byte, beside map[string][]byte) (*spec.Tokenizer, erro
 	}
 	vocab := spec.Index(tokens)
 	tokens = slices.DeleteFunc(tokens, func(t spec.Token) bool { return vocab[t.Text] != t.ID })
-	return transformers.Classify(spec.Model{Type: "WordPiece", Vocab: tokens, Prefix: "##", MaxWordChars: 100}, vocab, beside)
+	return folder.FromVocabulary(spec.Model{Type: "WordPiece", Vocab: tokens})
 }
 
 // ReadVocabAndMerges reads a vocab.json and its merges.txt as transformers does.
-func ReadVocabAndMerges(root jsondoc.Node, beside map[string][]byte) (*spec.Tokenizer, error) {
+func ReadVocabAndMerges(root jsondoc.Node, merges []byte, folder *transformers.Folder) (*spec.Tokenizer, error) {
 	m := spec.Model{Type: "BPE"}
 	var vocab spec.Vocabulary
 	m.Vocab, vocab = hfjson.ReadVocab(root)
@@ -77,17 +78,44 @@ func ReadVocabAndMerges(root jsondoc.Node, beside map[string][]byte) (*spec.Toke
 		return nil, root.Err
 	}
 	var err error
-	if m.Merges, err = readMergeLines(beside[MergesFile], vocab); err != nil {
+	if m.Merges, err = readMergeLines(merges, vocab); err != nil {
 		return nil, &textfile.NamedError{Name: MergesFile, Err: err}
 	}
 	if _, ok := vocab["Ġ"]; !ok {
 		return nil, errors.New("the vocabulary is not byte-level, which is the only kind supported without a tokenizer.json")
 	}
-	t, err := transformers.Classify(m, vocab, beside)
-	if err == nil && len(m.Vocab) > len(m.Merges)+len(m.Merges)/50+len(t.Added)+2*256 {
-		t.Warnings = append(t.Warnings, fmt.Sprintf("%s has only %d merges for %d tokens; is it cut off?", MergesFile, len(m.Merges), len(m.Vocab)))
+	t, err := folder.FromVocabulary(m)
+	if err != nil {
+		return nil, err
 	}
-	return t, err
+	return t, checkMergesAreWhole(t, vocab)
+}
+
+// checkMergesAreWhole looks for a token that two others spell, and that no merge makes.
+func checkMergesAreWhole(t *spec.Tokenizer, vocab spec.Vocabulary) error {
+	made := map[uint32]bool{}
+	for _, m := range t.Model.Merges {
+		made[m.Result] = true
+	}
+	for _, a := range t.Added {
+		made[a.ID] = true
+	}
+	unmade := slices.DeleteFunc(slices.Clone(t.Model.Vocab), func(token spec.Token) bool { return made[token.ID] })
+	if derive.Work(unmade) > derive.MaxWork {
+		return derive.ErrWork
+	}
+	for _, token := range unmade {
+		for cut := range strings.TrimSuffix(token.Text, t.Model.Suffix) {
+			_, hasLeft := vocab[token.Text[:cut]]
+			_, hasRight := vocab[token.Text[cut:]]
+			if hasLeft && hasRight {
+				return &textfile.NamedError{Name: MergesFile, Err: fmt.Errorf(
+					"none of its %d merges makes the token %s; download the file again if it is cut off, or else use a tokenizer.json",
+					len(t.Model.Merges), spec.Quote(token.Text))}
+			}
+		}
+	}
+	return nil
 }
 
 func readMergeLines(data []byte, vocab spec.Vocabulary) (merges []spec.Merge, err error) {

@@ -49,12 +49,12 @@ func TestVocabularyFilesAsUsersSaveThem(t *testing.T) {
 		}
 	}
 	for want, damage := range map[string][2]string{
-		"vocab.json: the file is empty":                                            {vocabfiles.VocabFile, ""},
-		`vocab.json: ["a"]: want an id`:                                            {vocabfiles.VocabFile, `{"a": null}`},
-		"merges.txt: this is a Git LFS pointer":                                    {vocabfiles.MergesFile, "version https://git-lfs.github.com/spec/v1\n"},
-		"merges.txt: line 2: want two tokens":                                      {vocabfiles.MergesFile, "#version: 0.2\nĠ"},
-		"tokenizer_config.json: line 1, column 2":                                  {transformers.ConfigFile, "{"},
-		`vocab.json: the tokenizer of "HerbertTokenizer" is not supported without`: {transformers.ConfigFile, `{"tokenizer_class": "HerbertTokenizer"}`},
+		"vocab.json: the file is empty":           {vocabfiles.VocabFile, ""},
+		`vocab.json: ["a"]: want an id`:           {vocabfiles.VocabFile, `{"a": null}`},
+		"merges.txt: this is a Git LFS pointer":   {vocabfiles.MergesFile, "version https://git-lfs.github.com/spec/v1\n"},
+		"merges.txt: line 2: want two tokens":     {vocabfiles.MergesFile, "#version: 0.2\nĠ"},
+		"tokenizer_config.json: line 1, column 2": {transformers.ConfigFile, "{"},
+		"tokenizer_config.json: tokenizer_class: transformers takes the class HerbertTokenizer, which is not": {transformers.ConfigFile, `{"tokenizer_class": "HerbertTokenizer"}`},
 	} {
 		s := folder(t, "bart")
 		s.Beside[damage[0]] = []byte(damage[1])
