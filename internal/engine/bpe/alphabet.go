@@ -119,14 +119,25 @@ func (a *alphabet) threatened(set uint32, word string, start, end int) bool {
 // that it counts for each. An unknown symbol waits for the next known letter, so it comes
 // after any fallback bytes in between.
 func (a *alphabet) appendPlain(dst []uint32, sizes *[]uint32, word string) []uint32 {
+	return a.appendPlainTo(dst, sizes, word, &cursor{}, len(word))
+}
+
+// A cursor is how far a word has been turned into symbols.
+type cursor struct {
+	offset  int
+	unknown int // bytes of the waiting unknown symbol
+}
+
+// appendPlainTo is appendPlain for the letters that start from at and before end. It moves at.
+func (a *alphabet) appendPlainTo(dst []uint32, sizes *[]uint32, word string, at *cursor, end int) []uint32 {
 	add := func(id uint32, size int) {
 		dst = append(dst, id)
 		if sizes != nil {
 			*sizes = append(*sizes, uint32(size))
 		}
 	}
-	unknown := 0 // bytes of the waiting unknown symbol
-	for i := 0; i < len(word); {
+	i, unknown := at.offset, at.unknown
+	for i < end {
 		id, parts := a.letter(word, i)
 		n := len(parts[1])
 		i += n
@@ -148,9 +159,10 @@ func (a *alphabet) appendPlain(dst []uint32, sizes *[]uint32, word string) []uin
 			unknown += n
 		}
 	}
-	if unknown > 0 {
+	if unknown > 0 && i == len(word) {
 		add(a.Unknown, unknown)
 	}
+	*at = cursor{i, unknown}
 	return dst
 }
 

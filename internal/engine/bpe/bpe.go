@@ -57,7 +57,13 @@ func (m *BPE) Encode(w *stage.Words, buf *stage.Buffer) {
 	for i := range w.List {
 		word := &w.List[i]
 		text := w.Text[word.Start:word.End]
-		if !s.wave.loadASCII(r, i, text) {
+		switch {
+		case s.wave.loadASCII(r, i, text):
+		case len(text) > hugeWord:
+			word.From = uint32(len(w.IDs))
+			w.IDs = s.appendHuge(r, w.IDs, text, strideBytes, keptTokens)
+			word.To = uint32(len(w.IDs))
+		default:
 			s.symbols = r.alphabet.appendSymbols(s.symbols[:0], text)
 			if n := len(s.symbols); n > 1 && n <= laneSymbols {
 				s.wave.load(&r.pairs, i, s.symbols)

@@ -29,3 +29,8 @@ func (m *BPE) MergeBothWays(words []string) (kernel, twin [][]uint32) {
 }
 
 const WaveLanes, LaneSymbols = waveLanes, laneSymbols
+
+// AppendHuge merges any word as a huge one is merged.
+func (m *BPE) AppendHuge(ids []uint32, word string, stride, keep int) []uint32 {
+	return new(scratch).appendHuge(m.resolve(), ids, word, stride, keep)
+}

@@ -54,7 +54,12 @@ func (m *Unigram) Encode(w *stage.Words, buf *stage.Buffer) {
 	for i := range w.List {
 		word := &w.List[i]
 		word.From = uint32(len(w.IDs))
-		w.IDs, word.Fragile = m.segment(w.IDs, nil, w.Text[word.Start:word.End], l)
+		if text := w.Text[word.Start:word.End]; len(text) > hugeWord {
+			w.IDs = m.appendHuge(w.IDs, text)
+			word.Fragile = true
+		} else {
+			w.IDs, word.Fragile = m.segment(w.IDs, nil, text, l)
+		}
 		word.To = uint32(len(w.IDs))
 	}
 }

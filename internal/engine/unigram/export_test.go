@@ -1,0 +1,4 @@
+package unigram
+
+// AppendHuge segments any word as a huge one is segmented.
+func (m *Unigram) AppendHuge(ids []uint32, word string) []uint32 { return m.appendHuge(ids, word) }
