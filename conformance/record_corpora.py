@@ -10,8 +10,32 @@ OUTPUT = Path(__file__).parent.parent / "internal/host/corpus/testdata"
 TEXTS = ["één", "", "two\r\n🙂", "één"] * 5
 
 
+def write_encodings() -> None:
+    """Writes one column in each encoding of strings."""
+    texts = ["ab" * (i * i % 23) + str(i // 9) for i in range(300)]
+    encodings = {
+        "plain": "PLAIN",
+        "lengths": "DELTA_LENGTH_BYTE_ARRAY",
+        "prefixes": "DELTA_BYTE_ARRAY",
+    }
+    for codec, version in (("lz4", "1.0"), ("brotli", "2.0")):
+        pq.write_table(
+            pa.table(dict.fromkeys([*encodings, "dictionary"], texts)),
+            OUTPUT / f"{codec}.parquet",
+            compression=codec,
+            use_dictionary=["dictionary"],
+            column_encoding=encodings,
+            data_page_version=version,
+            data_page_size=1,
+            write_batch_size=200,
+            write_page_checksum=codec == "brotli",
+            store_schema=False,
+        )
+
+
 def main() -> None:
     OUTPUT.mkdir(exist_ok=True)
+    write_encodings()
     table = pa.table(
         {
             "id": range(len(TEXTS)),

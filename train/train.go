@@ -82,12 +82,12 @@ func Texts(ctx context.Context, texts iter.Seq2[string, error], o Options) ([]by
 	return m[tokenizerFile], err
 }
 
-// Input names files of documents, as the dataset verb reads them: text, JSON Lines or Parquet,
+// Input names files of documents, as the dataset verb reads them: text, JSON Lines, CSV or Parquet,
 // plain or compressed.
 type Input struct {
 	Paths  []string  // a folder stands for the files under it, and "-" for Stdin
-	Format string    // jsonl, parquet, text, lines or, if empty, auto
-	Field  string    // the JSON key or Parquet column; "text" if empty
+	Format string    // jsonl, parquet, csv, tsv, text, lines or, if empty, auto
+	Field  string    // the JSON key or column; "text" if empty
 	Stdin  io.Reader // os.Stdin if nil
 }
 

@@ -14,8 +14,8 @@ const (
 	extendSynopsis = "tokgen train -o DIR|FILE.json -extend N -like SOURCE FILE..."
 )
 
-const layoutHelp = `  -format KIND      what a document is: jsonl, parquet, text (a file), lines or auto
-  -field NAME       the JSON key or Parquet column that holds it (default: text)
+const layoutHelp = `  -format KIND      what a document is: jsonl, parquet, csv, tsv, text (a file), lines or auto
+  -field NAME       the JSON key or column that holds it (default: text)
 `
 
 type trainVerb struct {

@@ -91,10 +91,9 @@ func (j *Job) convert(ctx context.Context, files []string, out arrays) error {
 			return q.exchange(ctx, b)
 		})
 	}()
-	before, after := j.frame()
+	e := j.Encoder()
 	for range workers {
-		e := &encoder{Job: j, before: before, after: after, width: out.ids.width}
-		go e.work(q.work)
+		go e.work(q.work, out.ids.width)
 	}
 	if err := out.offsets.write(make([]byte, offsetWidth)); err != nil {
 		return err

@@ -9,39 +9,50 @@ import (
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 
-// encoder is one of a dataset's workers.
-type encoder struct {
+// An Encoder turns the parts of documents into the ids that a Job stores for them.
+type Encoder struct {
 	*Job
 	before, after []tok.ID // around each document
-	width         int      // of a stored id, in bytes
-
-	parser corpus.Parser
-	tokens []tok.ID
 }
 
-func (e *encoder) work(blocks <-chan *block) {
-	for b := range blocks {
-		e.tokens, b.ends = e.tokens[:0], b.ends[:0]
-		b.err = e.parser.Parse(&b.Block, func(part corpus.Part) { e.add(b, part) })
-		b.packed = pack(b.packed[:0], e.tokens, e.width)
-		if len(b.Data) > maxKept {
-			e.parser = corpus.Parser{}
-			e.tokens = nil
-		}
-		b.encoded <- struct{}{}
-	}
+// Encoder needs only the job's Tokenizer, Options and Separator.
+func (j *Job) Encoder() *Encoder {
+	before, after := j.frame()
+	return &Encoder{j, before, after}
 }
 
-func (e *encoder) add(b *block, part corpus.Part) {
+// Append appends the ids of a part.
+func (e *Encoder) Append(ids []tok.ID, part corpus.Part) []tok.ID {
 	if part.First {
-		e.tokens = append(e.tokens, e.before...)
+		ids = append(ids, e.before...)
 	}
 	o := e.Options
 	mode := engine.Mode{ParseSpecial: o.ParseSpecial && !o.Untrusted, Template: o.AddSpecial, Continued: !part.First}
-	e.tokens = e.Tokenizer.Impl.Engine().Append(e.tokens, part.Text, mode)
+	ids = e.Tokenizer.Impl.Engine().Append(ids, part.Text, mode)
+	corpus.Reclaim(len(part.Text))
 	if part.Last {
-		e.tokens = append(e.tokens, e.after...)
-		b.ends = append(b.ends, len(e.tokens))
+		ids = append(ids, e.after...)
+	}
+	return ids
+}
+
+// work is one of a dataset's workers. A stored id takes width bytes.
+func (e *Encoder) work(blocks <-chan *block, width int) {
+	var parser corpus.Parser
+	var ids []tok.ID
+	for b := range blocks {
+		ids, b.ends = ids[:0], b.ends[:0]
+		b.err = parser.Parse(&b.Block, func(part corpus.Part) {
+			ids = e.Append(ids, part)
+			if part.Last {
+				b.ends = append(b.ends, len(ids))
+			}
+		})
+		b.packed = pack(b.packed[:0], ids, width)
+		if len(b.Data) > corpus.LongBlock {
+			ids = nil
+		}
+		b.encoded <- struct{}{}
 	}
 }
 

@@ -16,9 +16,6 @@ type block struct {
 	err     error
 }
 
-// maxKept is the largest block whose buffers are kept for the next round.
-const maxKept = 4 << 20
-
 // queue hands blocks to workers in any order and to the writer in the reader's. Each
 // channel has room for every block, so sending never waits.
 type queue struct{ free, work, ordered chan *block }
@@ -39,7 +36,24 @@ func (q queue) exchange(ctx context.Context, full corpus.Block) (free corpus.Blo
 		q.ordered <- b
 		q.work <- b
 	}
+	if err == nil && len(full.Data) > corpus.LongBlock {
+		err = q.drain(ctx)
+	}
 	return free, err
+}
+
+// drain waits until every block is written, so that long ones are never in memory together.
+func (q queue) drain(ctx context.Context) (err error) {
+	blocks := make([]*block, cap(q.free))
+	for i := range blocks {
+		if blocks[i], err = receive(ctx, q.free); err != nil {
+			return err
+		}
+	}
+	for _, b := range blocks {
+		q.free <- b
+	}
+	return nil
 }
 
 func (q queue) close() {
@@ -57,7 +71,7 @@ func (q queue) next(ctx context.Context) (*block, error) {
 }
 
 func (q queue) recycle(b *block) {
-	if len(b.Data) > maxKept {
+	if len(b.Data) > corpus.LongBlock {
 		*b = block{encoded: b.encoded}
 	}
 	q.free <- b

@@ -149,7 +149,7 @@ func TestDatasetNamesTheBadLineAndKeepsOldOutput(t *testing.T) {
 	f.fails("", "dataset -o out .", 1, "is a folder")
 	f.fails("", "dataset -o nowhere/out", 1, "cannot write nowhere/out.npy")
 	f.fails("", "dataset", 2, "-o train.npy")
-	f.fails("", "dataset -o out -format csv", 2, "jsonl, parquet, text, lines or auto")
+	f.fails("", "dataset -o out -format xml", 2, "jsonl, parquet, csv, tsv, text, lines or auto")
 	f.fails("", "dataset -o out -separator <nope>", 2, "not a token")
 	assert.Equal(t, []string{"in.jsonl", "out.npy", "out.offsets.npy"}, f.listing())
 	assert.Equal(t, old[0], f.array("out.npy", "u", 2))

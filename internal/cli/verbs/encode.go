@@ -1,48 +1,50 @@
 package verbs
 
 import (
+	"bufio"
+	"cmp"
 	"flag"
 	"fmt"
-	"io"
 	"strconv"
 
+	"github.com/tokgen/tokgen/internal/dataset"
 	"github.com/tokgen/tokgen/internal/host/corpus"
+	"github.com/tokgen/tokgen/runtime/tok"
 )
 
 func (p *Program) encode(flags *flag.FlagSet) func([]string) error {
-	p.declareEncodeOptions(flags)
-	return func(files []string) error { return p.EachText(files, p.printIDs) }
-}
-
-func (p *Program) printIDs(in corpus.Input) error {
-	var line []byte
-	skip := 1 // the space before the first id
-	for ids, err := range p.tokenizer().EncodeReader(in) {
-		if err != nil {
-			return err
+	d := p.declareDocuments(flags)
+	return func(files []string) error {
+		out := bufio.NewWriterSize(p.Stdout, 64<<10)
+		begun := false // the line has an id
+		write := func(ids []tok.ID, last bool) {
+			for _, id := range ids {
+				word := out.AvailableBuffer()
+				if begun {
+					word = append(word, ' ')
+				}
+				_, _ = out.Write(strconv.AppendUint(word, uint64(id), 10)) // a fault shows at the flush
+				begun = true
+			}
+			if last {
+				_ = out.WriteByte('\n')
+				begun = false
+			}
 		}
-		line = line[:0]
-		for _, id := range ids {
-			line = strconv.AppendUint(append(line, ' '), uint64(id), 10)
-		}
-		if _, err := p.Stdout.Write(line[skip:]); err != nil {
-			return err
-		}
-		skip = 0
+		return p.Each(files, func(in corpus.Input) error { return d.encode(in, write, out.Flush) })
 	}
-	_, err := io.WriteString(p.Stdout, "\n")
-	return err
 }
 
 func (p *Program) count(flags *flag.FlagSet) func([]string) error {
-	p.declareEncodeOptions(flags)
+	d := p.declareDocuments(flags)
 	return func(files []string) error {
 		var total int64
-		err := p.EachText(files, func(in corpus.Input) error {
-			n, err := p.tokenizer().CountReader(in)
+		err := p.Each(files, func(in corpus.Input) error {
+			var n int64
+			err := d.encode(in, func(ids []tok.ID, _ bool) { n += int64(len(ids)) }, func() error { return nil })
 			total += n
 			if err == nil && len(files) > 1 {
-				_, err = fmt.Fprintf(p.Stdout, "%d\t%s\n", n, printable(in.Name))
+				_, err = fmt.Fprintf(p.Stdout, "%d\t%s\n", n, oneLine(in.Name))
 			}
 			return err
 		})
@@ -55,4 +57,58 @@ func (p *Program) count(flags *flag.FlagSet) func([]string) error {
 		}
 		return err
 	}
+}
+
+// documents is how count and encode read a file. Unlike dataset, they take a text byte for byte,
+// and JSON for a text unless its name or a flag says that it has records.
+type documents struct {
+	*Program
+	flags  *flag.FlagSet
+	layout corpus.Layout
+	ids    []tok.ID
+}
+
+func (p *Program) declareDocuments(flags *flag.FlagSet) *documents {
+	p.declareEncodeOptions(flags)
+	d := &documents{Program: p, flags: flags}
+	d.layout.Declare(flags)
+	return d
+}
+
+// encode gives use the ids of a file in order, and says whether they are a document's last.
+// It calls flush before it waits for more of the file.
+func (d *documents) encode(in corpus.Input, use func(ids []tok.ID, last bool), flush func() error) error {
+	namesField := false
+	d.flags.Visit(func(f *flag.Flag) { namesField = namesField || f.Name == "field" })
+	format, err := in.Format(d.layout.Format, namesField)
+	if err != nil {
+		return err
+	}
+	job := dataset.Job{Tokenizer: d.Tokenizer, Options: d.options}
+	encoder := job.Encoder()
+	var parser corpus.Parser
+	var count int64
+	add := func(part corpus.Part) {
+		d.ids = encoder.Append(d.ids[:0], part)
+		use(d.ids, part.Last)
+		if part.Last {
+			count++
+		}
+		if len(part.Text) > corpus.LongBlock {
+			d.ids = nil
+		}
+	}
+	layout := corpus.Layout{Format: format, Field: d.layout.Field}
+	err = d.BlocksOf(in, layout, d.Tokenizer.Impl.Engine().PrevBoundary, func(b corpus.Block) (_ corpus.Block, err error) {
+		if b.Format == corpus.Text {
+			add(b.Part())
+		} else {
+			err = parser.Parse(&b, add)
+		}
+		return b, cmp.Or(flush(), err)
+	})
+	if err == nil && d.layout.Format == corpus.Auto && format != corpus.Text {
+		fmt.Fprintf(d.Stderr, "%s: read %d documents with -format %s -field %q\n", oneLine(in.Name), count, format, layout.Field)
+	}
+	return err
 }

@@ -9,6 +9,9 @@ import (
 // printable makes text safe for a terminal, and keeps its layout.
 func printable(text string) string { return terminal.Printable(text, "\n\t") }
 
+// oneLine is printable for a name or a message, in which a line feed could pass for another line.
+func oneLine(text string) string { return terminal.Printable(text, "") }
+
 // printableWriter applies printable to writes of whole characters.
 type printableWriter struct{ to io.Writer }
 

@@ -38,6 +38,6 @@ func (p *progress) summarize(s dataset.Summary) {
 	}
 	p.Erase()
 	fmt.Fprintf(p.Out, "%s: %d tokens as uint%d\n%s: %d documents\nRead %.1f MB in %.1f s.\n",
-		printable(s.IDsPath), s.Tokens, 8*s.Width, printable(s.OffsetsPath), s.Documents,
+		oneLine(s.IDsPath), s.Tokens, 8*s.Width, oneLine(s.OffsetsPath), s.Documents,
 		float64(p.read.Load())/1e6, time.Since(p.began).Seconds())
 }

@@ -58,11 +58,11 @@ type verb struct {
 
 func verbs() []verb {
 	return []verb{
-		{"encode", "print the ids of each file on one line", (*Program).encode},
+		{"encode", "print the ids of each file or document on one line", (*Program).encode},
 		{"decode", "turn ids back into text", (*Program).decode},
 		{"count", "print the number of tokens", (*Program).count},
 		{"show", "show where the tokens lie in a text", (*Program).show},
-		{"dataset", "turn JSON Lines, Parquet or text files into NumPy arrays", (*Program).dataset},
+		{"dataset", "turn JSON Lines, Parquet, CSV or text files into NumPy arrays", (*Program).dataset},
 		{"bench", "measure encoding and decoding on your files", (*Program).bench},
 	}
 }
@@ -84,7 +84,7 @@ func (p *Program) Run(args []string) (status int) {
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintf(p.Stderr, "%s: %s\n", p.Name, printable(err.Error()))
+	fmt.Fprintf(p.Stderr, "%s: %s\n", p.Name, oneLine(err.Error()))
 	if errors.As(err, new(console.UsageError)) {
 		fmt.Fprintf(p.Stderr, "Run '%s help' for usage.\n", p.Name)
 		return 2

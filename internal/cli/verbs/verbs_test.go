@@ -87,9 +87,13 @@ func TestVerbsEqualTheReference(t *testing.T) {
 	for _, name := range []string{"gpt2", "bert", "t5"} {
 		f := newFixture(t, name)
 		for _, c := range f.cases {
-			require.Equal(t, idLine(c.IDs), f.output(c.Text, "encode"), "%q", c.Text)
-			require.Equal(t, idLine(c.FullIDs), f.output(c.Text, "encode -parse-special -add-special"))
-			require.Equal(t, fmt.Sprintln(len(c.IDs)), f.output(c.Text, "count"))
+			format := ""
+			if strings.Contains(c.Text, "\x00") {
+				format = " -format text"
+			}
+			require.Equal(t, idLine(c.IDs), f.output(c.Text, "encode"+format), "%q", c.Text)
+			require.Equal(t, idLine(c.FullIDs), f.output(c.Text, "encode -parse-special -add-special"+format))
+			require.Equal(t, fmt.Sprintln(len(c.IDs)), f.output(c.Text, "count"+format))
 			require.Equal(t, c.Decoded, f.output(idLine(c.FullIDs), "decode"))
 			require.Equal(t, c.DecodedSkip, f.output(idLine(c.FullIDs), "decode -skip-special"))
 			require.NotContains(t, f.output(c.Text, "show -parse-special -add-special"), "\x1b")

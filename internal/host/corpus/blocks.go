@@ -3,77 +3,14 @@ package corpus
 import (
 	"bytes"
 	"errors"
-	"flag"
-	"io"
 	"iter"
-	"path/filepath"
 	"strings"
 
 	"github.com/tokgen/tokgen/internal/engine/stream"
 )
 
-// Format says what a document is. It is a flag.Value.
-type Format string
-
-// The formats.
-const (
-	Auto    Format = "auto"
-	JSONL   Format = "jsonl"
-	Parquet Format = "parquet"
-	Text    Format = "text"
-	Lines   Format = "lines"
-)
-
-func (f *Format) String() string { return string(*f) }
-
-// Set implements flag.Value.
-func (f *Format) Set(value string) error {
-	*f = Format(value)
-	switch *f {
-	case Auto, JSONL, Parquet, Text, Lines:
-		return nil
-	}
-	return errors.New("it must be jsonl, parquet, text, lines or auto")
-}
-
-// Layout says where a file's documents are.
-type Layout struct {
-	Format Format
-	Field  string
-}
-
-// Declare adds the flags -format and -field.
-func (l *Layout) Declare(flags *flag.FlagSet) {
-	l.Format = Auto
-	flags.Var(&l.Format, "format", "the `kind` of input: jsonl, parquet, text (a document a file), lines (a document a line) or auto")
-	flags.StringVar(&l.Field, "field", "text", "the JSON `key`, or Parquet column, that holds a document")
-}
-
-// formatOf goes by the file's name and, where that says nothing, by its start.
-func formatOf(in *Input) (Format, error) {
-	if ok, err := in.startsWith(parquetMagic); ok || err != nil {
-		return Parquet, err
-	}
-	switch filepath.Ext(plainName(in.Name)) {
-	case ".jsonl", ".ndjson", ".jsonlines", ".json":
-		return JSONL, nil
-	case ".parquet":
-		return Parquet, nil
-	case ".txt":
-		return Text, nil
-	}
-	start, err := in.Peek(256)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return "", err
-	}
-	if rest, ok := bytes.CutPrefix(bytes.TrimSpace(start), []byte("{")); ok && bytes.HasPrefix(bytes.TrimSpace(rest), []byte(`"`)) {
-		return JSONL, nil
-	}
-	return Text, nil
-}
-
 // A Block is a run of whole lines or rows or, in a text file, the text between two boundaries.
-// Blocks can be parsed apart.
+// Blocks can be parsed apart, each once. A long document comes as a text file of its own.
 type Block struct {
 	Layout
 	File        string
@@ -86,43 +23,90 @@ type Block struct {
 // A Sink takes a block, and returns one whose memory is free for the next.
 type Sink func(Block) (Block, error)
 
-// Blocks cuts files into blocks. A text file is cut where prevBoundary allows, which is a model's.
+// Blocks cuts files into blocks. A text is cut where prevBoundary allows, which is a model's.
 func (o *Opener) Blocks(files []string, l Layout, prevBoundary func(string, int) int, sink Sink) error {
-	var free Block
-	return o.Each(files, func(in Input) (err error) {
-		b := Block{Layout: l, File: in.Name, Line: 1, First: true}
-		if err = in.SkipByteOrderMark(); err == nil && b.Format == Auto {
-			b.Format, err = formatOf(&in)
+	r := reader{Opener: o, atBoundary: stream.AtBoundaries(prevBoundary), sink: sink}
+	return o.Each(files, func(in Input) error {
+		format, err := in.Format(l.Format, true)
+		if err == nil && format == Text {
+			err = in.SkipByteOrderMark()
 		}
-		switch {
-		case err != nil:
-		case b.Format == Parquet:
-			free, err = o.rows(in, b, free, sink)
-		case b.Format == Text:
-			free, err = cut(stream.Cutter{From: in, Cut: stream.AtBoundaries(prevBoundary)}, b, free, sink)
-		default:
-			free, err = cut(stream.Cutter{From: in, Cut: afterLastLine}, b, free, sink)
+		if err != nil {
+			return err
 		}
-		return err
+		return r.read(in, Layout{format, l.Field})
 	})
 }
 
-func cut(blocks stream.Cutter, b, free Block, sink Sink) (_ Block, err error) {
+// BlocksOf is Blocks for one input, whose format is not Auto. A text keeps its byte order mark.
+func (o *Opener) BlocksOf(in Input, l Layout, prevBoundary func(string, int) int, sink Sink) error {
+	r := reader{Opener: o, atBoundary: stream.AtBoundaries(prevBoundary), sink: sink}
+	return r.read(in, l)
+}
+
+// A reader fills blocks for a sink.
+type reader struct {
+	*Opener
+	atBoundary stream.CutFunc
+	sink       Sink
+	free       Block // its memory is for the next block
+}
+
+func (r *reader) read(in Input, l Layout) error {
+	b := Block{Layout: l, File: in.Name, Line: 1, First: true}
+	if l.Format == Text {
+		return r.cut(stream.Cutter{From: in, Cut: r.atBoundary}, b)
+	}
+	if err := in.SkipByteOrderMark(); err != nil {
+		return err
+	}
+	switch l.Format {
+	case Parquet:
+		return r.parquet(in, b)
+	case CSV, TSV:
+		return r.table(in, b)
+	default:
+		return r.cut(stream.Cutter{From: in, Cut: afterLastLine}, b)
+	}
+}
+
+func (r *reader) cut(blocks stream.Cutter, b Block) (err error) {
 	for ; !b.Last && err == nil; b.First = false {
-		b.Data, b.Last, err = blocks.Next(free.Data)
+		b.Data, b.Last, err = blocks.Next(r.free.Data)
 		switch {
 		case errors.Is(err, stream.ErrTooLong) && b.Format != Text:
-			return free, &LineError{b.File, b.Line, errors.New("the line is longer than 64 MiB")}
+			return &LineError{b.File, b.Line, errors.New("the line is longer than 64 MiB")}
 		case errors.Is(err, stream.ErrTooLong):
-			return free, &LineError{b.File, b.Line, err}
+			return &LineError{b.File, b.Line, err}
 		case err != nil:
-			return free, err
+			return err
 		}
 		lines := countLines(b.Data)
-		free, err = sink(b)
+		err = r.send(b)
 		b.Line += lines
+		b.Data = nil // so that a long block is garbage while the next is read
 	}
-	return free, err
+	return err
+}
+
+// send gives away a block that was made in the memory of r.free.
+func (r *reader) send(b Block) error {
+	size := len(b.Data)
+	r.free = Block{}
+	Reclaim(size)
+	defer Reclaim(size)
+	if size > LongBlock && b.Format != Text {
+		return r.spread(b)
+	}
+	return r.hand(b)
+}
+
+func (r *reader) hand(b Block) (err error) {
+	r.free, err = r.sink(b)
+	if cap(r.free.Data) > LongBlock {
+		r.free = Block{}
+	}
+	return err
 }
 
 // afterLastLine does not cut after a last CR, since an LF may follow.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -65,6 +66,41 @@ func TestFormats(t *testing.T) {
 	}
 }
 
+func TestEveryEncodingAndCompression(t *testing.T) {
+	var want []string
+	for i := range 300 {
+		want = append(want, strings.Repeat("ab", i*i%23)+strconv.Itoa(i/9))
+	}
+	for _, column := range []string{"plain", "dictionary", "lengths", "prefixes"} {
+		for _, name := range []string{"lz4.parquet", "brotli.parquet"} {
+			got, err := documents(piped(nil), field(column), "testdata/"+name)
+			require.NoError(t, err, "%s of %s", column, name)
+			assert.Equal(t, want, got, "%s of %s", column, name)
+		}
+	}
+}
+
+// A page without a checksum may change unnoticed, but nothing may crash.
+func TestAnyChangedByteGivesTextOrAnError(t *testing.T) {
+	data := read(t, "none.parquet")
+	refused := 0
+	for i := range data {
+		changed := slices.Clone(data)
+		changed[i] ^= 0xFF
+		rows := 0
+		err := codecs.All{}.Parquet(bytes.NewReader(changed), int64(len(changed)), "text", func([]byte) error {
+			rows++
+			return nil
+		})
+		if err != nil {
+			refused++
+		} else {
+			require.Equal(t, len(recorded), rows, "byte %d", i)
+		}
+	}
+	assert.Greater(t, refused, 100)
+}
+
 func TestBadRowsAreNamed(t *testing.T) {
 	for column, want := range map[string]string{
 		"gaps":  `testdata/snappy.parquet:18: "gaps" is null`,
@@ -91,10 +127,14 @@ func FuzzDocuments(f *testing.F) {
 		f.Add(read(f, name))
 	}
 	f.Add([]byte("{\"text\": \"a\"}\r{\"text\": \"b\"}"))
+	f.Add([]byte("id,text\r\n1,\"a\"\"\nb\"\n"))
+	f.Add(read(f, "lz4.parquet"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		texts, _ := documents(piped(data), field("text"), corpus.Stdin)
-		for _, text := range texts {
-			require.True(t, utf8.ValidString(text))
+		for _, layout := range []corpus.Layout{field("text"), field("prefixes"), {Format: corpus.CSV, Field: "text"}} {
+			texts, _ := documents(piped(data), layout, corpus.Stdin)
+			for _, text := range texts {
+				require.True(t, utf8.ValidString(text))
+			}
 		}
 	})
 }

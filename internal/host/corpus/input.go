@@ -1,4 +1,4 @@
-// Package corpus reads documents from text, JSON Lines and Parquet files, plain or compressed.
+// Package corpus reads documents from text, JSON Lines, CSV and Parquet files, plain or compressed.
 package corpus
 
 import (
@@ -45,7 +45,9 @@ type Opener struct {
 type Input struct {
 	*bufio.Reader
 	Name string
-	file *os.File // if it has the content as it is
+
+	file        *os.File // if it has the content as it is
+	compression string   // that has been undone
 }
 
 // Size returns the bytes of the files as stored, or zero if that is not known. It also finds
@@ -132,12 +134,14 @@ func (o *Opener) unpack(in Input, read func(Input) error) error {
 	switch {
 	case err != nil:
 	case magic == gzipMagic:
+		in.compression = "gzip"
 		content, err = gzip.NewReader(in.Reader)
 	case magic != "" && o.Codecs == nil:
 		err = errNoCodec("zstd")
 	case magic != "":
+		in.compression = "zstd"
 		content, err = o.Codecs.Zstd(in.Reader)
-	case plainName(in.Name) != strings.ToLower(in.Name):
+	case compressionNamed(in.Name) != "":
 		if start, _ := in.Peek(2); len(start) == 0 || string(start) == gzipMagic[:1] {
 			err = errors.New("the file is empty, so it is not even an empty archive; write or copy it again")
 		}
@@ -159,20 +163,14 @@ func (o *Opener) unpack(in Input, read func(Input) error) error {
 	return read(in)
 }
 
-// plainName returns a name in lower case, without the ending of an archive.
-func plainName(name string) string {
-	name = strings.ToLower(name)
-	if ext := filepath.Ext(name); ext == ".gz" || ext == ".zst" || ext == ".zstd" {
-		return strings.TrimSuffix(name, ext)
-	}
-	return name
-}
-
 // EachText is Each for a caller that takes the content for one text.
 func (o *Opener) EachText(files []string, read func(Input) error) error {
 	return o.Each(files, func(in Input) error {
+		if err := in.checkName(); err != nil {
+			return err
+		}
 		if ok, err := in.startsWith(parquetMagic); ok || err != nil {
-			return cmp.Or(err, errors.New("this is a Parquet file, not a text; the dataset verb reads its documents"))
+			return cmp.Or(err, errors.New("this is a Parquet file, not a text; count, encode and dataset read its documents"))
 		}
 		return read(in)
 	})

@@ -17,45 +17,73 @@ type Part struct {
 	First, Last bool
 }
 
-// Parse yields the parts of a block. An error is a LineError.
+// Parse yields the parts of a block, whose data it may overwrite. An error is a LineError.
 func (p *Parser) Parse(b *Block, yield func(Part)) error {
-	if b.Format == Parquet {
-		start := 0
-		for i, end := range b.ends {
-			if text := b.Data[start:end]; !utf8.Valid(text) {
-				return &LineError{b.File, b.Line + int64(i), checkUTF8(text)}
-			}
-			yield(Part{stream.String(b.Data[start:end]), true, true})
-			start = end
+	if b.Format != Text {
+		return p.documents(b, func(text []byte) { yield(Part{stream.String(text), true, true}) })
+	}
+	if !utf8.Valid(b.Data) {
+		return eachLine(b, checkUTF8)
+	}
+	yield(b.Part())
+	return nil
+}
+
+// Part returns a block of Text as it is, UTF-8 or not.
+func (b *Block) Part() Part { return Part{stream.String(b.Data), b.First, b.Last} }
+
+// documents yields the texts of a block of lines or rows. They lie in its data.
+func (p *Parser) documents(b *Block, yield func(text []byte)) error {
+	if b.Format != JSONL && b.Format != Lines {
+		return eachRow(b, yield)
+	}
+	// UTF-16 and tar have a NUL in their first line. A later one may be a document's own.
+	if b.First {
+		if nul := bytes.IndexByte(b.Data, 0); nul >= 0 && !bytes.ContainsAny(b.Data[:nul], "\r\n") {
+			return &LineError{b.File, b.Line, errNUL}
 		}
-		return nil
 	}
 	valid := utf8.Valid(b.Data)
-	if b.Format == Text && valid {
-		yield(Part{stream.String(b.Data), b.First, b.Last})
-		return nil
-	}
-	number := b.Line
-	for line := range lines(b.Data) {
-		var err error
-		if !valid {
-			err = checkUTF8(line)
+	p.records.field = b.Field
+	return eachLine(b, func(line []byte) (err error) {
+		if !valid && !utf8.Valid(line) {
+			return checkUTF8(line)
 		}
 		// Files joined with cat bring their byte order marks along.
 		line = bytes.TrimPrefix(line, []byte(byteOrder))
-		if err == nil && b.Format != Text && len(bytes.TrimSpace(line)) > 0 {
-			if b.Format == JSONL {
-				p.records.field = b.Field
-				line, err = p.records.text(line)
-			}
-			if err == nil {
-				yield(Part{stream.String(line), true, true})
-			}
+		if len(bytes.TrimSpace(line)) == 0 {
+			return nil
 		}
-		if err != nil {
+		if b.Format == JSONL {
+			line, err = p.records.text(line)
+		}
+		if err == nil {
+			yield(line)
+		}
+		return err
+	})
+}
+
+func eachLine(b *Block, use func(line []byte) error) error {
+	number := b.Line
+	for line := range lines(b.Data) {
+		if err := use(line); err != nil {
 			return &LineError{b.File, number, err}
 		}
 		number++
+	}
+	return nil
+}
+
+func eachRow(b *Block, yield func(text []byte)) error {
+	start := 0
+	for i, end := range b.ends {
+		text := b.Data[start:end]
+		if !utf8.Valid(text) {
+			return &LineError{b.File, b.Line + int64(i), checkUTF8(text)}
+		}
+		yield(text)
+		start = end
 	}
 	return nil
 }

@@ -18,7 +18,7 @@ type recordParser struct {
 	field   string
 	line    bytes.Buffer
 	decoder jsontext.Decoder
-	value   []byte
+	name    []byte
 }
 
 // members checks all of line, and calls visit with each member's unquoted name and its value.
@@ -37,9 +37,9 @@ func (p *recordParser) members(line []byte, visit func(name []byte, value jsonte
 	for err == nil && d.PeekKind() != '}' {
 		var value jsontext.Value
 		if value, err = d.ReadValue(); err == nil {
-			p.value = unquote(p.value, value)
+			p.name = unquote(p.name, value)
 			value, err = d.ReadValue()
-			visit(p.value, value)
+			visit(p.name, value)
 		}
 	}
 	if err == nil {
@@ -56,7 +56,7 @@ func (p *recordParser) members(line []byte, visit func(name []byte, value jsonte
 	return err
 }
 
-// text returns the field, valid until the next call. Of a repeated key the last value counts.
+// text returns the field, which it unquotes in line's own memory. Of a repeated key the last value counts.
 func (p *recordParser) text(line []byte) ([]byte, error) {
 	var found jsontext.Value
 	err := p.members(line, func(name []byte, value jsontext.Value) {
@@ -66,6 +66,8 @@ func (p *recordParser) text(line []byte) ([]byte, error) {
 		}
 	})
 	switch {
+	case err != nil && zeroNonFinite(line):
+		return p.text(line)
 	case err != nil:
 		return nil, err
 	case found == nil:
@@ -76,12 +78,34 @@ func (p *recordParser) text(line []byte) ([]byte, error) {
 		kind := strings.NewReplacer("{", "object", "[", "array", "true", "bool", "false", "bool").Replace(found.Kind().String())
 		return nil, fmt.Errorf("%q is of type %s, not a string", p.field, kind)
 	}
-	p.value = unquote(p.value, found)
-	return p.value, nil
+	return unquote(found, found), nil
 }
 
-// unquote returns the text of a valid JSON string. jsontext.AppendUnquote would take longer than
-// the tokenizer to check each byte again, and would lose a pair that follows a lone surrogate.
+// zeroNonFinite turns each NaN, Infinity and -Infinity outside strings, which Python writes by default,
+// into a zero between spaces. It reports whether there was one.
+func zeroNonFinite(line []byte) (found bool) {
+	quoted := false
+	for i := 0; i < len(line); i++ {
+		switch c := line[i]; {
+		case c == '"':
+			quoted = !quoted
+		case quoted && c == '\\':
+			i++
+		case !quoted && (c == 'N' || c == 'I' || c == '-'):
+			for _, word := range [...]string{"NaN", "Infinity", "-Infinity"} {
+				if bytes.HasPrefix(line[i:], []byte(word)) {
+					copy(line[i:i+len(word)], " 0       ")
+					found = true
+				}
+			}
+		}
+	}
+	return found
+}
+
+// unquote returns the text of a valid JSON string. That is never longer, so buf may be quoted itself.
+// jsontext.AppendUnquote would take longer than the tokenizer to check each byte again, and would
+// lose a pair that follows a lone surrogate.
 func unquote(buf, quoted []byte) []byte {
 	dst := buf[:0]
 	for rest := quoted[1 : len(quoted)-1]; ; {

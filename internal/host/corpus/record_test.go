@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"bytes"
 	"encoding/json"
 	"testing"
 	"unicode/utf8"
@@ -20,7 +21,10 @@ func FuzzRecord(f *testing.F) {
 		var record map[string]json.RawMessage
 		var want *string
 		valid := json.Unmarshal(line, &record) == nil && json.Unmarshal(record["text"], &want) == nil && want != nil
-		got, err := (&recordParser{field: "text"}).text(line)
+		if !valid && (bytes.Contains(line, []byte("NaN")) || bytes.Contains(line, []byte("Infinity"))) {
+			return // Python's, which encoding/json does not know
+		}
+		got, err := (&recordParser{field: "text"}).text(bytes.Clone(line))
 		require.Equal(t, valid, err == nil, "%q: %v", line, err)
 		if valid {
 			require.Equal(t, *want, string(got))

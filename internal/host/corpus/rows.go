@@ -9,17 +9,47 @@ import (
 	"github.com/tokgen/tokgen/internal/engine/stream"
 )
 
-const rowBlock = 256 << 10
+// rows gathers the texts of a table's rows into blocks.
+type rows struct {
+	to    *reader
+	block Block
+}
 
-// rows makes blocks of a Parquet file, whose index is at its end.
-func (o *Opener) rows(in Input, b, free Block, sink Sink) (Block, error) {
-	if o.Codecs == nil {
-		return free, errNoCodec("Parquet")
+func (r *reader) newRows(b Block) *rows {
+	b.Data, b.ends = r.free.Data[:0], r.free.ends[:0]
+	return &rows{r, b}
+}
+
+func (r *rows) add(text []byte) error {
+	b := &r.block
+	if len(text) > stream.MaxUncut {
+		return &LineError{b.File, b.Line + int64(len(b.ends)), errors.New("the row's text is longer than 64 MiB")}
 	}
-	file, read := in.file, &o.Read
+	b.Data = append(b.Data, text...)
+	b.ends = append(b.ends, len(b.Data))
+	if len(b.Data)+len(b.ends) < usualBlock {
+		return nil
+	}
+	return r.flush()
+}
+
+func (r *rows) flush() error {
+	b := &r.block
+	err := r.to.send(*b)
+	b.Line += int64(len(b.ends))
+	b.Data, b.ends = r.to.free.Data[:0], r.to.free.ends[:0]
+	return err
+}
+
+// parquet makes blocks of a Parquet file, whose index is at its end.
+func (r *reader) parquet(in Input, b Block) error {
+	if r.Codecs == nil {
+		return errNoCodec("Parquet")
+	}
+	file, read := in.file, &r.Read
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
 		if file, err = os.CreateTemp("", "tokgen-*.parquet"); err != nil {
-			return free, err
+			return err
 		}
 		// Where an open file can lose its name, not even a kill leaves it behind.
 		if os.Remove(file.Name()) != nil {
@@ -27,37 +57,19 @@ func (o *Opener) rows(in Input, b, free Block, sink Sink) (Block, error) {
 		}
 		defer file.Close()
 		if _, err := io.Copy(file, in.Reader); err != nil {
-			return free, err
+			return err
 		}
 		read = new(atomic.Int64)
 	}
 	info, err := file.Stat()
 	if err != nil {
-		return free, err
-	}
-	b.Data, b.ends = free.Data[:0], free.ends[:0]
-	flush := func() (err error) {
-		rows := len(b.ends)
-		free, err = sink(b)
-		b.Line += int64(rows)
-		b.Data, b.ends = free.Data[:0], free.ends[:0]
 		return err
 	}
-	err = o.Codecs.Parquet(countingReaderAt{file, read}, info.Size(), b.Field, func(text []byte) error {
-		if len(text) > stream.MaxUncut {
-			return &LineError{b.File, b.Line + int64(len(b.ends)), errors.New("the row's text is longer than 64 MiB")}
-		}
-		b.Data = append(b.Data, text...)
-		b.ends = append(b.ends, len(b.Data))
-		if len(b.Data)+len(b.ends) < rowBlock {
-			return nil
-		}
-		return flush()
-	})
-	if err == nil {
-		err = flush()
+	rows := r.newRows(b)
+	if err := r.Codecs.Parquet(countingReaderAt{file, read}, info.Size(), b.Field, rows.add); err != nil {
+		return err
 	}
-	return free, err
+	return rows.flush()
 }
 
 type countingReaderAt struct {
