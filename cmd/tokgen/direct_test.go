@@ -22,12 +22,12 @@ func TestDirectVerbs(t *testing.T) {
 	save(t, "ids.txt", ids)
 	tokgen(t, exitDone, "convert model -o new/tokenizer.json")
 	for line, want := range map[string]string{
-		"encode model a.txt":              ids,
-		"encode new a.txt -profile small": ids,
-		"decode model ids.txt":            c.Text,
-		"count -untrusted model a.txt":    fmt.Sprintln(len(c.IDs)),
-		"count model":                     "0\n",
-		"dataset -quiet -o d model a.txt": "",
+		"encode -format text model a.txt":              ids,
+		"encode -format text new a.txt -profile small": ids,
+		"decode model ids.txt":                         c.Text,
+		"count -format text -untrusted model a.txt":    fmt.Sprintln(len(c.IDs)),
+		"count model": "0\n",
+		"dataset -format text -quiet -o d model a.txt": "",
 	} {
 		got, _ := tokgen(t, exitDone, line)
 		assert.Equal(t, want, got, line)

@@ -144,7 +144,7 @@ func generateAndUse(sh shell, model string, tokgen ...string) {
 	require.NoError(t, err)
 	for _, c := range cases {
 		sh.write("input.txt", c.Text)
-		require.Equal(t, fmt.Sprint(c.IDs), fmt.Sprint(strings.Fields(sh.run(program, "encode", "input.txt"))), "%q", c.Text)
+		require.Equal(t, fmt.Sprint(c.IDs), fmt.Sprint(strings.Fields(sh.run(program, "encode", "-format", "text", "input.txt"))), "%q", c.Text)
 	}
 
 	sh.write("mytok/tables.bin", "damaged")
