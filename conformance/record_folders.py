@@ -186,12 +186,17 @@ def plain() -> Iterator[tuple[str, dict[str, Json], list[str]]]:
         ("gpt2", {"pad_token": "[PAD]"}),
         ("gpt2", {"added_tokens_decoder": {"956": {"content": "<|endoftext|>", "special": True, "rstrip": True}}}),
         ("gpt2", {"tokenizer_class": "GPT2Tokenizer", "add_prefix_space": True}),
+        ("qwen", {"cls_token": "<think>"}),
         ("llama2", llama | {"legacy": False}),
         ("llama2", llama | {"legacy": True}),
         ("tokenizer.model=bpe-bytes", llama | {"add_bos_token": True}),
         ("bert", {"tokenizer_class": "BertTokenizer", "do_lower_case": False}),
     ):
-        yield base, {"tokenizer_config.json": config}, ["<|turn|>", "<|aux|>", "[PAD]", "<|endoftext|>", "<s>"]
+        yield (
+            base,
+            {"tokenizer_config.json": config},
+            ["<|turn|>", "<|aux|>", "[PAD]", "<|endoftext|>", "<s>", "<think>"],
+        )
 
 
 def answers(folder: Path, inputs: list[str]) -> Json:

@@ -245,29 +245,21 @@ func (a *arguments) specials() (tokens []token) {
 
 // toAdd returns the tokens that transformers adds to a tokenizer which has some already.
 func (a *arguments) toAdd(present []spec.AddedToken) (tokens []token) {
-	// flags leaves what Python compares.
-	flags := func(t spec.AddedToken) spec.AddedToken {
-		t.Path, t.ID = "", 0
-		return t
-	}
-	known := map[string]spec.AddedToken{}
+	known := map[string]bool{}
 	for _, t := range present {
-		known[t.Content] = flags(t)
+		known[t.Content] = true
 	}
 	for _, id := range slices.Sorted(maps.Keys(a.listed)) {
-		if t := a.listed[id]; known[t.Content] != flags(t.AddedToken) {
-			tokens = append(tokens, t)
-		}
-	}
-	for _, t := range tokens {
-		known[t.Content] = t.AddedToken
+		tokens = append(tokens, a.listed[id])
+		known[a.listed[id].Content] = true
 	}
 	seen := map[token]bool{}
 	for _, t := range a.specials() {
-		key := token{AddedToken: flags(t.AddedToken), isText: t.isText}
-		if _, ok := known[t.Content]; !ok && !seen[key] {
+		compared := token{AddedToken: t.AddedToken, isText: t.isText}
+		compared.Path = ""
+		if !known[t.Content] && !seen[compared] {
 			tokens = append(tokens, t)
-			seen[key] = true
+			seen[compared] = true
 		}
 	}
 	isNamed := map[string]bool{}

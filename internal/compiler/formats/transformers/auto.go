@@ -3,6 +3,7 @@ package transformers
 import (
 	"cmp"
 	_ "embed"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -94,7 +95,7 @@ func (f *Folder) chooseClass(isByteLevel bool) (string, error) {
 // refuseUnsupported names a setting that changes ids in a way that no class here follows.
 func (f *Folder) refuseUnsupported() error {
 	if f.config.Get("split_special_tokens").FlagOr(false) {
-		return fmt.Errorf("split_special_tokens: true is not supported, since it takes a chat's own tokens apart too; %s",
+		return errors.New("split_special_tokens: true is not supported, since it takes a chat's own tokens apart too; " +
 			"remove it, for Encode splits special tokens anyway")
 	}
 	for name := range strings.FieldsSeq("fast_tokenizer_files init_inputs vocab merges post_processor tokenizer_object gguf_file") {

@@ -12,7 +12,11 @@ import (
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 )
 
-const nameTheJSON = "to take the tokenizer.json as it is, name that file and not its folder"
+// Ways to go on after a refusal.
+const (
+	nameTheJSON = "to take the tokenizer.json as it is, name that file and not its folder"
+	saveAgain   = "save it again with Python's transformers: AutoTokenizer.from_pretrained(FOLDER).save_pretrained(FOLDER)"
+)
 
 // FromJSON applies the settings to t, which was read from the tokenizer.json at root.
 func (f *Folder) FromJSON(t *spec.Tokenizer, root jsondoc.Object) (*spec.Tokenizer, error) {
@@ -44,7 +48,7 @@ func (f *Folder) FromJSON(t *spec.Tokenizer, root jsondoc.Object) (*spec.Tokeniz
 			b.setDefault("pad_token", readToken(pad))
 		}
 	}
-	if t, err = b.build(t); err != nil {
+	if _, err := b.build(t); err != nil {
 		return nil, err
 	}
 	return t, inFile(ConfigFile, b.refuseMistralPatch())

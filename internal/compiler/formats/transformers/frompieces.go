@@ -23,7 +23,7 @@ func (f *Folder) FromPieces(p *piece.Model) (*spec.Tokenizer, error) {
 		return nil, err
 	}
 	if b.name != backend && (b.renumber == nil || b.keepsFile) {
-		return nil, b.refuseClass("is not supported without a tokenizer.json", saveAgain+"; or, "+nameTheModel)
+		return nil, b.refuseClass("is not supported without a tokenizer.json", getTheJSON+"; or, "+nameTheModel)
 	}
 	b.pieces, b.charsmap = p, p.Charsmap
 	b.t = &spec.Tokenizer{Model: spec.Model{Type: "Unigram", Vocab: slices.Clone(p.Tokens)}, HasDecoder: true}
@@ -127,10 +127,12 @@ func (b *builder) convertPieces() (err error) {
 	var normal []spec.Token
 	var own []string
 	for id, kind := range p.Kinds {
-		if kind == piece.Normal {
+		switch kind {
+		case piece.Normal:
 			normal = append(normal, m.Vocab[id])
-		} else if kind == piece.User {
+		case piece.User:
 			own = append(own, m.Vocab[id].Text)
+		default:
 		}
 	}
 	m.FuseUnk, m.ByteFallback = true, p.ByteFallback

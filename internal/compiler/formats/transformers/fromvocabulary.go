@@ -12,11 +12,11 @@ import (
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 )
 
-const saveAgain = "write a tokenizer.json with Python's transformers: AutoTokenizer.from_pretrained(FOLDER).save_pretrained(FOLDER)"
+const getTheJSON = "get the model's tokenizer.json"
 
 // FromVocabulary gives the model of a vocab.txt or vocab.json its class's pipeline.
 func (f *Folder) FromVocabulary(m spec.Model) (*spec.Tokenizer, error) {
-	b, err := f.newBuilder(false, saveAgain)
+	b, err := f.newBuilder(false, getTheJSON+", and name that file")
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +26,7 @@ func (f *Folder) FromVocabulary(m spec.Model) (*spec.Tokenizer, error) {
 		}
 	}
 	if b.model != m.Type || b.renumber != nil || b.needsFile {
-		return nil, b.refuseClass("does not read this file", "get the model's tokenizer.json")
+		return nil, b.refuseClass("does not read this file", getTheJSON)
 	}
 	b.setDefaults()
 	t, err := b.build(&spec.Tokenizer{Model: m})
@@ -52,7 +52,7 @@ func (b *builder) takeEvidentClass(m spec.Model) error {
 	switch {
 	case class != "" && class != backend && b.setClass(class):
 	case class == "" && b.declaredClass() != "":
-		return b.refuseClass("needs a tokenizer.json", saveAgain)
+		return b.refuseClass("needs a tokenizer.json", getTheJSON)
 	case m.Type == "WordPiece" && has("[UNK]") && has("[CLS]") && has("[SEP]"):
 		b.setClass("BertTokenizer")
 		return b.takeEvidentCase(m.Vocab)
