@@ -8,8 +8,9 @@ import (
 	"github.com/tokgen/tokgen/internal/compiler/formats/internal/textfile"
 )
 
-// stringOrNonNumber matches strings too, so as to pass over what they hold.
-var stringOrNonNumber = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\b(?:NaN|Infinity)\b`)
+// stringOrNonNumber matches strings too, so as to pass over what they hold. One that never
+// ends matches as well, or each quote in it would start another scan to the end.
+var stringOrNonNumber = regexp.MustCompile(`"(?:[^"\\]|\\.)*"?|\b(?:NaN|Infinity)\b`)
 
 // These stand in for Python's NaN and Infinity. They are no count or id, and have the same length,
 // which keeps the columns in messages right.
