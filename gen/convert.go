@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tokgen/tokgen/internal/compiler/formats/hfjson"
+	"github.com/tokgen/tokgen/internal/compiler/plan"
 	"github.com/tokgen/tokgen/internal/host/terminal"
 )
 
@@ -14,6 +15,10 @@ func Convert(source Source, o Options) ([]byte, error) {
 	o.NoChat = true // the file has no place for it
 	p, err := compile(source, o)
 	if err != nil {
+		return nil, err
+	}
+	// Without its template, the file itself must say which tokens are control tokens.
+	if p.Spec.Controls, err = plan.OrdinaryControls(p.Spec); err != nil {
 		return nil, err
 	}
 	data, differences, err := hfjson.Write(p.Spec)
