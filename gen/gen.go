@@ -40,6 +40,9 @@ type Options struct {
 	// BOS and EOS supply or replace the tokens that have these roles, by their texts. "none" has a
 	// chat template print nothing for one.
 	BOS, EOS string
+	// FileIDs keeps the ids of a folder's tokenizer.json or SentencePiece model, where transformers
+	// would apply the folder's class and settings. Templates, roles and stop ids are still read.
+	FileIDs bool
 
 	Inexact bool      // lets [Convert] write a file that may give other ids than its source
 	Log     io.Writer // receives warnings
@@ -78,7 +81,7 @@ func compile(from Source, o Options) (*plan.Plan, error) {
 	}
 	additions := source.Additions{
 		Encoding: from.Encoding, Pattern: from.Pattern, Special: from.Special,
-		TemplateOrigin: "-chat-template", NoChat: o.NoChat, BOS: o.BOS, EOS: o.EOS,
+		TemplateOrigin: "-chat-template", NoChat: o.NoChat, BOS: o.BOS, EOS: o.EOS, FileIDs: o.FileIDs,
 	}
 	if o.ChatTemplate != "" {
 		additions.Template = []byte(o.ChatTemplate)

@@ -71,7 +71,7 @@ func newSlot(dir string, s formats.Source, small bool) slot {
 	}
 	key := sha256.New()
 	fmt.Fprintf(key, "%q %s %d %v %v %v %q %x", version(), format.Name, plan.Version, small, s.NoChat, s.Template != nil, s.Template, digest(s.Data))
-	fmt.Fprintf(key, " %q %q %q", s.Name, s.BOS, s.EOS)
+	fmt.Fprintf(key, " %q %q %q %v", s.Name, s.BOS, s.EOS, s.FileIDs)
 	if e := s.Encoding; e != nil {
 		fmt.Fprintf(key, " %q %q %#v", e.Name, e.Pattern, e.Special)
 	}

@@ -95,6 +95,10 @@ func WithEOS(token string) Option {
 	}
 }
 
+// WithFileIDs keeps the ids of a folder's tokenizer.json or SentencePiece model, where transformers
+// would apply the folder's class and settings. Templates, roles and stop ids are still read.
+func WithFileIDs() Option { return func(s *settings) { s.FileIDs = true } }
+
 // WithoutChat leaves Model.Chat nil.
 func WithoutChat() Option { return func(s *settings) { s.NoChat = true } }
 

@@ -26,6 +26,7 @@ const sourceFlagsHelp = `  -profile NAME     fast (the default) for most speed, 
   -chat-template F  a file that supplies or replaces the chat template, or none
   -bos TOKEN        supplies or replaces the token that begins a sequence, or none
   -eos TOKEN        the same for the one that ends it
+  -file-ids         keep the ids of a folder's tokenizer.json, whatever its class
 
 Flags for a .tiktoken file that is not one of OpenAI's own:
   -encoding NAME    gpt2, r50k_base, p50k_base, p50k_edit, cl100k_base,
@@ -47,6 +48,7 @@ func (s *sourceFlags) declare(flags *flag.FlagSet) {
 	flags.Func("chat-template", "a `file` that supplies or replaces the chat template, or none", notEmpty(&s.template))
 	flags.Func("bos", "the `token` that begins a sequence, or none", notEmpty(&s.options.BOS))
 	flags.Func("eos", "the `token` that ends a sequence, or none", notEmpty(&s.options.EOS))
+	flags.BoolVar(&s.options.FileIDs, "file-ids", false, "keep the ids of a folder's tokenizer.json, whatever its class and settings")
 	flags.Func("encoding", "the `name` of a .tiktoken SOURCE's encoding", notEmpty(&s.tiktoken.Encoding))
 	flags.Func("pattern", "instead of -encoding: the split `regex`, as tiktoken takes it", notEmpty(&s.tiktoken.Pattern))
 	flags.Func("special", "a special token of a .tiktoken SOURCE, as `TEXT=ID`", s.addSpecial)
@@ -166,6 +168,9 @@ func (s *sourceFlags) load(location string, log io.Writer) (*load.Model, error) 
 	}
 	if s.options.EOS != "" {
 		opts = append(opts, load.WithEOS(s.options.EOS))
+	}
+	if s.options.FileIDs {
+		opts = append(opts, load.WithFileIDs())
 	}
 	if s.options.Profile == gen.Small {
 		opts = append(opts, load.WithSmallProfile())

@@ -214,6 +214,7 @@ func Example_tensors() {
 			return err
 		}
 		// The shape is t.Rows by t.Cols.
+		// t.Truncated[row] says that the row's text was cut short.
 		// input_ids: t.IDs, attention_mask: t.Mask, token_type_ids: t.TypeIDs
 		fmt.Println(t.IDs)
 		return nil

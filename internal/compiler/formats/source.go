@@ -31,6 +31,7 @@ type Source struct {
 	TemplateOrigin string
 	NoChat         bool
 	BOS, EOS       string // replace the configured ones, unless they are empty
+	FileIDs        bool   // the folder's settings give templates, roles and stop ids, and change no id
 }
 
 // Parse reads a source of one file, in the format that its content shows. An error about a
@@ -64,7 +65,7 @@ func (s Source) read(folder *transformers.Folder) (*spec.Tokenizer, error) {
 		return tiktoken.Parse(s.Data, *s.Encoding)
 	case gguf.Is(s.Data):
 		return gguf.Parse(s.Data)
-	case sentencepiece.Is(s.Data) && folder.ConvertsPieces():
+	case sentencepiece.Is(s.Data) && folder.ConvertsPieces() && !s.FileIDs:
 		pieces, err := sentencepiece.ReadPieces(s.Data)
 		if err != nil {
 			return nil, err
@@ -104,7 +105,7 @@ func (s Source) read(folder *transformers.Folder) (*spec.Tokenizer, error) {
 		return nil, root.Err
 	}
 	t.Warnings = root.Warnings
-	if hfjson.Is(o) && len(s.Beside) > 0 {
+	if hfjson.Is(o) && len(s.Beside) > 0 && !s.FileIDs {
 		return folder.FromJSON(t, o)
 	}
 	return t, nil

@@ -127,7 +127,7 @@ func TestBPEEqualsTheObviousAlgorithm(t *testing.T) {
 			}
 			p, err := plan.Compile(source, small)
 			require.NoError(t, err)
-			tokenizer := &tok.Tokenizer{Impl: p.Model}
+			tokenizer := (&tok.Tokenizer{Impl: p.Model}).With(tok.Options{ParseSpecial: true})
 
 			// Many words in one text fill the lanes; the long ones take the heap and windows.
 			var words []string

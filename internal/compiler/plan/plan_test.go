@@ -65,7 +65,7 @@ func TestAddedTokenOnAUsedID(t *testing.T) {
 		"pre_tokenizer":{"type":"WhitespaceSplit"},"model":{"type":"WordLevel","unk_token":"?","vocab":{"?":0,"b":3,"c":5}}}`)
 	require.NoError(t, err)
 	tokenizer := &tok.Tokenizer{Impl: p.Model}
-	assert.Equal(t, []tok.ID{3, 3, 5, 0}, tokenizer.Encode("b <x> c d"))
+	assert.Equal(t, []tok.ID{3, 3, 5, 0}, tokenizer.With(tok.Options{ParseSpecial: true}).Encode("b <x> c d"))
 	assert.Equal(t, map[tok.ID]string{0: "?", 3: "<x>", 5: "c"}, maps.Collect(tokenizer.Vocabulary()))
 	for _, name := range []string{"b", "<x>"} {
 		id, _ := tokenizer.ID(name)

@@ -17,6 +17,7 @@ type Additions struct {
 	TemplateOrigin string
 	NoChat         bool
 	BOS, EOS       string
+	FileIDs        bool
 }
 
 // jinjaTag finds the start of an expression or a statement, in UTF-16 too.
@@ -30,6 +31,7 @@ func (a Additions) Apply(s *formats.Source) (err error) {
 	}
 	s.Template, s.TemplateOrigin = a.Template, a.TemplateOrigin
 	s.NoChat = a.NoChat
+	s.FileIDs = a.FileIDs
 	s.BOS, s.EOS = a.BOS, a.EOS
 	if a.Encoding == "" && a.Pattern == "" {
 		KnowRanks(s)

@@ -14,7 +14,7 @@ import (
 
 // Ways to go on after a refusal.
 const (
-	nameTheJSON = "to take the tokenizer.json as it is, name that file and not its folder"
+	nameTheJSON = "to take the tokenizer.json as it is, add -file-ids"
 	saveAgain   = "save it again with Python's transformers: AutoTokenizer.from_pretrained(FOLDER).save_pretrained(FOLDER)"
 )
 

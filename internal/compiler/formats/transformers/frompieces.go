@@ -14,7 +14,7 @@ import (
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 )
 
-const nameTheModel = "for the ids of the sentencepiece library, name the .model file and not its folder"
+const nameTheModel = "for the ids of the sentencepiece library, add -file-ids"
 
 // FromPieces converts a SentencePiece model as transformers does, which keeps little but its vocabulary.
 func (f *Folder) FromPieces(p *piece.Model) (*spec.Tokenizer, error) {
