@@ -61,7 +61,8 @@ func (f *recordedFolder) check(t *testing.T, dir string, tokenizer *tok.Tokenize
 	}
 	var pair tok.Tensors
 	require.NoError(t, full.EncodeTensors(&pair, []string{"Clay pot"}, []string{"the lid"}, tok.Layout{}))
-	require.Equal(t, f.Pair, [2][]int64{pair.IDs, pair.TypeIDs})
+	got := [2][]int64{pair.IDs, pair.TypeIDs}
+	require.Equal(t, f.Pair, got)
 
 	require.Equal(t, f.Size, full.VocabSize())
 	src, err := source.Read(t.Context(), dir, t.Output())

@@ -50,12 +50,13 @@ func (m *machine) repr(v Value, depth int) {
 			m.quote(v)
 		}
 	case List:
-		if v.o.bounds != nil {
+		switch {
+		case v.o.bounds != nil:
 			m.step(16)
 			m.writeText(v.o.bounds.repr(), false)
-		} else if v.s != "" {
+		case v.s != "":
 			m.reprAll(v.s+"([", v.Items(), ", ", "])", depth)
-		} else {
+		default:
 			m.reprAll("[", v.Items(), ", ", "]", depth)
 		}
 	case Tuple:

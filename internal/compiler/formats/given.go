@@ -10,7 +10,7 @@ import (
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 )
 
-// NoToken, as a Source's BOS or EOS, says that the model has none.
+// NoToken is a Source's BOS or EOS if the model has none.
 const NoToken = "none"
 
 // give adds to t what the user has given.

@@ -45,7 +45,7 @@ func packChat(u *unit.Unit, t *spec.Tokenizer) (format.Table, []string, error) {
 		return nil, literals, nil
 	case fault != nil:
 		u.ChatErr = fault
-		return nil, literals, nil
+		return nil, literals, nil //nolint:nilerr // it is in u
 	}
 	for _, name := range slices.Sorted(maps.Keys(tokens)) {
 		root.Kids[0].Kids = append(root.Kids[0].Kids, jinja.Node{Op: jinja.Keyword, Text: name, Kids: []jinja.Node{{Op: jinja.StringConst, Text: tokens[name]}}})

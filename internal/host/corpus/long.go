@@ -45,7 +45,8 @@ func (r *reader) sendParts(b Block, text []byte) error {
 		if end > LongBlock {
 			b.Data = text[:end:end]
 		} else {
-			b.Data = append(r.free.Data[:0], text[:end]...)
+			b.Data = r.free.Data[:0]
+			b.Data = append(b.Data, text[:end]...)
 		}
 		if err := r.hand(b); err != nil {
 			return err

@@ -41,7 +41,7 @@ func (k Kind) Check(inputs []string, paths ...string) error {
 // Replaces fails if path holds something of another kind.
 func (k Kind) Replaces(path string) error {
 	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
-		return nil //nolint:nilerr // there is nothing to lose
+		return nil // there is nothing to lose
 	}
 	f, err := os.Open(path)
 	if err != nil {

@@ -32,7 +32,7 @@ func TestAFaultInTheSettingsIsAnError(t *testing.T) {
 	for _, name := range transformers.SettingsFiles() {
 		damages := []string{"", "\xff\x00"}
 		if strings.HasSuffix(name, ".json") {
-			damages = append(damages, "Entry not found", `{"a": 1,}`, `{"a": 1`, `[]`, `{"a": Infinit}`)
+			damages = append(damages, "Entry not found", `{"a": 1,}`, `{"a": 1`, `[]`, `{"a": Infin}`)
 		}
 		for _, damage := range damages {
 			_, err := parse(tinyBPE, name, damage)

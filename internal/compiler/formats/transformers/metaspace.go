@@ -107,7 +107,7 @@ func nllb(b *builder) {
 	b.t.Model.FuseUnk = true
 	b.useUnknown()
 	if steps := b.precompiled(); steps != nil {
-		b.t.Normalizers = append(steps, squeezeTo(" "))
+		b.t.Normalizers = slices.Concat(steps, []spec.Normalizer{squeezeTo(" ")})
 	}
 	b.splitAtMarks("always")
 	if mask := b.roles["mask_token"]; mask.isText {
@@ -204,7 +204,7 @@ func (b *builder) normalizeAsAlbert(keepAccents, lower bool) {
 	if lower {
 		steps = append(steps, normalizer("Lowercase"))
 	}
-	b.t.Normalizers = append(steps, b.precompiled()...)
+	b.t.Normalizers = slices.Concat(steps, b.precompiled())
 }
 
 func albert(b *builder) {
@@ -229,7 +229,7 @@ func xlNet(b *builder) {
 func debertaV2(b *builder) {
 	b.unigram(b.findUnknown(b.unknownID(1)))
 	if steps := b.precompiled(); steps != nil {
-		b.t.Normalizers = append(steps, stripRight(), squeezeTo(" "))
+		b.t.Normalizers = slices.Concat(steps, []spec.Normalizer{stripRight(), squeezeTo(" ")})
 	} else {
 		b.t.Normalizers = []spec.Normalizer{step.ReplaceMatches(`\s{2,}|[\n\r\t]`, " "), normalizer("NFC"), stripRight()}
 	}
@@ -256,7 +256,7 @@ func pegasus(b *builder) {
 	if first == nil {
 		first = []spec.Normalizer{step.ReplaceMatches(`\n`, " ")}
 	}
-	b.t.Normalizers = append(first, squeezeTo(" "))
+	b.t.Normalizers = slices.Concat(first, []spec.Normalizer{squeezeTo(" ")})
 	b.splitAtMarks("always")
 	mask := textToken("<mask_1>")
 	if n := b.config.Get("mask_token_sent"); n.Raw != nil {

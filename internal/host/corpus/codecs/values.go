@@ -25,7 +25,7 @@ func decode(encoding format.Encoding, data []byte, dictionary [][]byte) (values,
 			text, data, err = cutSized(data)
 			return text, err
 		}, nil
-	case encoding == format.PlainDictionary || encoding == format.RLEDictionary:
+	case encoding == format.PlainDictionary || encoding == format.RLEDictionary: //nolint:staticcheck // older files have the first
 		indexes := runs{data: data[1:], width: int(data[0])}
 		return func() ([]byte, error) {
 			i, err := indexes.next()
