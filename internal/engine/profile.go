@@ -14,7 +14,9 @@ const (
 	phaseNormalize
 	phaseSplit
 	phaseProbe
+	phaseRecall // with the word table and storing
 	phaseMerge
+	phaseSplice
 	phases
 )
 
@@ -24,36 +26,66 @@ type StageTime struct {
 	Time time.Duration
 }
 
-// Profile encodes docs with an empty cache and says where the time went. Reading the clock
-// adds to each stage a little for every segment.
+// A Profile says where the time of encoding went, and how the cache did.
+type Profile struct {
+	Stages []StageTime
+
+	Pieces     int // that were looked up
+	Misses     int // those that the probe did not answer
+	Merged     int // those that the algorithm had to encode
+	MergeCalls int
+	MissTime   time.Duration // for all that follows the probe
+}
+
+// Profile warms an empty cache with some texts, and then encodes docs. Reading the clock adds to
+// each stage a little for every segment.
 //
 // A splitter classifies as it goes, so that part is timed in a second pass and subtracted.
 // Only a bit-parallel splitter's is; for any other it counts as splitting.
-func (m *Model) Profile(docs []string) []StageTime {
-	var spent [phases]time.Duration
-	var last time.Duration
-	w, start := &worker{cache: m.newCache()}, time.Now()
+func (m *Model) Profile(warm, docs []string) Profile {
+	w := &worker{cache: m.newCache()}
+	defer w.cache.Close()
 	w.begin(m, &Mode{})
 	w.out = idOutput{w}
-	defer w.cache.Close()
-	w.lap = func(p phase) {
-		now := time.Since(start)
-		spent[p], last = spent[p]+now-last, now
+	var ids []uint32
+	for _, doc := range warm {
+		ids = w.append(ids[:0], doc, false)
 	}
-	for _, doc := range docs {
-		for done := 0; done < len(doc); {
-			done += w.encodeSome(doc[done:], done > 0)
+
+	var p Profile
+	var spent [phases]time.Duration
+	var last time.Duration
+	start := time.Now()
+	w.lap = func(ended phase, items int) {
+		now := time.Since(start)
+		spent[ended] += now - last
+		last = now
+		switch ended {
+		case phaseProbe:
+			p.Pieces += items
+		case phaseRecall:
+			p.Misses += items
+		case phaseMerge:
+			p.Merged += items
+			p.MergeCalls++
 		}
 	}
+	for _, doc := range docs {
+		ids = w.append(ids[:0], doc, false)
+	}
 	classify := min(m.timeClassify(docs), spent[phaseSplit])
-	return []StageTime{
+	p.MissTime = spent[phaseRecall] + spent[phaseMerge]
+	p.Stages = []StageTime{
 		{"added", spent[phaseAdded]},
 		{"normalize", spent[phaseNormalize]},
 		{"classify", classify},
 		{"split", spent[phaseSplit] - classify},
 		{"probe", spent[phaseProbe]},
+		{"recall", spent[phaseRecall]},
 		{"merge", spent[phaseMerge]},
+		{"splice", spent[phaseSplice]},
 	}
+	return p
 }
 
 func (m *Model) timeClassify(docs []string) (spent time.Duration) {
@@ -70,8 +102,12 @@ func (m *Model) timeClassify(docs []string) (spent time.Duration) {
 	return spent
 }
 
-func (w *worker) mark(p phase) {
+// mark ends a phase.
+func (w *worker) mark(p phase) { w.markCount(p, 0) }
+
+// markCount ends a phase that dealt with so many items.
+func (w *worker) markCount(p phase, items int) {
 	if w.lap != nil {
-		w.lap(p)
+		w.lap(p, items)
 	}
 }

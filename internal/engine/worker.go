@@ -70,7 +70,7 @@ type buffers struct {
 	found    post.Encoding // the memory of AddedAround
 	word     int           // the index of the next piece or added token
 
-	lap func(phase) // nil unless profiling
+	lap func(ended phase, items int) // nil unless profiling
 }
 
 // workers lends them. One for each processor lasts for good, so that a warm call allocates

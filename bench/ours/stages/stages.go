@@ -10,7 +10,7 @@ import (
 // Of returns the Stages task for t.
 func Of(t *tok.Tokenizer) ours.Tasks {
 	return ours.Tasks{worker.Stages: func(texts []string) (figures []worker.Figure) {
-		for _, stage := range t.Impl.Engine().Profile(texts) {
+		for _, stage := range t.Impl.Engine().Profile(nil, texts).Stages {
 			figures = append(figures, worker.Figure{Name: stage.Name, Value: float64(stage.Time) / worker.Size(texts)})
 		}
 		return figures
