@@ -35,7 +35,7 @@ CHOSEN = $(if $(MODELS),-models '$(subst $(comma),|,$(MODELS))') $(if $(TARGETS)
 .DELETE_ON_ERROR:
 .PHONY: help demo test test-race test-purego test-downstream test-examples lint conformance cross differential \
 	folders formats training fuzz $(TOKGEN) bench-train bench-load \
-	record generate generate-examples check-generated dist bench bench-docs bench-peers bench-quick bench-chat bench-limits clean
+	record generate generate-examples check-generated dist bench bench-docs bench-peers bench-quick bench-profile bench-chat bench-limits clean
 
 # Most of the checks' time goes to compiling, so they share one set of flags, and with it the build
 # cache. -trimpath extends that to temporary modules. The vetting is left to `make lint`.
@@ -176,19 +176,21 @@ bench: TEXTS ?= docs
 endif
 
 STEADY ?= go=$(shell go env GOROOT)/src
-BASE   ?= HEAD
 
 BENCH = go run -C bench . -data '$(abspath $(SHARED))' -texts '$(abspath $(TEXTS))' -o '$(BUILD)/bench' \
-	-models '$(MODELS)' -corpora '$(CORPORA)' -regimes '$(REGIMES)' -peers '$(PEERS)' -steady '$(STEADY)' $(ARGS)
+	-models '$(MODELS)' -corpora '$(CORPORA)' -regimes '$(REGIMES)' -peers '$(PEERS)' -steady '$(STEADY)' -base '$(BASE)' $(ARGS)
 
 bench: ## Measure against the Go peers, stage by stage (TEXTS, MODELS, CORPORA)
 	$(BENCH) $(if $(TOKENIZER),-models 'yours=$(abspath $(TOKENIZER))') go
 
-bench-peers: $(PEERS_ENV) $(REFERENCE_ENV) ## Measure against the fastest tokenizers (also REGIMES, PEERS)
+bench-peers: $(PEERS_ENV) $(REFERENCE_ENV) ## Measure against the fastest tokenizers (also REGIMES, PEERS, STEADY, BASE)
 	$(BENCH) -python '$(PEERS_PYTHON)' -reference-python '$(REFERENCE_PYTHON)' peers
 
 bench-quick: ## Compare the working tree with the commit BASE on a few cells
-	$(BENCH) -base '$(BASE)' quick
+	$(BENCH) quick
+
+bench-profile: ## Show the stages and the misses of each cell
+	$(BENCH) profile
 
 bench-chat: $(RECORD_ENV) ## Time a chat from request to ids, beside Encode and transformers
 	go test -run '^$$' -bench Chat -cpu 1 ./runtime/chat -shared '$(abspath $(SHARED))'

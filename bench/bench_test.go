@@ -3,6 +3,7 @@ package main
 import (
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -37,6 +38,37 @@ func TestSummaryNamesTheWorstCell(t *testing.T) {
 	assert.Contains(t, out.String(), "| GPT family, unseen     | gpt2, b    |  1.00 | 3.00 |")
 }
 
+func TestTheBaseIsNoPeer(t *testing.T) {
+	s := readSheet([]byte("figure\tmodel\tcorpus\ttokgen\tpeer\ttokgen@v1\n" +
+		"steady\tgpt2\ta\t60\t20\t30\nshort\tgpt2\ta\t9\t10\t18\n" +
+		"batch-1\tgpt2\ta\t50\t-\t-\nbatch-2\tgpt2\ta\t90\t-\t-\n"))
+	assert.Equal(t, [][]string{
+		{"GPT family, steady", "gpt2, a", "3.00", "3.00"},
+		{"GPT family, steady, to v1", "gpt2, a", "2.00", "2.00"},
+		{"GPT family, short, call against call", "gpt2, a", "0.90", "0.90"},
+		{"Every cell of every model, to v1", "gpt2, a, short", "0.50", "1.00"},
+		{"Two threads, steady, to one", "gpt2, a", "1.80", "1.80"},
+	}, s.summary().rows)
+	assert.Contains(t, s.chart("gpt2"), "0.90×, slower")
+	assert.NotContains(t, s.chart("gpt2"), "v1")
+}
+
+func TestTheWarmRegimesShareNoText(t *testing.T) {
+	var documents []string
+	for _, part := range []struct {
+		letter string
+		count  int
+	}{{"w", 5000}, {"t", 2000}, {"s", 130}, {"g", 130}} {
+		documents = append(documents, slices.Repeat([]string{strings.Repeat(part.letter, 10_000)}, part.count)...)
+	}
+	long := worker.SplitLong(cutLong(documents))
+	assert.Len(t, long.Warm, 5000)
+	assert.Len(t, long.Timed, 2000)
+	assert.Equal(t, 1_300_000, strings.Count(strings.Join(long.Short, ""), "s"))
+	assert.Equal(t, 1_300_000, strings.Count(strings.Join(long.Grouped, ""), "g"))
+	assert.Nil(t, cutLong(documents[1:]))
+}
+
 func TestTheManualIsDrawnFromItsData(t *testing.T) {
 	files, err := drawn()
 	require.NoError(t, err)
@@ -58,7 +90,7 @@ func TestShortTextsHoldWholeCharacters(t *testing.T) {
 }
 
 func TestChartKeepsFileNamesAsText(t *testing.T) {
-	svg := chart([]cell{{"m", "<script>", map[string]*score{ourName: unseen(7)}}}, "m", []string{ourName, "absent"})
+	svg := sheet{[]string{ourName, "absent"}, []cell{{"m", "<script>", map[string]*score{ourName: unseen(7)}}}}.chart("m")
 	assert.Contains(t, svg, "&lt;script&gt;")
 	assert.NotContains(t, svg, "absent")
 }

@@ -73,7 +73,7 @@ func (b *bench) measure(model string, texts corpus, contenders []*contender, tas
 	c := newCell(model, texts.name, contenders)
 	var want []uint32
 	for i, con := range contenders {
-		result, err := con.ask(worker.Check, texts.documents, 1)
+		result, err := con.ask(worker.Check, texts.timed, 1)
 		if err != nil {
 			return c, err
 		}
@@ -85,12 +85,24 @@ func (b *bench) measure(model string, texts corpus, contenders []*contender, tas
 	}
 	for range b.rounds {
 		for _, task := range tasks {
-			if err := c.sample(contenders, task, texts.textsFor(task), 1); err != nil {
+			if err := c.sample(contenders, task, texts.documents, 1); err != nil {
 				return c, err
 			}
 		}
 	}
 	return c, nil
+}
+
+// alone has our worker do a task in every round, with no check of ids.
+func (b *bench) alone(model string, ours *contender, task string, texts corpus, cores int) (*score, error) {
+	contenders := []*contender{ours}
+	c := newCell(model, texts.name, contenders)
+	for range b.rounds {
+		if err := c.sample(contenders, task, texts.documents, cores); err != nil {
+			return nil, err
+		}
+	}
+	return c.scores[ours.name], nil
 }
 
 // sample has each contender that has not failed do a task once.

@@ -16,10 +16,7 @@ import (
 	"github.com/tokgen/tokgen/conformance/answers"
 )
 
-const (
-	shortSize  = 130
-	shortTexts = 10_000
-)
+const shortSize = 130
 
 // A textSet is the input of a task.
 type textSet struct {
@@ -45,18 +42,11 @@ func (s textSet) file(limit int) (string, error) {
 	return s.files[n], os.WriteFile(s.files[n], []byte(strings.Join(s.texts[:n], worker.Separator)+worker.Separator), 0o644)
 }
 
-// A corpus is one text file, cut in both ways.
+// A corpus is the texts of a cell.
 type corpus struct {
-	name             string
-	documents, short textSet
-}
-
-// textsFor returns the cut that a task runs on.
-func (c corpus) textsFor(task string) textSet {
-	if task == worker.Short || task == worker.Grouped {
-		return c.short
-	}
-	return c.documents
+	name      string
+	documents textSet
+	timed     textSet // those that do more than warm the process
 }
 
 // loadCorpora prepares each chosen file of the texts folder, and all their documents as one set.
@@ -79,8 +69,9 @@ func (b *bench) loadCorpora() (corpora []corpus, together textSet, err error) {
 			continue
 		}
 		text := strings.ToValidUTF8(string(data), "\uFFFD") // most peers take nothing else
-		c := corpus{name, newTextSet(name+".documents", answers.Documents(text)), newTextSet(name+".short", cutShort(text))}
-		corpora, all = append(corpora, c), append(all, c.documents.texts...)
+		documents := newTextSet(name+".documents", answers.Documents(text))
+		corpora = append(corpora, corpus{name, documents, documents})
+		all = append(all, documents.texts...)
 	}
 	if len(corpora) == 0 {
 		return nil, together, fmt.Errorf("%s holds none of the text files asked for", b.texts)
@@ -98,10 +89,10 @@ func typical(corpora []corpus) corpus {
 	return corpora[0]
 }
 
-// cutShort cuts the start of text into pieces that end with the character holding their 130th byte.
+// cutShort cuts text into pieces that end with the character holding their 130th byte.
 func cutShort(text string) []string {
 	var texts []string
-	for text != "" && len(texts) < shortTexts {
+	for text != "" {
 		end := min(shortSize, len(text))
 		for end < len(text) && !utf8.RuneStart(text[end]) {
 			end++
@@ -111,10 +102,12 @@ func cutShort(text string) []string {
 	return texts
 }
 
-// loadSteady prepares the corpora of the steady regime. Each is the text files under some
+// loadLong prepares the corpora of the warm regimes, once. Each is the text files under some
 // paths, in a fixed random order so that its end is like its start.
-func (b *bench) loadSteady() (corpora []corpus, err error) {
-	const size = worker.WarmBytes + worker.TimedBytes
+func (b *bench) loadLong() (corpora []corpus, err error) {
+	if b.long != nil {
+		return b.long, nil
+	}
 	for _, spec := range b.steady {
 		name, roots, _ := strings.Cut(spec, "=")
 		var documents []string
@@ -125,16 +118,36 @@ func (b *bench) loadSteady() (corpora []corpus, err error) {
 		}
 		files := slices.Collect(slices.Chunk(documents, 8))
 		rand.New(rand.NewPCG(1, 2)).Shuffle(len(files), reflect.Swapper(files))
-		documents = nil
-		for total := 0.0; total < size; files = files[1:] {
-			if len(files) == 0 {
-				return nil, fmt.Errorf("-steady: %s has %.0f MB of text, and needs %.0f", name, total/1e6, size/1e6)
-			}
-			documents, total = append(documents, files[0]...), total+worker.Size(files[0])
+		texts := cutLong(slices.Concat(files...))
+		if texts == nil {
+			return nil, fmt.Errorf("-steady: %s has %.1f MB of text, and needs 73", name, worker.Size(documents)/1e6)
 		}
-		corpora = append(corpora, corpus{name: name, documents: newTextSet(name+".steady", documents)})
+		timed := texts[len(worker.SplitLong(texts).Warm):]
+		corpora = append(corpora, corpus{name, newTextSet(name+".long", texts), newTextSet(name+".timed", timed)})
 	}
+	b.long = corpora
 	return corpora, nil
+}
+
+// cutLong returns the texts of a worker.Long, or nil if the documents are too few.
+func cutLong(documents []string) []string {
+	take := func(size int) []string {
+		n := 0
+		for ; n < len(documents) && size > 0; n++ {
+			size -= len(documents[n])
+		}
+		taken := documents[:n]
+		documents = documents[n:]
+		return taken
+	}
+	const count = 2 * worker.ShortTexts
+	warm := take(worker.WarmBytes)
+	timed := take(worker.TimedBytes)
+	short := cutShort(strings.Join(take(count*(shortSize+utf8.UTFMax-1)), ""))
+	if len(short) < count {
+		return nil
+	}
+	return slices.Concat(warm, timed, short[:count])
 }
 
 func appendDocuments(documents []string, root string) ([]string, error) {

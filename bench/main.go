@@ -3,6 +3,7 @@
 //	bench go      against the Go peers, with the time of each stage
 //	bench peers   against the fastest tokenizers in any language
 //	bench quick   against another commit, on a few cells
+//	bench profile the stages and the misses of each cell
 //	bench limits  generation, binary size, cold start, memory and hostile input
 //	bench docs    measures nothing, and draws the manual's summary and chart from docs/peers.tsv
 //
@@ -35,6 +36,9 @@ func (l *list) Set(value string) error {
 // allows reports whether a filter lets name through. An empty one lets everything through.
 func (l *list) allows(name string) bool { return len(*l) == 0 || slices.Contains(*l, name) }
 
+// allowsAny reports whether a filter lets one of the names through.
+func (l *list) allowsAny(names ...string) bool { return slices.ContainsFunc(names, l.allows) }
+
 // or returns the list, or defaults if it is empty.
 func (l *list) or(defaults ...string) []string {
 	if len(*l) == 0 {
@@ -54,7 +58,7 @@ type bench struct {
 	reuse, fresh            bool
 
 	out  io.Writer
-	long []corpus // of the steady regime, once loaded
+	long []corpus // of the warm regimes, once loaded
 }
 
 func main() {
@@ -68,18 +72,21 @@ func main() {
 	flag.Var(&b.models, "models", "`names` from -data, or NAME=TOKENIZER_JSON")
 	flag.Var(&b.corpora, "corpora", "only these `names` from -texts")
 	flag.Var(&b.peers, "peers", "only the peers with these `names`")
-	flag.Var(&b.regimes, "regimes", "only these `parts`. peers: unseen, replay, decode, short, grouped, steady, footprint, threads. limits: generate, profiles, crowd, spans, hostile")
-	flag.Var(&b.steady, "steady", "the `corpora` of the steady regime, each NAME=PATH:PATH... with 70 MB of text files")
-	flag.StringVar(&b.base, "base", "HEAD", "the `commit` that quick compares with")
+	flag.Var(&b.regimes, "regimes", "only these `parts`. peers: unseen, replay, decode, short, grouped, steady, footprint, threads. limits: generate, profiles, crowd, stores, spans, hostile")
+	flag.Var(&b.steady, "steady", "the `corpora` of the warm regimes, each NAME=PATH:PATH... with 73 MB of text files")
+	flag.StringVar(&b.base, "base", "", "a `commit` for peers and quick to compare with (default for quick: HEAD)")
 	flag.IntVar(&b.rounds, "rounds", 3, "how many processes each median is taken over")
 	flag.BoolVar(&b.reuse, "reuse", false, "keep the generated packages of the last run")
 	flag.BoolVar(&b.fresh, "fresh", false, "load a Python peer again for each pass, in place of a fork")
 	flag.Parse()
 
-	reports := map[string]func() error{"go": b.goReport, "peers": b.peersReport, "quick": b.quickReport, "limits": b.limitsReport, "load": b.loadReport, "docs": drawDocs}
+	reports := map[string]func() error{
+		"go": b.goReport, "peers": b.peersReport, "quick": b.quickReport, "profile": b.profileReport,
+		"limits": b.limitsReport, "load": b.loadReport, "docs": drawDocs,
+	}
 	report := reports[flag.Arg(0)]
 	if flag.NArg() != 1 || report == nil || b.rounds < 1 {
-		log.Print("usage: bench [flags] go|peers|quick|limits|load|docs")
+		log.Print("usage: bench [flags] go|peers|quick|profile|limits|load|docs")
 		flag.PrintDefaults()
 		os.Exit(2)
 	}

@@ -28,6 +28,8 @@ from adapters import LOADERS, Peer
 SEPARATOR = b"\xff"
 DECODE_DOCUMENTS = 100
 WARM_BYTES = 50_000_000
+SHORT_TEXTS = 10_000
+BATCH_DOCUMENTS = 400
 MADV_POPULATE_WRITE = 23
 MADV_COLLAPSE = 25
 # Several peers fill their tables in the first call. That is loading, so one word goes before the clock starts.
@@ -64,6 +66,33 @@ def footprint(peer: Peer, request: Json) -> list[Json]:
     return [{"Name": "first", "Value": first * 1e3}, {"Name": "rss", "Value": int(peak) * 1024 / 1e6}]
 
 
+def batches(texts: Sequence[Any], size: int) -> list[Sequence[Any]]:
+    return [texts[i : i + size] for i in range(0, len(texts), size)]
+
+
+def measure_long(peer: Peer, task: str, texts: Sequence[Any], sizes: Sequence[int]) -> list[Json]:
+    """Measures the warm regimes. The parts of the texts are those of worker.Long."""
+    warm = slice(bisect_left(list(accumulate(sizes)), WARM_BYTES) + 1)
+    timed = slice(warm.stop, -2 * SHORT_TEXTS)
+    short = slice(timed.stop, -SHORT_TEXTS)
+    grouped = slice(short.stop, None)
+
+    def each(name: str, part: slice) -> Json:
+        return speed(name, sum(sizes[part]), peer.encode, texts[part])
+
+    def together(name: str, part: slice, count: int) -> Json:
+        return speed(name, sum(sizes[part]), peer.encode_batch, batches(texts[part], count))
+
+    if task == "batch":
+        together("unseen", warm, BATCH_DOCUMENTS)
+        return [together("batch-" + os.environ["RAYON_NUM_THREADS"], timed, BATCH_DOCUMENTS)]
+    each("unseen", warm)
+    figures = [each("steady", timed), each("short", short)]
+    # A peer's batch call may run on workers with caches of their own, which would still be cold.
+    together("unseen", slice(timed.stop), BATCH_DOCUMENTS)
+    return [*figures, together("grouped", grouped, peer.short_batch)]
+
+
 def measure(peer: Peer, request: Json) -> Json:
     task = request["Task"]
     if task == "footprint":
@@ -74,16 +103,9 @@ def measure(peer: Peer, request: Json) -> Json:
 
     if task == "check":
         return {"Sums": [zlib.crc32(as_uint32(peer.ids(peer.encode(text)))) for text in texts]}
-    if task in ("batch", "grouped"):
-        step = peer.short_batch if task == "grouped" else len(texts)
-        batches = [texts[i : i + step] for i in range(0, len(texts), step)]
-        peer.encode_batch([word])
-        return {"Figures": [speed(task, size, peer.encode_batch, batches)]}
+    if task in ("warm", "batch"):
+        return {"Figures": measure_long(peer, task, texts, list(map(len, raw)))}
     peer.encode(word)
-    if task == "steady":
-        warm = bisect_left(list(accumulate(map(len, raw))), WARM_BYTES) + 1
-        speed("unseen", size, peer.encode, texts[:warm])
-        texts, size = texts[warm:], sum(map(len, raw[warm:]))
     if task != "passes":
         return {"Figures": [speed(task, size, peer.encode, texts)]}
 

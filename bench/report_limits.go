@@ -32,7 +32,7 @@ func (b *bench) limitsReport() error {
 	parts := []struct {
 		name    string
 		measure func() (*table, error)
-	}{{"generate", b.generation}, {"profiles", b.profiles}, {"crowd", b.crowd}, {"spans", b.spans}, {"hostile", b.hostile}}
+	}{{"generate", b.generation}, {"profiles", b.profiles}, {"crowd", b.crowd}, {"stores", b.stores}, {"spans", b.spans}, {"hostile", b.hostile}}
 	for _, part := range parts {
 		if b.regimes.allows(part.name) {
 			t, err := part.measure()

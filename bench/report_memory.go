@@ -44,6 +44,30 @@ func (b *bench) crowd() (*table, error) {
 	return t, nil
 }
 
+func (b *bench) stores() (*table, error) {
+	const procs = 64
+	t := &table{
+		title: "Storing in a crowd", labels: 2, header: []string{"Model", "Corpus", "Stores lost, %", "Serial time, %"},
+		note: "64 goroutines share a corpus, with GOMAXPROCS 64 and an empty cache. Serial time is that of making tables, over the processor time.",
+	}
+	long, err := b.loadLong()
+	if err != nil {
+		return nil, err
+	}
+	g, ours, err := b.ours(b.models.or(showcase)[0])
+	if err != nil {
+		return nil, err
+	}
+	for _, texts := range long {
+		s, err := b.alone(g.name, ours, worker.Stores, texts, procs)
+		if err != nil {
+			return nil, err
+		}
+		t.add(g.name, texts.name, s.text(worker.Lost), s.text(worker.Serial))
+	}
+	return t, nil
+}
+
 func (b *bench) spans() (*table, error) {
 	corpora, _, err := b.loadCorpora()
 	if err != nil {

@@ -1,11 +1,11 @@
 package main
 
 import (
+	"log"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 
 	"github.com/tokgen/tokgen/bench/worker"
 )
@@ -40,7 +40,7 @@ var pythonPeers = []pythonPeer{
 }
 
 func (b *bench) peersReport() error {
-	corpora, together, err := b.loadCorpora()
+	corpora, _, err := b.loadCorpora()
 	if err != nil {
 		return err
 	}
@@ -50,26 +50,39 @@ func (b *bench) peersReport() error {
 			s.names = append(s.names, peer.name)
 		}
 	}
+	if b.base != "" {
+		s.names = append(s.names, b.baseName())
+	}
 	specs := b.models.or(slices.Concat(gptModels, otherModels)...)
 	shown := specs[max(slices.Index(specs, showcase), 0)]
 	for _, spec := range specs {
-		g, ours, err := b.ours(spec)
+		g, own, err := b.oursAndBase(spec)
 		if err != nil {
 			return err
 		}
-		contenders := append([]*contender{ours}, b.pythonContenders(g.model)...)
+		contenders := slices.Concat(own, b.pythonContenders(g.model))
 		if err := s.measureModel(b, g.name, contenders, corpora); err != nil {
 			return err
 		}
 		if spec != shown {
 			continue
 		}
-		if err := s.measureThreads(b, g.name, contenders, together); err != nil {
+		if err := s.measureThreads(b, g.name, unlimited(contenders), own); err != nil {
 			return err
 		}
 	}
 	s.summary().write(b.out)
 	return os.WriteFile(filepath.Join(b.outDir, "peers.tsv"), s.tsv(), 0o644)
+}
+
+// oursAndBase returns our contender, and that of -base if there is one.
+func (b *bench) oursAndBase(spec string) (generated, []*contender, error) {
+	g, ours, err := b.ours(spec)
+	if err != nil || b.base == "" {
+		return g, []*contender{ours}, err
+	}
+	base, err := b.baseContender(g.model)
+	return g, []*contender{ours, base}, err
 }
 
 func (b *bench) pythonContenders(m model) []*contender {
@@ -95,29 +108,26 @@ func (b *bench) pythonContenders(m model) []*contender {
 
 func (s *sheet) measureModel(b *bench, model string, contenders []*contender, corpora []corpus) error {
 	defer unload(contenders)
-	var tasks []string
-	if b.regimes.allows(worker.Replay) || b.regimes.allows(worker.Decode) {
-		tasks = append(tasks, worker.Passes)
-	} else if b.regimes.allows(worker.Unseen) {
-		tasks = append(tasks, worker.Unseen)
-	}
-	for _, task := range []string{worker.Short, worker.Grouped} {
-		if b.regimes.allows(task) {
-			tasks = append(tasks, task)
-		}
-	}
-	for _, texts := range corpora {
-		if len(tasks) == 0 {
-			break
-		}
-		measured, err := b.measure(model, texts, contenders, tasks...)
+	if b.regimes.allowsAny(worker.Steady, worker.Short, worker.Grouped) {
+		long, err := b.loadLong()
 		if err != nil {
 			return err
 		}
-		s.cells = append(s.cells, measured)
+		if err := s.measureEach(b, model, unlimited(contenders), long, worker.Warm); err != nil {
+			return err
+		}
 	}
-	if err := s.measureSteady(b, model, contenders); err != nil || !b.regimes.allows(worker.Footprint) {
-		return err
+	if b.regimes.allowsAny(worker.Unseen, worker.Replay, worker.Decode) {
+		task := worker.Unseen
+		if b.regimes.allowsAny(worker.Replay, worker.Decode) {
+			task = worker.Passes
+		}
+		if err := s.measureEach(b, model, contenders, corpora, task); err != nil {
+			return err
+		}
+	}
+	if !b.regimes.allows(worker.Footprint) {
+		return nil
 	}
 	texts := typical(corpora)
 	footprint := newCell(model, texts.name, contenders)
@@ -125,41 +135,39 @@ func (s *sheet) measureModel(b *bench, model string, contenders []*contender, co
 	return footprint.sample(contenders, worker.Footprint, texts.documents, 1)
 }
 
-func (s *sheet) measureThreads(b *bench, model string, contenders []*contender, texts textSet) error {
-	if !b.regimes.allows("threads") {
-		return nil
-	}
-	contenders = unlimited(contenders)
-	var counts []int
-	for cores := 1; cores < 2*runtime.NumCPU(); cores *= 2 {
-		counts = append(counts, min(cores, runtime.NumCPU()))
-		s.cells = append(s.cells, newCell(model, strconv.Itoa(counts[len(counts)-1]), contenders))
-	}
-	for range b.rounds {
-		for i, cores := range counts {
-			if err := s.cells[len(s.cells)-len(counts)+i].sample(contenders, worker.Batch, texts, cores); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (s *sheet) measureSteady(b *bench, model string, contenders []*contender) (err error) {
-	if !b.regimes.allows(worker.Steady) {
-		return nil
-	}
-	if b.long == nil {
-		if b.long, err = b.loadSteady(); err != nil {
-			return err
-		}
-	}
-	for _, texts := range b.long {
-		measured, err := b.measure(model, texts, unlimited(contenders), worker.Steady)
+func (s *sheet) measureEach(b *bench, model string, contenders []*contender, corpora []corpus, task string) error {
+	for _, texts := range corpora {
+		measured, err := b.measure(model, texts, contenders, task)
 		if err != nil {
 			return err
 		}
 		s.cells = append(s.cells, measured)
+	}
+	return nil
+}
+
+// measureThreads gives all contenders the first corpus, and only our own the others: a peer has to
+// load again for each pass.
+func (s *sheet) measureThreads(b *bench, model string, contenders, own []*contender) error {
+	if !b.regimes.allows("threads") {
+		return nil
+	}
+	long, err := b.loadLong()
+	if err != nil {
+		return err
+	}
+	for _, texts := range long {
+		log.Printf("%s, %s, threads", model, texts.name)
+		c := newCell(model, texts.name, contenders)
+		for range b.rounds {
+			for cores := 1; cores < 2*runtime.NumCPU(); cores *= 2 {
+				if err := c.sample(contenders, worker.Batch, texts.documents, min(cores, runtime.NumCPU())); err != nil {
+					return err
+				}
+			}
+		}
+		s.cells = append(s.cells, c)
+		contenders = own
 	}
 	return nil
 }

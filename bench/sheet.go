@@ -4,14 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/tokgen/tokgen/bench/worker"
 )
 
 // A sheet is every figure of a comparison with peers. Its file has a row for each figure,
@@ -31,7 +28,7 @@ func (s sheet) tsv() []byte {
 	return out
 }
 
-// readSheet gives each row a cell of its own.
+// readSheet makes a cell of each run of rows with one model and corpus.
 func readSheet(data []byte) (s sheet) {
 	for line := range strings.Lines(string(data)) {
 		fields := strings.Split(strings.TrimSpace(line), "\t")
@@ -39,54 +36,36 @@ func readSheet(data []byte) (s sheet) {
 			s.names = fields[3:]
 			continue
 		}
-		c := cell{fields[1], fields[2], map[string]*score{}}
+		if n := len(s.cells); n == 0 || s.cells[n-1].model != fields[1] || s.cells[n-1].corpus != fields[2] {
+			s.cells = append(s.cells, cell{fields[1], fields[2], map[string]*score{}})
+		}
+		scores := s.cells[len(s.cells)-1].scores
 		for i, name := range s.names {
 			text, differs := strings.CutSuffix(fields[3+i], " ≠")
-			if value, err := strconv.ParseFloat(text, 64); err == nil {
-				c.scores[name] = &score{samples: map[string][]float64{fields[0]: {value}}, differs: differs}
+			value, err := strconv.ParseFloat(text, 64)
+			if err != nil {
+				continue
 			}
+			if scores[name] == nil {
+				scores[name] = &score{samples: map[string][]float64{}, differs: differs}
+			}
+			scores[name].samples[fields[0]] = []float64{value}
 		}
-		s.cells = append(s.cells, c)
 	}
 	return s
 }
 
-// A ratio is a row of the summary: our figure over the best of some peers, in some cells.
-type ratio struct {
-	title, figure          string
-	models, corpora, peers list // nil for all
-}
+func isBase(name string) bool { return strings.HasPrefix(name, basePrefix) }
 
-var ratios = []ratio{
-	{title: "GPT family, unseen", figure: worker.Unseen, models: gptModels},
-	{title: "The four that every peer loads, on four corpora", figure: worker.Unseen, models: list{"gpt2", "gpt-oss", "deepseek", "qwen3"}, corpora: list{"english", "code", "chinese", "russian"}},
-	{title: "GPT family, steady", figure: worker.Steady, models: gptModels},
-	{title: "GPT family, replay", figure: worker.Replay, models: gptModels},
-	{title: "GPT family, short, a call each", figure: worker.Short, models: gptModels},
-	{title: "GPT family, short, in batches", figure: worker.Grouped, models: gptModels},
-	{title: "GPT family, decode", figure: worker.Decode, models: gptModels},
-	{title: "Other models, unseen", figure: worker.Unseen, models: otherModels},
-	{title: "Other models, replay", figure: worker.Replay, models: otherModels},
-	{title: "Other models, unseen, to tokenizers 0.23.3", figure: worker.Unseen, models: otherModels, peers: list{reference}},
-}
+// peers returns the names other than ours and the base's.
+func (s sheet) peers() []string { return slices.DeleteFunc(slices.Clone(s.names[1:]), isBase) }
 
-func (s sheet) summary() *table {
-	t := &table{labels: 2, header: []string{"Times the fastest peer", "Worst cell", "Worst", "Mean"}}
-	for _, r := range ratios {
-		var leads []float64
-		var worst string
-		for _, c := range s.cells {
-			if lead := c.lead(ourName, r.figure, r.peers.or(s.names[1:]...)...); r.models.allows(c.model) && r.corpora.allows(c.corpus) && !math.IsNaN(lead) {
-				if leads = append(leads, lead); lead == slices.Min(leads) {
-					worst = c.model + ", " + c.corpus
-				}
-			}
-		}
-		if leads != nil {
-			t.add(r.title, worst, number(slices.Min(leads)), number(geometricMean(leads)))
-		}
+// base returns the base's name, or "".
+func (s sheet) base() string {
+	if i := slices.IndexFunc(s.names, isBase); i >= 0 {
+		return s.names[i]
 	}
-	return t
+	return ""
 }
 
 var summaryInPage = regexp.MustCompile(`(?m)^\| Times the fastest peer.*\n(\|.*\n)*`)
@@ -101,7 +80,7 @@ func drawn() (map[string][]byte, error) {
 	s.summary().write(&summary)
 	return map[string][]byte{
 		page:                summaryInPage.ReplaceAllLiteral(text, summary.Bytes()),
-		"../docs/peers.svg": []byte(chart(s.cells, showcase, s.names)),
+		"../docs/peers.svg": []byte(s.chart(showcase)),
 	}, errors.Join(err, pageErr)
 }
 

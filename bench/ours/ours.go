@@ -62,24 +62,29 @@ func spans(t *tok.Tokenizer, text string) []worker.Figure {
 	return []worker.Figure{plain, spanned, {Name: worker.SpansRSS, Value: max(worker.Memory("VmHWM")-before-resultBytes*float64(count)/1e6, 0)}}
 }
 
-// ServeCrowd answers a Crowd request: 64 goroutines share the texts, and each uses every tokenizer.
+// Crowd has 64 goroutines share the texts, and encode each with every tokenizer.
+func Crowd(texts []string, all ...*tok.Tokenizer) {
+	var next atomic.Int64
+	var crowd sync.WaitGroup
+	for range 64 {
+		crowd.Go(func() {
+			var ids []tok.ID
+			for i := next.Add(1) - 1; i < int64(len(texts)); i = next.Add(1) - 1 {
+				for _, t := range all {
+					ids = t.AppendEncode(ids[:0], texts[i])
+				}
+			}
+		})
+	}
+	crowd.Wait()
+}
+
+// ServeCrowd answers a Crowd request.
 func ServeCrowd(all ...*tok.Tokenizer) {
 	Serve(all[0], Tasks{worker.Crowd: func(texts []string) []worker.Figure {
 		debug.FreeOSMemory()
 		before := worker.Memory("RssAnon")
-		var next atomic.Int64
-		var crowd sync.WaitGroup
-		for range 64 {
-			crowd.Go(func() {
-				var ids []tok.ID
-				for i := next.Add(1) - 1; i < int64(len(texts)); i = next.Add(1) - 1 {
-					for _, t := range all {
-						ids = t.AppendEncode(ids[:0], texts[i])
-					}
-				}
-			})
-		}
-		crowd.Wait()
+		Crowd(texts, all...)
 		return []worker.Figure{{Name: worker.Crowd, Value: worker.Memory("VmHWM") - worker.Memory("RssFile") - before}}
 	}})
 }

@@ -26,30 +26,32 @@ const (
 	Check     = "check"     // no figures, but Sums
 	Passes    = "passes"    // Unseen, Replay and Decode
 	Unseen    = "unseen"    // the first pass of a process
-	Steady    = "steady"    // the end of a long pass
-	Short     = "short"     // unseen short texts, a call for each
-	Grouped   = "grouped"   // the same, many to a call
-	Batch     = "batch"     // unseen documents, in one call on all cores
+	Warm      = "warm"      // Steady, Short and Grouped, of a Long
+	Batch     = "batch"     // BatchOn: a Long's timed documents, on all cores
 	Spans     = "spans"     // Unseen, then Spans and SpansRSS, of one long text
 	Crowd     = "crowd"     // megabytes at the peak, beyond the blobs and the text
 	Footprint = "footprint" // First and RSS
 	Stages    = "stages"    // nanoseconds a byte for each stage
+	Stores    = "stores"    // Lost and Serial, in a crowd
+
+	// Profile and a regime's name make a task: Stages, and the cache's counts.
+	Profile = "profile-"
 )
 
 // The other figures.
 const (
-	Replay = "replay"
-	Decode = "decode"
-	First  = "first" // milliseconds from the start of the process to its first token
-	RSS    = "rss"   // peak resident megabytes
+	Steady  = "steady"  // unseen documents in a warm process
+	Short   = "short"   // unseen short texts in a warm process, a call for each
+	Grouped = "grouped" // others like them, many to a call
+	Replay  = "replay"
+	Decode  = "decode"
+	First   = "first" // milliseconds from the start of the process to its first token
+	RSS     = "rss"   // peak resident megabytes
 
 	SpansRSS = "spans-rss" // what the peak rose by, less the result
-)
 
-// Steady warms a process with the first WarmBytes of its texts, and times the rest.
-const (
-	WarmBytes  = 50e6
-	TimedBytes = 20e6
+	Lost   = "lost"   // the percentage of stores that found no place
+	Serial = "serial" // the percentage of processor time that went to making tables
 )
 
 const decodeDocuments = 100
@@ -116,17 +118,10 @@ func (t Tokenizer[ID]) measure(request Request) (Result, error) {
 	switch request.Task {
 	case Check:
 		return Result{Sums: t.sums(texts)}, nil
-	case Steady:
-		warm := 0
-		for size := 0; size < WarmBytes; warm++ {
-			size += len(texts[warm])
-		}
-		t.pass(Unseen, texts[:warm])
-		return Result{Figures: []Figure{t.pass(Steady, texts[warm:])}}, nil
-	case Grouped:
-		return Result{Figures: []Figure{Speed(Grouped, texts, func() { t.Grouped(texts) })}}, nil
+	case Warm:
+		return Result{Figures: t.warm(SplitLong(texts))}, nil
 	case Batch:
-		return Result{Figures: []Figure{Speed(Batch, texts, func() { t.Batch(texts) })}}, nil
+		return Result{Figures: []Figure{t.batch(SplitLong(texts))}}, nil
 	case Passes:
 		return Result{Figures: []Figure{t.pass(Unseen, texts), t.pass(Replay, texts), t.decode(texts)}}, nil
 	default:
