@@ -35,6 +35,9 @@ type avoContext interface {
 	YMM() reg.VecVirtual
 	ZMM() reg.VecVirtual
 
+	ADCQ(imr, mr operand.Op)
+	INCL(mr operand.Op)
+	CMOVQNE(mr, r operand.Op)
 	ADDL(imr, emr operand.Op)
 	ADDQ(imr, mr operand.Op)
 	ANDL(imr, emr operand.Op)
@@ -171,6 +174,7 @@ type avoContext interface {
 	VPMOVB2M(xyz, k operand.Op)
 	VPMOVMSKB(xy, r operand.Op)
 	VPMOVZXBD(ops ...operand.Op)
+	VPMOVZXWD(ops ...operand.Op)
 	VPMOVZXDQ(ops ...operand.Op)
 	VPMULLD(ops ...operand.Op)
 	VPMULLQ(ops ...operand.Op)
@@ -189,6 +193,7 @@ type avoContext interface {
 	VPSRLW(ops ...operand.Op)
 	VPSUBB(ops ...operand.Op)
 	VPSUBD(ops ...operand.Op)
+	VPSUBQ(ops ...operand.Op)
 	VPSUBUSB(ops ...operand.Op)
 	VPTERNLOGD(ops ...operand.Op)
 	VPTEST(mxy, xy operand.Op)

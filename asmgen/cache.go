@@ -17,7 +17,8 @@ import (
 func cacheKernels(f *amd64File) {
 	keysKernel(f)
 	probeKernel(f)
-	wideProbeKernel(f)
+	avx512ProbeKernel(f)
+	wideWordsKernel(f)
 }
 
 // quads returns a vector with x in each 64-bit lane.
@@ -81,6 +82,9 @@ func keysKernel(f *amd64File) {
 	f.VPSHUFD(operand.U8(0b10110001), lo, hi)
 	f.VPADDD(hi, lo, lo)
 	f.VPAND(low, lo, lo)
+	f.VMOVQ(field(table, "table_spillShift"), hi.AsX())
+	f.VPSRLQ(hi.AsX(), lo, hi)
+	f.VPSUBQ(hi, lo, lo)
 	f.VPSRLQ(shift, lo, lo)
 	f.VPSLLQ(operand.U8(bits.TrailingZeros(cache.LineBytes)), lo, lo)
 	f.VPADDQ(lines, lo, lo)

@@ -14,16 +14,16 @@ import (
 	"github.com/tokgen/tokgen/internal/format"
 )
 
-// wideProbe writes the AVX-512 probe, in which each 16-byte lane of a vector serves one piece.
+// avx512Probe writes the AVX-512 probe, in which each 16-byte lane of a vector serves one piece.
 // It keeps homes as 32-bit offsets.
-type wideProbe struct {
+type avx512Probe struct {
 	*amd64File
 	r, table, count reg.GPVirtual
 }
 
-func wideProbeKernel(f *amd64File) {
+func avx512ProbeKernel(f *amd64File) {
 	f.function("probeAVX512", "func(r, text *byte, starts, ends *uint32, first, last int)")
-	p := wideProbe{amd64File: f, r: f.param("r"), count: f.param("last")}
+	p := avx512Probe{amd64File: f, r: f.param("r"), count: f.param("last")}
 	p.table = f.load(field(p.r, "Reader_table"))
 	f.SUBQ(f.param("first"), p.count)
 	p.makeKeys()
@@ -50,7 +50,7 @@ func dwords(values ...uint32) (data []byte) {
 }
 
 // makeKeys takes sixteen pieces at a time. Those past the last get the key of a long word.
-func (p wideProbe) makeKeys() {
+func (p avx512Probe) makeKeys() {
 	first, text := p.param("first"), p.param("text")
 	starts, ends := p.address(at(p.param("starts"), first, 4)), p.address(at(p.param("ends"), first, 4))
 	longest, places := p.zmm("longest", dwords(format.ShortBytes+1)), p.zmm("lanePlaces", ascending(0, laneSize))
@@ -58,6 +58,8 @@ func (p wideProbe) makeKeys() {
 	order := p.zmm("order", dwords(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15))
 	tops, shift, offsets := p.opmask(operand.U64(0x8000_8000_8000_8000)), p.XMM(), p.AllocLocal(zmmSize)
 	p.VMOVQ(field(p.table, "table_shift"), shift)
+	spillShift := p.XMM()
+	p.VMOVQ(field(p.table, "table_spillShift"), spillShift)
 	i := p.load(operand.U32(0))
 
 	p.Label("sixteen")
@@ -102,9 +104,19 @@ func (p wideProbe) makeKeys() {
 	sums := fold(p.VPUNPCKLQDQ, p.VPUNPCKHQDQ,
 		fold(p.VPUNPCKLDQ, p.VPUNPCKHDQ, products[0], products[1]), fold(p.VPUNPCKLDQ, p.VPUNPCKHDQ, products[2], products[3]))
 	p.VPERMD(sums, order, sums)
+	p.VPSUBD(into(p.ZMM(), p.VPSRLD, spillShift, sums), sums, sums)
 	p.VPSRLD(shift, sums, sums)
 	p.VPSLLD(operand.U8(bits.TrailingZeros(cache.LineBytes)), sums, sums)
 	p.VMOVDQU32(sums, field(p.r, "Reader_homes").Idx(i, 4))
+	p.Comment("The first lines are fetched while the other keys are made.")
+	p.CMPQ(i, operand.U32(cache.Lead))
+	p.JCC(label("fetched"))
+	lines := p.load(field(p.table, "table_lines"))
+	for n := range 16 {
+		p.MOVL(field(p.r, "Reader_homes").Idx(i, 4).Offset(4*n), x.As32())
+		p.PREFETCHT0(at(lines, x, 1))
+	}
+	p.Label("fetched")
 	p.ADDQ(operand.U8(16), i)
 	p.CMPQ(i, p.count)
 	p.JCS(label("sixteen"))
@@ -126,7 +138,7 @@ func idLayout(idBytes int) []byte {
 }
 
 // lookUp takes four pieces at a time, and loads all their keys before any value.
-func (p wideProbe) lookUp() {
+func (p avx512Probe) lookUp() {
 	lines, layout := p.load(field(p.table, "table_lines")), p.load(field(p.table, "table_idBytes"))
 	p.SHLQ(operand.U8(8), layout)
 	p.LEAQ(at(p.address(p.constant("idLayouts", append(idLayout(2), idLayout(3)...))), layout, 1).Offset(-2*256), layout)
@@ -136,9 +148,6 @@ func (p wideProbe) lookUp() {
 		offset := p.GP64()
 		p.MOVL(field(p.r, "Reader_homes").Idx(i, 4).Offset(4*n), offset.As32())
 		return at(lines, offset, 1)
-	}
-	for n := range cache.Lead {
-		p.PREFETCHT0(line(n))
 	}
 
 	p.Label("four")

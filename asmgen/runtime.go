@@ -51,7 +51,7 @@ func Runtime() (map[string][]byte, error) {
 	}
 	add(engine + "bitsplit/kernels_arm64.s")(splitARM64())
 	add(engine + "bpe/merge_arm64.s")(arm64Source(mergeNEON, map[string]uint64{"Mul2": format.Mul2, "FilterShift": format.FilterShift}))
-	add(engine + "cache/probe_arm64.s")(arm64Source(cacheNEON, map[string][]byte{"Widen": append(widenIDs(2), widenIDs(3)...)}))
+	add(engine + "cache/probe_arm64.s")(arm64Source(cacheNEON, map[string]any{"Widen": append(widenIDs(2), widenIDs(3)...), "WideParts": wideParts()}))
 	add(engine + "decode/copy_arm64.s")(arm64Source(copyNEON, nil))
 
 	declarations := template.Must(template.New("").Funcs(template.FuncMap{"statement": wasmStatement}).Parse(splitGo))

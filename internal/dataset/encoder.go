@@ -21,13 +21,18 @@ func (j *Job) Encoder() *Encoder {
 	return &Encoder{j, before, after}
 }
 
+func (e *Encoder) mode() engine.Mode {
+	o := e.Options
+	return engine.Mode{ParseSpecial: o.ParseSpecial && !o.Untrusted, Template: o.AddSpecial}
+}
+
 // Append appends the ids of a part.
 func (e *Encoder) Append(ids []tok.ID, part corpus.Part) []tok.ID {
 	if part.First {
 		ids = append(ids, e.before...)
 	}
-	o := e.Options
-	mode := engine.Mode{ParseSpecial: o.ParseSpecial && !o.Untrusted, Template: o.AddSpecial, Continued: !part.First}
+	mode := e.mode()
+	mode.Continued = !part.First
 	ids = e.Tokenizer.Impl.Engine().Append(ids, part.Text, mode)
 	corpus.Reclaim(len(part.Text))
 	if part.Last {
@@ -40,14 +45,23 @@ func (e *Encoder) Append(ids []tok.ID, part corpus.Part) []tok.ID {
 func (e *Encoder) work(blocks <-chan *block, width int) {
 	var parser corpus.Parser
 	var ids []tok.ID
+	var texts []string
 	for b := range blocks {
 		ids, b.ends = ids[:0], b.ends[:0]
+		texts = texts[:0]
 		b.err = parser.Parse(&b.Block, func(part corpus.Part) {
+			if b.Format != corpus.Text {
+				texts = append(texts, part.Text)
+				return
+			}
 			ids = e.Append(ids, part)
 			if part.Last {
 				b.ends = append(b.ends, len(ids))
 			}
 		})
+		// The documents of a block are encoded together, so that their misses wait for each other.
+		ids, b.ends = e.Tokenizer.Impl.Engine().AppendEach(ids, b.ends, texts, e.mode(), e.before, e.after)
+		clear(texts)
 		b.packed = pack(b.packed[:0], ids, width)
 		if len(b.Data) > corpus.LongBlock {
 			ids = nil

@@ -14,10 +14,13 @@ type encodedPiece struct {
 	next  int
 }
 
-// appendInContext appends the ids of a word that depend on the piece it is cut from, or on the mode.
+// appendInContext appends to the reader's IDs those of a word that depend on the piece it is cut from, or on the mode.
 func (w *worker) appendInContext(dst []uint32, m *cache.Miss) []uint32 {
 	first := len(dst)
-	from, to := w.queue.pieceAt(m.Start)
+	from, to := m.Start, m.End
+	if w.inContext {
+		from, to = w.queue.pieceAt(m.Start)
+	}
 	switch {
 	case w.bars && m.Context&spellsControl != 0 && w.m.withoutControls() != nil:
 		dst = w.appendFromPiece(dst, m, from, to)
@@ -26,7 +29,7 @@ func (w *worker) appendInContext(dst []uint32, m *cache.Miss) []uint32 {
 	case m.Context&wholeToken != 0 && from == m.Start && to == m.End:
 		dst = append(dst, m.Context&format.NoID)
 	default:
-		dst = append(dst, w.reader.IDs[m.From:m.To]...)
+		dst = append(dst, dst[m.From:m.To]...)
 	}
 	if w.bars {
 		dst, _ = w.takeApart(dst, first, nil)

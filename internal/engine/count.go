@@ -24,16 +24,18 @@ func (m *Model) CountUpTo(text string, mode Mode, limit int) int {
 			return
 		}
 		w.out = countOutput{idOutput{w}}
-		for continued := mode.Continued; text != "" && n <= limit; continued = true {
-			w.most, w.skipped = limit-n, 0
-			text = text[w.encodeSome(text, continued):]
-			n += len(w.ids) + w.skipped
+		w.most = limit
+		for continued := mode.Continued; text != "" && w.counted <= limit; continued = true {
+			text = text[w.walkSome(text, continued):]
+			w.flush()
 		}
+		w.settle()
+		n = w.counted
 	})
 	return n
 }
 
-// countOutput is idOutput, less the huge pieces that are sure to pass the limit.
+// countOutput counts the ids, and passes over the huge pieces that are sure to pass the limit.
 type countOutput struct{ idOutput }
 
 func (o countOutput) text(text string, align []stage.Span, offset int) {
@@ -44,12 +46,18 @@ func (o countOutput) text(text string, align []stage.Span, offset int) {
 	}
 }
 
-// exceeds reports whether the pieces are sure to give over w.most ids, and then counts those
-// as skipped. It spares the algorithm a huge piece. No token is longer than the longest one
+func (o countOutput) resolved(n int) { o.counted += n }
+
+// exceeds reports whether the pieces are sure to pass w.most ids, and then counts enough of
+// theirs. It spares the algorithm a huge piece. No token is longer than the longest one
 // that has any of its bytes, so each byte of a known letter is at least some share of a token.
 func (w *worker) exceeds(p *stage.Pieces) bool {
 	letters := w.m.Algorithm.Letters()
-	if w.most >= len(p.S) || letters.Known == nil || w.m.Vocabulary.Aliased {
+	room := w.most - w.counted
+	if room < 0 {
+		return true
+	}
+	if room >= len(p.S) || letters.Known == nil || w.m.Vocabulary.Aliased {
 		return false
 	}
 	shares, sum := w.m.byteShares(), 0.0
@@ -65,8 +73,8 @@ func (w *worker) exceeds(p *stage.Pieces) bool {
 				}
 			}
 			piece = piece[size:]
-			if sum > float64(w.most)+1 { // one more covers all rounding
-				w.skipped += w.most + 1
+			if sum > float64(room)+1 { // one more covers all rounding
+				w.counted += room + 1
 				return true
 			}
 		}

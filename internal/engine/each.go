@@ -3,7 +3,7 @@ package engine
 import "github.com/tokgen/tokgen/internal/format"
 
 // AppendEach appends the ids of each text between before and after, and to ends the length
-// of dst after each. Short texts share a queue, so that their waits for memory overlap.
+// of dst after each. The misses of all texts wait for each other.
 func (m *Model) AppendEach(dst []uint32, ends []int, texts []string, mode Mode, before, after []uint32) ([]uint32, []int) {
 	if m.repeats(mode) {
 		for _, text := range texts {
@@ -12,51 +12,42 @@ func (m *Model) AppendEach(dst []uint32, ends []int, texts []string, mode Mode, 
 		}
 		return dst, ends
 	}
+	if len(texts) == 0 {
+		return dst, ends
+	}
 	m.borrow(&mode, func(w *worker) {
+		own := w.ids
 		w.out = idOutput{w}
-		for len(texts) > 0 {
-			if len(texts[0]) > blockBytes {
-				dst = append(w.append(append(dst, before...), texts[0], mode.Continued), after...)
-				ends = append(ends, len(dst))
-				texts = texts[1:]
-				continue
-			}
-			texts = texts[w.encodeShort(texts, mode.Continued):]
-			dst, ends = w.appendTexts(dst, ends, before, after)
-			w.ends = w.ends[:0]
-		}
+		w.ids, w.ends = append(dst, before...), ends
+		w.before, w.after = before, after
+		w.encodeEach(texts, mode.Continued)
+		dst = append(w.ids, after...)
+		ends = append(w.ends, len(dst))
+		w.ids, w.ends = own, nil
+		w.before, w.after = nil, nil
 	})
 	return dst, ends
 }
 
-// encodeShort sets w.ids and w.ends for the short texts that fill a block, and returns their number.
-func (w *worker) encodeShort(texts []string, continued bool) int {
-	w.ids = w.ids[:0]
-	n := 0
-	for size := 0; n < len(texts) && size < blockBytes && len(texts[n]) <= blockBytes; n++ {
-		if texts[n] != "" {
-			w.walkSome(texts[n], continued)
+// encodeEach puts a token between each two texts, whose ids are those after one and before the next.
+func (w *worker) encodeEach(texts []string, continued bool) {
+	for i, text := range texts {
+		if i > 0 {
+			w.queue.addToken(format.NoID)
 		}
-		w.queue.addToken(format.NoID)
-		size += len(texts[n]) + len(filler)
-	}
-	w.flush()
-	return n
-}
-
-// appendTexts appends what encodeShort found.
-func (w *worker) appendTexts(dst []uint32, ends []int, before, after []uint32) ([]uint32, []int) {
-	if len(before)+len(after) == 0 {
-		for _, end := range w.ends {
-			ends = append(ends, len(dst)+end)
+		long := len(text) > shortBytes
+		if long {
+			w.flush() // an empty queue borrows a block's offsets, where any other copies them
 		}
-		return append(dst, w.ids...), ends
+		for continued := continued; text != ""; continued = true {
+			text = text[w.walkSome(text, continued):]
+			if long {
+				w.flush()
+			}
+		}
+		if w.queue.size() >= blockBytes {
+			w.flush()
+		}
 	}
-	start := 0
-	for _, end := range w.ends {
-		dst = append(append(append(dst, before...), w.ids[start:end]...), after...)
-		ends = append(ends, len(dst))
-		start = end
-	}
-	return dst, ends
+	w.settle()
 }

@@ -2,13 +2,19 @@ package engine
 
 import (
 	"github.com/tokgen/tokgen/internal/engine/cache"
-	"github.com/tokgen/tokgen/internal/engine/junction"
 	"github.com/tokgen/tokgen/internal/format"
 )
 
-// batchPieces bounds the pieces that are looked up together. The more words a batch gives
-// the model, the better their waits for memory overlap.
-const batchPieces = 1024
+// A miss leaves a hole among the hits, and waits for others: the more words the model gets at
+// once, the better their waits for memory overlap. The hits and the text that wait with them must
+// stay in the second-level cache.
+const (
+	probeBatch  = 512 // pieces, after which the limits below are checked
+	waitMisses  = 512
+	waitHits    = 16 << 10
+	waitBytes   = 64 << 10
+	batchPieces = waitMisses + probeBatch // the most misses that are resolved together
+)
 
 // The Context of a cache.Miss. It is zero if its ids hold anywhere, and only then are they cached.
 const (
@@ -18,41 +24,108 @@ const (
 	textEnd                                     // it is no word, but ends one of the queued texts
 )
 
-// flush appends the ids of everything queued to w.ids.
+// flush probes everything queued. Its ids may wait for settle.
 func (w *worker) flush() {
-	q := &w.queue
+	q, r := &w.queue, &w.reader
 	if len(q.starts) == 0 {
 		return
 	}
 	q.seal()
-	text := q.text()
-	starts, ends := q.starts, q.ends
-	w.tokens = q.tokens
-	if j := w.m.Junctions; j != nil && !q.gaps {
-		if bounds := w.cutter.Cut(j, q.padded[:len(q.padded)+junction.MarginAfter], len(text), starts); bounds != nil {
-			starts, ends = bounds[:len(bounds)-1], bounds[1:]
+	starts, ends := w.cut()
+	for len(starts) > 0 && w.counted <= w.most {
+		n := min(len(starts), probeBatch)
+		r.Probe(w.cache, q.text(), q.from, starts[:n], ends[:n])
+		w.markCount(phaseProbe, n)
+		if len(r.Misses) >= waitMisses || len(r.Hits) >= waitHits || len(r.Hits)+len(r.Misses) > w.most-w.counted {
+			w.unprobed = q.size() - int(ends[n-1])
+			w.resolve()
+			w.unprobed = 0
 		}
-		w.mark(phaseSplit)
-	}
-	for len(starts) > 0 && len(w.ids) <= w.most {
-		n := min(len(starts), batchPieces)
-		if len(starts) < 2*batchPieces && len(starts) > n { // no last batch of a few
-			n = len(starts) / 2
-		}
-		w.reader.Lookup(w.cache, text, starts[:n], ends[:n], source{w})
-		w.splice()
-		w.mark(phaseProbe)
 		starts, ends = starts[n:], ends[n:]
 	}
-	q.clear()
-	w.tokens = nil
+	if w.inContext || len(q.padded) >= waitBytes {
+		w.resolve()
+	}
+	w.inContext = false
+	if len(r.Misses) > 0 {
+		q.advance()
+	} else {
+		w.clearQueue()
+	}
+}
+
+// cut returns the queue's pieces, or the fragments that they are cut into.
+func (w *worker) cut() (starts, ends []uint32) {
+	q, j := &w.queue, w.m.Junctions
+	if j == nil || q.gaps {
+		return q.starts, q.ends
+	}
+	bounds := w.cutter.Cut(j, q.framed(), q.size(), q.starts)
+	w.mark(phaseSplit)
+	if bounds == nil {
+		return q.starts, q.ends
+	}
+	if j.Contextual {
+		// Only the queue knows what a fragment was cut from, so it can wait for no other block.
+		w.resolve()
+		w.inContext = true
+	}
+	return bounds[:len(bounds)-1], bounds[1:]
+}
+
+// settle hands w.out the ids of all that is queued or waits.
+func (w *worker) settle() {
+	w.flush()
+	w.resolve()
+	w.clearQueue()
+}
+
+func (w *worker) clearQueue() {
+	w.queue.clear()
 	w.piece.end = 0
 }
 
-// splice appends the last look-up's hits to w.ids, with the ids of each miss in its place.
-func (w *worker) splice() {
+// resolve hands w.out the ids of all that was probed.
+func (w *worker) resolve() {
+	if r := &w.reader; len(r.Hits)+len(r.Misses) > 0 {
+		w.out.resolved(w.fillHoles())
+		r.Reset()
+		w.mark(phaseSplice)
+	}
+}
+
+// fillHoles finds the ids of every miss, and returns how many ids there are with the hits.
+func (w *worker) fillHoles() int {
 	r := &w.reader
-	ids := w.ids
+	n := len(r.Hits)
+	if len(r.Misses) == 0 {
+		return n
+	}
+	r.Resolve(w.cache, w.queue.text(), source{w})
+	for i := range r.Misses {
+		m := &r.Misses[i]
+		if m.Context&^textEnd != 0 {
+			from := len(r.IDs)
+			r.IDs = w.appendInContext(r.IDs, m)
+			m.From, m.To = uint32(from), uint32(len(r.IDs))
+		}
+		n += int(m.To - m.From)
+	}
+	w.markCount(phaseRecall, len(r.Misses))
+	if r.IsLarge() && !w.m.preloaded.Load() {
+		w.preload()
+	}
+	return n
+}
+
+// splice appends the hits to w.ids with the ids of each miss in its place, n in all. It writes
+// nothing past them, since w.ids may be the caller's.
+func (w *worker) splice(n int) {
+	if cap(w.ids)-len(w.ids) < n {
+		w.ids = grow(w.ids, n+w.forecast(n))
+	}
+	r := &w.reader
+	ids := w.ids[: len(w.ids) : len(w.ids)+n]
 	hits, found := r.Hits, r.IDs
 	done := uint32(0)
 	misses := r.Misses
@@ -60,20 +133,24 @@ func (w *worker) splice() {
 		m := &misses[i]
 		ids = cache.AppendFew(ids, hits[done:m.At])
 		done = m.At
-		switch m.Context {
-		case 0:
-			ids = cache.AppendFew(ids, found[m.From:m.To])
-		case textEnd:
-			w.ends = append(w.ends, len(ids))
-		default:
-			ids = w.appendInContext(ids, m)
+		ids = cache.AppendFew(ids, found[m.From:m.To])
+		if m.Context == textEnd {
+			w.ends = append(w.ends, len(ids)-len(w.before))
 		}
 	}
-	ids = append(ids, hits[done:]...)
-	w.ids = ids
-	if len(misses) > 0 && r.IsLarge() && !w.m.preloaded.Load() {
-		w.preload()
+	copy(ids[len(ids):cap(ids)], hits[done:])
+	w.ids = w.ids[:cap(ids)]
+}
+
+// forecast returns how many ids will follow the next n of a text. It expects the rest to be like
+// the start, so that a long text's ids are not copied again and again.
+func (w *worker) forecast(n int) int {
+	left := w.unwalked + w.unprobed
+	if w.size <= left {
+		return 0
 	}
+	rest := float64(left) * float64(len(w.ids)-w.first+n) / float64(w.size-left)
+	return int(rest*1.15) + len(w.m.Post.After)
 }
 
 // preload reads the blob once, for a model that is likely to see much more text. In order,

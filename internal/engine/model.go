@@ -34,6 +34,10 @@ type Model struct {
 	Post            post.Processor
 	Decoder         decode.Decoder
 	Vocabulary      vocab.Vocabulary
+	// Unmerged has the words that are a token, though BPE does not make it of them. It is nil unless
+	// the algorithm is BPE. Most new words in a warm cache are no token, so for those the rest of the
+	// word table is not worth its two waits for memory.
+	Unmerged *vocab.WordTable
 
 	// Boundaries has, for each character, a bit for each of format.SeamRights that makes a
 	// proven boundary by following it.
@@ -112,16 +116,19 @@ func (m *Model) Append(dst []uint32, text string, mode Mode) []uint32 {
 func (m *Model) repeats(mode Mode) bool { return m.Post.Irregular && !mode.Bare }
 
 func (w *worker) append(dst []uint32, text string, continued bool) []uint32 {
-	first := len(dst)
-	for done := 0; done < len(text); continued = true {
-		done += w.encodeSome(text[done:], continued)
-		if cap(dst)-len(dst) < len(w.ids) {
-			// Expect the rest to be like this part, so that a long text is not copied again and again.
-			rest := float64(len(text)-done) * float64(len(dst)-first+len(w.ids)) / float64(done)
-			dst = grow(dst, len(w.ids)+int(rest*1.15)+len(w.m.Post.After))
-		}
-		dst = append(dst, w.ids...)
+	own := w.ids
+	w.ids = dst
+	w.first = len(dst)
+	w.size = len(text)
+	for ; text != ""; continued = true {
+		w.unwalked = len(text)
+		text = text[w.walkSome(text, continued):]
+		w.unwalked = len(text)
+		w.flush()
 	}
+	w.settle()
+	w.size = 0
+	dst, w.ids = w.ids, own
 	return dst
 }
 

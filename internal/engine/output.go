@@ -14,6 +14,8 @@ type output interface {
 	text(text string, align []stage.Span, offset int)
 	// token takes an added token of text.
 	token(text string, align []stage.Span, offset int, match added.Match)
+	// resolved takes the n ids that the worker's reader has for what was queued.
+	resolved(n int)
 	needs() need
 }
 
@@ -26,7 +28,7 @@ const (
 	needsPlaces             // and where in the original each came from
 )
 
-// idOutput queues everything, for flush to turn into ids.
+// idOutput queues everything, and appends its ids to the worker's.
 type idOutput struct{ *worker }
 
 func (o idOutput) text(text string, align []stage.Span, offset int) {
@@ -38,9 +40,10 @@ func (o idOutput) text(text string, align []stage.Span, offset int) {
 
 func (o idOutput) token(_ string, _ []stage.Span, _ int, match added.Match) {
 	o.queue.addToken(match.ID)
-	if len(o.queue.tokens) >= batchPieces {
+	if len(o.queue.tokens)-o.queue.taken >= batchPieces {
 		o.flush()
 	}
 }
 
-func (idOutput) needs() need { return needsIDs }
+func (o idOutput) resolved(n int) { o.splice(n) }
+func (idOutput) needs() need      { return needsIDs }

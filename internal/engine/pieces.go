@@ -27,4 +27,5 @@ func (o pieceOutput) text(text string, align []stage.Span, offset int) {
 }
 
 func (pieceOutput) token(string, []stage.Span, int, added.Match) {}
+func (pieceOutput) resolved(int)                                 {}
 func (pieceOutput) needs() need                                  { return needsPieces }

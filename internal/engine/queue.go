@@ -10,12 +10,15 @@ import (
 
 // A queue gathers the pieces and added tokens of a block, so that text with many short
 // segments is still looked up in long batches. It copies their text between margins, which
-// lets the kernels read whole vectors wherever the caller's text ends.
+// lets the kernels read whole vectors wherever the caller's text ends. The text of earlier blocks
+// stays for as long as any of their misses waits.
 type queue struct {
 	padded       []byte   // the margin before, then the text
-	starts, ends []uint32 // without gaps, only seal sets ends
+	from         uint32   // where in the text the pieces that are yet to be probed start
+	starts, ends []uint32 // from there; without gaps, only seal sets ends
 	gaps         bool
 	tokens       []queuedToken
+	taken        int // how many of tokens have met their miss
 
 	// Most blocks have one segment, so the first one's offsets are only borrowed.
 	borrowed           bool
@@ -53,7 +56,7 @@ func (q *queue) addToken(id uint32) {
 	q.own()
 	start := q.addText(filler)
 	q.starts = append(q.starts, start)
-	q.tokens = append(q.tokens, queuedToken{start, id})
+	q.tokens = append(q.tokens, queuedToken{q.from + start, id})
 	if q.gaps {
 		q.ends = append(q.ends, start+uint32(len(filler)))
 	}
@@ -63,7 +66,7 @@ func (q *queue) addText(s string) (base uint32) {
 	at := max(len(q.padded), junction.MarginBefore)
 	q.padded = slices.Grow(q.padded, junction.MarginBefore+len(s)+junction.MarginAfter)[:at+len(s)]
 	copy(q.padded[at:], s)
-	return uint32(at - junction.MarginBefore)
+	return uint32(at-junction.MarginBefore) - q.from
 }
 
 // own copies borrowed offsets, before the step that they belong to runs again.
@@ -95,23 +98,36 @@ func (q *queue) seal() {
 	}
 }
 
-func (q *queue) size() int { return len(q.padded) - junction.MarginBefore }
+// size returns the bytes that are yet to be probed.
+func (q *queue) size() int { return max(len(q.padded)-junction.MarginBefore, 0) - int(q.from) }
 
+// framed returns those between their margins.
+func (q *queue) framed() []byte { return q.padded[q.from : len(q.padded)+junction.MarginAfter] }
+
+// text returns all of it, which must not be empty.
 func (q *queue) text() string {
 	// Safe because the string is dropped before the queue is written again.
-	return unsafe.String(&q.padded[junction.MarginBefore], q.size())
+	return unsafe.String(&q.padded[junction.MarginBefore], len(q.padded)-junction.MarginBefore)
 }
 
-func (q *queue) clear() {
-	q.padded = q.padded[:0]
+// advance drops the pieces, and keeps their text and tokens.
+func (q *queue) advance() {
+	q.from += uint32(q.size())
 	q.starts, q.ends = q.ownStarts[:0], q.ownEnds[:0]
-	q.tokens = q.tokens[:0]
 	q.borrowed = false
 	q.gaps = false
 }
 
-// pieceAt returns the bounds of the queued piece that holds the byte at pos.
+func (q *queue) clear() {
+	q.advance()
+	q.padded = q.padded[:0]
+	q.from = 0
+	q.tokens = q.tokens[:0]
+	q.taken = 0
+}
+
+// pieceAt returns the bounds of the queued piece that holds the byte at pos of the text.
 func (q *queue) pieceAt(pos uint32) (start, end uint32) {
-	i, _ := slices.BinarySearch(q.ends, pos+1)
-	return q.starts[i], q.ends[i]
+	i, _ := slices.BinarySearch(q.ends, pos-q.from+1)
+	return q.from + q.starts[i], q.from + q.ends[i]
 }

@@ -1,7 +1,5 @@
 package engine
 
-import "github.com/tokgen/tokgen/internal/engine/junction"
-
 // shortBytes is the longest text for which the queue's upkeep shows.
 const shortBytes = 1024
 
@@ -28,7 +26,7 @@ func (w *worker) shortIDs(text string, continued bool) (ids []uint32, ok bool) {
 	}
 	// The copy comes first, so that its stores are done when the probe reads them.
 	q.addText(text)
-	if m.Junctions != nil && m.Junctions.Pays(q.padded[:len(q.padded)+junction.MarginAfter], len(text)) {
+	if m.Junctions != nil && m.Junctions.Pays(q.framed(), len(text)) {
 		q.clear()
 		return nil, false
 	}
@@ -41,15 +39,15 @@ func (w *worker) shortIDs(text string, continued bool) (ids []uint32, ok bool) {
 		q.clear()
 		q.addText(p.S)
 	}
-	w.reader.Lookup(w.cache, q.text(), p.Starts, p.Ends, source{w})
-	ids = w.reader.Hits
-	if len(w.reader.Misses) > 0 {
-		q.starts, q.ends = p.Starts, p.Ends
+	r := &w.reader
+	r.Probe(w.cache, q.text(), 0, p.Starts, p.Ends)
+	ids = r.Hits
+	if len(r.Misses) > 0 {
 		w.ids = w.ids[:0]
-		w.splice()
-		w.piece.end = 0
+		w.splice(w.fillHoles())
 		ids = w.ids
 	}
-	q.clear()
+	r.Reset()
+	w.clearQueue()
 	return ids, true
 }

@@ -87,7 +87,8 @@ func (o spanOutput) token(text string, align []stage.Span, offset int, match add
 	o.endWord()
 }
 
-func (spanOutput) needs() need { return needsPlaces }
+func (o spanOutput) resolved(n int) { o.splice(n) }
+func (spanOutput) needs() need      { return needsPlaces }
 
 // addedOutput is spanOutput for the added tokens alone.
 type addedOutput struct{ spanOutput }
@@ -173,7 +174,7 @@ func (w *worker) emitSpans(p *stage.Pieces, offset int) {
 	if !w.isPlain() {
 		w.ids = w.ids[:0]
 		w.queue.addPieces(p)
-		w.flush()
+		w.settle()
 		if w.m.Lossless && p.Tiled && w.emitByLength(p, offset) || w.emitByText(p, offset) {
 			return
 		}

@@ -17,7 +17,12 @@ func (s source) Encode(r *cache.Reader, text string) {
 	if len(r.Unknown) == 0 {
 		return
 	}
-	s.m.Vocabulary.Find(s.queries) // prefetching for this during the probe costs 13%
+	// Prefetching for this during the probe costs 13%.
+	if v := &s.m.Vocabulary; s.m.Unmerged != nil && r.IsWarm() {
+		v.FindIn(s.m.Unmerged, s.queries)
+	} else {
+		v.Find(s.queries)
+	}
 	s.takeTokens(r)
 	if len(s.words.List) > 0 {
 		s.runModel(r, text)
@@ -35,18 +40,19 @@ func (s source) Encode(r *cache.Reader, text string) {
 // collect answers for the added tokens among r.Unknown, and leaves there the first of each word,
 // with a query. A new word tends to come again at once, so repeats are spotted.
 func (w *worker) collect(r *cache.Reader, text string) {
+	q := &w.queue
 	misses, unknown := r.Misses, r.Unknown
 	queries := resize(w.queries, len(unknown))
 	w.repeats = w.repeats[:0]
 	n := 0
 	for _, u := range unknown {
 		m := &misses[u]
-		if len(w.tokens) > 0 && w.tokens[0].start == m.Start {
+		if q.taken < len(q.tokens) && q.tokens[q.taken].start == m.Start {
 			w.takeAdded(r, m)
 			continue
 		}
 		word, key := text[m.Start:m.End], m.Key()
-		recent := &w.recent[(key.Lo+key.Hi*format.Mul2)*format.Mul1>>55]
+		recent := &w.recent[(key.Lo+key.Hi*format.Mul2)*format.Mul1>>53]
 		earlier := int(*recent)
 		sameKey := queries[earlier&below(earlier, n)].Key == key && earlier < n
 		if sameKey && (len(word) <= format.ShortBytes || queries[earlier].Text == word) {
@@ -66,14 +72,16 @@ func (w *worker) collect(r *cache.Reader, text string) {
 
 // takeAdded gives the next of the queue's tokens to the miss that is its filler.
 func (w *worker) takeAdded(r *cache.Reader, m *cache.Miss) {
-	id := w.tokens[0].id
-	w.tokens = w.tokens[1:]
+	id := w.queue.tokens[w.queue.taken].id
+	w.queue.taken++
+	m.From = uint32(len(r.IDs))
 	if id == format.NoID {
 		m.Context = textEnd
-		return
+		r.IDs = append(append(r.IDs, w.after...), w.before...)
+	} else {
+		r.IDs = append(r.IDs, id)
 	}
-	m.From, m.To = uint32(len(r.IDs)), uint32(len(r.IDs)+1)
-	r.IDs = append(r.IDs, id)
+	m.To = uint32(len(r.IDs))
 }
 
 // takeTokens answers for the words that are a token, and lists the others in w.words.
@@ -107,9 +115,9 @@ func (w *worker) runModel(r *cache.Reader, text string) {
 	words := &w.words
 	words.Text = text
 	words.IDs = r.IDs
-	w.mark(phaseProbe)
+	w.mark(phaseRecall)
 	w.m.Algorithm.Encode(words, &w.model)
-	w.mark(phaseMerge)
+	w.markCount(phaseMerge, len(words.List))
 	r.IDs = words.IDs
 	for i := range words.List {
 		word := &words.List[i]

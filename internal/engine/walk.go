@@ -9,16 +9,6 @@ import (
 	"github.com/tokgen/tokgen/internal/engine/stage"
 )
 
-// encodeSome sets w.ids to the ids of a prefix of text, and returns its length. It stops at
-// a boundary.
-func (w *worker) encodeSome(text string, continued bool) int {
-	w.ids = w.ids[:0]
-	done := w.walkSome(text, continued)
-	w.flush()
-	w.passed += done
-	return done
-}
-
 // walkSome walks the first block of text, and returns its length.
 func (w *worker) walkSome(text string, continued bool) int {
 	done := 0
@@ -26,10 +16,12 @@ func (w *worker) walkSome(text string, continued bool) int {
 		// Nothing after the first boundary aligns to offset zero, so only a word pays for this.
 		done = w.stretchEnd(text, w.m.NextBoundary(text[:min(len(text), maxBlock+1)], 1))
 		if w.exceedsUnaligned(text[:done]) {
+			w.passed += done
 			return done
 		}
 		w.walk(text[:done], place{aligned: true, source: w.passed})
 		if done == len(text) {
+			w.passed += done
 			return done
 		}
 	}
@@ -40,6 +32,7 @@ func (w *worker) walkSome(text string, continued bool) int {
 		at.continued = true
 	}
 	w.walk(text[done:end], at)
+	w.passed += end
 	return end
 }
 

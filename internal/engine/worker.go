@@ -28,9 +28,17 @@ type worker struct {
 // buffers is the part of a worker that belongs to a call, or grows with the text.
 type buffers struct {
 	out       output
-	ids       []uint32 // what flush has found
-	ends      []int    // where in ids each queued text ended
+	ids       []uint32 // what has been resolved; often the caller's slice
 	oversized bool     // a block was so long that these buffers should not be kept
+
+	// For the forecast of one text's ids.
+	first              int // where they start in ids
+	size               int // its bytes, or zero for no forecast
+	unwalked, unprobed int // those that are not in the queue yet, and those that are
+
+	// each.go
+	ends          []int    // where in ids each text ended
+	before, after []uint32 // around each
 
 	// walk.go
 	raw, normalized []added.Match
@@ -43,14 +51,14 @@ type buffers struct {
 	cutter junction.Cutter
 
 	// lookup.go and unknown.go
-	reader  cache.Reader
-	tokens  []queuedToken // those of the queue that no batch has reached
-	repeats [][2]uint32   // the misses whose word has come before in the batch, each with its first
-	recent  [512]uint16   // indexes into queries, by hash; stale ones do no harm
-	queries []vocab.Query
-	words   stage.Words
-	model   stage.Buffer
-	piece   encodedPiece // context.go
+	reader    cache.Reader
+	inContext bool         // the misses are fragments of the queue's pieces, and may depend on those
+	repeats   [][2]uint32  // the misses whose word has come before in the batch, each with its first
+	recent    [2048]uint16 // indexes into queries, by hash; stale ones do no harm
+	queries   []vocab.Query
+	words     stage.Words
+	model     stage.Buffer
+	piece     encodedPiece // context.go
 
 	// control.go
 	parses          bool // control tokens are matched
@@ -61,7 +69,8 @@ type buffers struct {
 	yield func(*stage.Pieces) // pieces.go
 
 	// count.go
-	most, skipped int // how many ids are of interest, and how many were proven but not made
+	counted int // the ids so far, some of them proven but not made
+	most    int // how many are of interest
 
 	// spans.go
 	encoding post.Encoding // the caller's, while the call lasts
@@ -101,7 +110,7 @@ func (m *Model) borrow(mode *Mode, job func(*worker)) {
 
 func (w *worker) begin(m *Model, mode *Mode) {
 	w.m = m
-	w.most = math.MaxInt
+	w.most, w.counted = math.MaxInt, 0
 	w.parses = mode.ParseSpecial
 	w.bars = m.SpellsControls && (!mode.ParseSpecial || len(mode.UntrustedRanges) > 0)
 	if len(mode.UntrustedRanges) > 0 {

@@ -77,6 +77,7 @@ func Compile(t *spec.Tokenizer, small bool) (*Plan, error) {
 		return nil, err
 	}
 	m.Algorithm, m.Junctions = algorithm.Stage, algorithm.Junctions
+	m.Unmerged = algorithm.Unmerged
 	m.SpellsControls = algorithm.SpellsControls
 	m.Lossless = algorithm.Lossless && !t.Model.Aliased() && keepsSpansAtBoundaries(t)
 

@@ -103,6 +103,9 @@ func (w *wave) loadASCII(s *resolved, word int, text string) bool {
 	return true
 }
 
+// Fetching the pairs that a lone word's first merges may lead to, all at once, costs a short call
+// about 5%: too few of them are needed.
+
 // finish merges the wave's words, appends their ids to out and empties the wave.
 func (w *wave) finish(p *pairs, out *stage.Words) {
 	if w.n == 0 {

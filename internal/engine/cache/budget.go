@@ -84,10 +84,11 @@ func makeRoom(need, spared int) {
 	}
 }
 
-// reserve takes from the budget for the table that follows c's, and returns its size or zero.
+// reserve takes from the budget for the table that follows c's, and returns its size or zero,
+// and whether that is the most that c may have.
 // The caches that have outgrown their first table share the limit equally, but none takes
 // over half: a table is built while the one before it is still read.
-func (c *Cache) reserve() int {
+func (c *Cache) reserve() (size int, final bool) {
 	budget.Lock()
 	defer budget.Unlock()
 	sharers := int64(1)
@@ -97,13 +98,13 @@ func (c *Cache) reserve() int {
 		}
 	}
 	share := max(1<<bits.Len64(uint64(min(limit()/max(sharers, 2), int64(c.most))))/2, firstSize)
-	size := 2 * c.size()
+	size = 2 * c.size()
 	switch {
 	case size == 0:
 		size = firstSize
 	case size <= hugePage:
 		size = hugePage
-	case size == 2*hugePage:
+	case size == 2*hugePage, size == 8*hugePage:
 		size *= 2
 	}
 	size = min(size, share)
@@ -111,24 +112,8 @@ func (c *Cache) reserve() int {
 	for ; size >= firstSize; size /= 2 {
 		if budget.held.Load()+int64(size) <= limit() {
 			budget.held.Add(int64(size))
-			return size
+			return size, size == share
 		}
 	}
-	return 0
-}
-
-// renew gives c a larger table with the words of old, or else an empty one or none. The
-// caller is c's writer and reads old.
-func (c *Cache) renew(old *table) {
-	var t *table
-	if size := c.reserve(); size > 0 {
-		t = newTable(size, c.idBytes)
-		if size > old.size {
-			t.copyFrom(old)
-		}
-	}
-	budget.Lock()
-	defer budget.Unlock()
-	c.replace(t)
-	makeRoom(0, 0) // the limit may have fallen meanwhile
+	return 0, false
 }

@@ -1,11 +1,12 @@
 // Package cache remembers the ids of the words that a model has seen, for all goroutines.
 //
-// An entry is written once and never changes, so readers take no lock. A table that is full
-// gives way to a larger one or, at the limit, to an empty one (budget.go).
+// An entry is written once and never changes, so readers take no lock, and a writer claims its
+// place in one atomic step. A table that is full gives way to a larger one or, at the limit
+// (budget.go), to one with only the words that came first (renew.go).
 //
 // A word of up to 15 bytes with few ids lies wholly in its entry, so that one line of the
-// processor's cache answers for it (probe.go). Any other has an entry that points into the
-// spill area (recall.go).
+// processor's cache answers for it (probe.go). One of up to 31 bytes has a line of its own
+// (wide.go). Any other has an entry that points into the spill area (recall.go).
 package cache
 
 import (
@@ -21,8 +22,8 @@ type Cache struct {
 	idBytes int
 	most    int
 
-	_      [64]byte // writers would take the fields above away from readers
-	writer sync.Mutex
+	_        [64]byte // its lock would take the fields above away from readers
+	renewing sync.Mutex
 }
 
 // New returns a cache for ids below size. It never holds more than most bytes.
@@ -33,9 +34,9 @@ func New(size, most int) *Cache {
 	return &Cache{idBytes: 3, most: most}
 }
 
-// A Reader is one goroutine's view of a cache. The zero Reader is ready for Lookup.
+// A Reader is one goroutine's view of a cache. It gathers pieces in any number of calls of Probe,
+// and then Resolve deals with all that missed at once, so that their waits for memory overlap.
 type Reader struct {
-	// What Lookup found. It lasts until the next.
 	Hits    []uint32 // the ids of the pieces that their home line answered for
 	Misses  []Miss   // the other pieces
 	IDs     []uint32 // those of Misses
@@ -47,10 +48,15 @@ type Reader struct {
 	large  bool // the last table had outgrown the first
 
 	// keys and homes carry pieces from the first loop of a probe to the second.
-	keys    [probePieces]key
-	homes   [probePieces + Lead]uint64
-	records []record // that recall has to read
-	touched uint64   // keeps loads alive that are made only to fill the processor's caches
+	keys     [probePieces]key
+	homes    [probePieces + Lead]uint64
+	wideKeys [wideBatch]wideKey
+	rest     []uint32 // the misses that have no wide line
+	records  []record // that recall has to read
+	touched  uint64   // keeps loads alive that are made only to fill the processor's caches
+
+	offered, lost int64 // words since the last report
+	early         bool  // the table was nearly empty then
 
 	// Of the pieces since watched was last emptied, how many lay outside their home.
 	pieces, strays int
@@ -64,16 +70,25 @@ type Source interface {
 	Encode(r *Reader, text string)
 }
 
-// Lookup finds the ids of text's pieces: in their home lines, else further in the cache, else
-// from source, whose answers it stores. Padding readable bytes must follow text.
-func (r *Reader) Lookup(c *Cache, text string, starts, ends []uint32, source Source) {
+// Probe appends to Hits and Misses, for pieces of text[base:]. Their offsets count from there.
+// Padding readable bytes must follow text.
+func (r *Reader) Probe(c *Cache, text string, base uint32, starts, ends []uint32) {
 	r.pin(c)
 	defer r.unpin()
-	r.probeAll(text, starts, ends)
-	if len(r.Misses) == 0 {
-		return
+	first := len(r.Misses)
+	r.probeAll(text[base:], starts, ends)
+	for i := first; i < len(r.Misses); i++ {
+		m := &r.Misses[i]
+		m.Start, m.End = base+starts[m.doubled/2], base+ends[m.doubled/2]
 	}
-	r.recall(text, starts, ends)
+}
+
+// Resolve finds the ids of Misses: further in the cache, or else from source, whose answers it
+// stores. text starts with all that was given to Probe.
+func (r *Reader) Resolve(c *Cache, text string, source Source) {
+	r.pin(c)
+	defer r.unpin()
+	r.recall(text)
 	if len(r.Unknown) > 0 {
 		source.Encode(r, text)
 	}
@@ -81,6 +96,16 @@ func (r *Reader) Lookup(c *Cache, text string, starts, ends []uint32, source Sou
 	r.store(text)
 	r.large = r.table.size >= hugePage
 }
+
+// Reset forgets the pieces.
+func (r *Reader) Reset() {
+	r.Hits = r.Hits[:0]
+	r.Misses = r.Misses[:0]
+}
+
+// IsWarm reports whether the cache holds so many words that few new ones are a single token. It is
+// for a Source to ask.
+func (r *Reader) IsWarm() bool { return r.table.words.Load() > 50_000 }
 
 // IsLarge reports whether the cache had seen enough words to outgrow its first table, at the last miss.
 func (r *Reader) IsLarge() bool { return r.large }

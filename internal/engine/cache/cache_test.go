@@ -30,7 +30,7 @@ func newUser(t *testing.T, size, most int) *user {
 
 // idsOf gives some words no ids, and some more than fit an entry.
 func (u *user) idsOf(word string) []uint32 {
-	ids := make([]uint32, int(word[0]+word[len(word)-1])%10)
+	ids := make([]uint32, int(word[0]+word[len(word)-1])%10+len(word)/16*len(word)%8)
 	for i := range ids {
 		ids[i] = (uint32(word[i%len(word)])<<13 + uint32(len(word)+i)) % u.size
 	}
@@ -62,7 +62,9 @@ func (u *user) round(words []string, twin bool) int {
 		u.compareProbes(text, starts, ends)
 	}
 	u.encoded = 0
-	u.Lookup(u.c, text, starts, ends, u)
+	u.Reset()
+	u.Probe(u.c, text, 0, starts, ends)
+	u.Resolve(u.c, text, u)
 	got, done := []uint32{}, uint32(0)
 	for _, m := range u.Misses {
 		got = append(append(got, u.Hits[done:m.At]...), u.IDs[m.From:m.To]...)
@@ -75,12 +77,23 @@ func (u *user) round(words []string, twin bool) int {
 func (u *user) compareProbes(text string, starts, ends []uint32) {
 	u.pin(u.c)
 	defer u.unpin()
+	u.Reset()
 	u.probeAll(text, starts, ends)
 	hits, misses := slices.Clone(u.Hits), slices.Clone(u.Misses)
 	u.Hits, u.Misses = u.Hits[:0], u.Misses[:0]
 	u.probePortable(text, starts, ends, 0)
 	assert.True(u, slices.Equal(hits, u.Hits))
 	assert.True(u, slices.EqualFunc(misses, u.Misses, func(a, b Miss) bool { return a.doubled == b.doubled && a.At == b.At }))
+
+	for i := range u.Misses {
+		m := &u.Misses[i]
+		m.Start, m.End = starts[m.doubled/2], ends[m.doubled/2]
+	}
+	u.recallWide(text)
+	ids, rest := slices.Clone(u.IDs), slices.Clone(u.rest)
+	u.IDs, u.rest = u.IDs[:0], u.rest[:0]
+	u.probeWidePortable(text, 0, len(u.Misses))
+	assert.True(u, slices.Equal(ids, u.IDs) && slices.Equal(rest, u.rest))
 }
 
 func randomWords(rng *rand.Rand, longest int) []string {
@@ -164,7 +177,7 @@ func TestWordsAreRememberedAfterAnyFlood(t *testing.T) {
 func TestAFloodLeavesNoMark(t *testing.T) {
 	const size = 256 << 10
 	u := newUser(t, 1<<18, size)
-	for flood := 1; u.c.size() < size || u.c.current.Load().words < size/2/LineBytes*5/4-2*probePieces; flood++ {
+	for flood := 1; u.c.size() < size || u.c.current.Load().words.Load() < u.c.current.Load().capacity()-2*probePieces; flood++ {
 		u.round(numbered(flood), false)
 	}
 	common := numbered(0)
@@ -186,7 +199,10 @@ func TestAPanicUnpinsTheTable(t *testing.T) {
 	before := Held()
 	u := newUser(t, 1<<18, MaxSize)
 	u.round(numbered(0), false)
-	assert.Panics(t, func() { u.Lookup(u.c, "new"+strings.Repeat("?", Padding), []uint32{0}, []uint32{3}, failing{}) })
+	text := "new" + strings.Repeat("?", Padding)
+	u.Reset()
+	u.Probe(u.c, text, 0, []uint32{0}, []uint32{3})
+	assert.Panics(t, func() { u.Resolve(u.c, text, failing{}) })
 	u.c.Close()
 	assert.Equal(t, before, Held())
 }
@@ -208,4 +224,59 @@ func TestReadersMeetWritersAndAChangingLimit(t *testing.T) {
 	all.Wait()
 	first.c.Close()
 	assert.Zero(t, Held())
+}
+
+func TestWideWordsHaveALine(t *testing.T) {
+	for _, size := range []int{1 << 16, 1 << 21} {
+		u := newUser(t, size, MaxSize)
+		var words []string
+		for n := inlineBytes + 1; n <= wideBytes; n++ {
+			word := strings.Repeat("d", n)
+			u.round([]string{word}, true)
+			if ids := len(u.idsOf(word)); ids > 0 && ids <= u.c.current.Load().wideIDs() {
+				words = append(words, word)
+			}
+		}
+		assert.Zero(t, u.round(words, true))
+		assert.Less(t, len(u.rest), len(words)/2, "only those whose line was taken are spilled")
+	}
+}
+
+func TestRenewalKeepsTheFirstWordsForAWhile(t *testing.T) {
+	u := newUser(t, 1<<18, 256<<10)
+	u.round(numbered(0), false)
+	next := 1
+	for renewals := 1; renewals <= keptRenewals; renewals++ {
+		for ; u.c.current.Load().renewals < renewals; next++ {
+			u.round(numbered(next), false)
+		}
+		require.Less(t, u.round(numbered(0), false), probePieces/16, "after %d renewals", renewals)
+	}
+	for ; u.c.current.Load().renewals > 0; next++ {
+		u.round(numbered(next), false)
+	}
+	assert.Equal(t, probePieces, u.round(numbered(0), false))
+}
+
+func TestWritersLoseNoWordToEachOther(t *testing.T) {
+	const writers, rounds = 16, 4
+	first := newUser(t, 1<<18, MaxSize)
+	for i := 0; first.c.size() <= hugePage; i++ {
+		first.round(numbered(1000+i), false)
+	}
+	var all sync.WaitGroup
+	for g := range writers {
+		all.Go(func() {
+			u := &user{T: t, c: first.c, size: first.size}
+			for i := range rounds {
+				u.round(numbered(g*rounds+i), false)
+			}
+		})
+	}
+	all.Wait()
+	unknown := 0
+	for i := range writers * rounds {
+		unknown += first.round(numbered(i), false)
+	}
+	assert.Less(t, unknown, 8, "a word finds no place only if four lines are full")
 }

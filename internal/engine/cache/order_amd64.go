@@ -9,3 +9,9 @@ import "sync/atomic"
 func publish(p *uint64, v uint64) { *p = v }
 
 func acquire(p *uint64) uint64 { return atomic.LoadUint64(p) }
+
+// claim takes a free entry, given the hi of its key.
+func claim(p *uint64) bool { return atomic.CompareAndSwapUint64(p, 0, tagClaimed) }
+
+// readable lets AppendFew run past a record. It may meet one that is being written, and uses none of it.
+func readable(record []uint32) []uint32 { return record }

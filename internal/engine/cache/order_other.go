@@ -7,3 +7,7 @@ import "sync/atomic"
 func publish(p *uint64, v uint64) { atomic.StoreUint64(p, v) }
 
 func acquire(p *uint64) uint64 { return atomic.LoadUint64(p) }
+
+func claim(p *uint64) bool { return atomic.CompareAndSwapUint64(p, 0, tagClaimed) }
+
+func readable(record []uint32) []uint32 { return record[:len(record):len(record)] }

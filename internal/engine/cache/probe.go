@@ -9,12 +9,12 @@ import (
 
 const (
 	// Padding is how many readable bytes must follow a text given to the cache.
-	Padding = 16
+	Padding = 32
 	// Lead is how many pieces before its turn a kernel prefetches a line: far enough to hide
 	// a trip to memory.
 	Lead = 64
 	// probePieces bounds one call of a kernel, whose keys then fit the first-level cache.
-	probePieces = 256
+	probePieces = 512
 	// hitRoom is how many ids a kernel stores for a piece, however many it has.
 	hitRoom = 8
 )
@@ -22,23 +22,21 @@ const (
 // A Miss is a piece whose home line does not hold its ids.
 type Miss struct {
 	// The probe sets these.
-	doubled uint32 // twice the piece's index, which is what the kernels count
-	At      uint32 // how many of Hits come before it
+	doubled    uint32 // twice the piece's index, which is what the kernels count
+	At         uint32 // how many of Hits come before it
+	Start, End uint32 // its bytes in the text
 
 	// recall sets these.
-	Start, End uint32 // its bytes in the text
-	key        key
-	home       uint32
+	key  key
+	home uint32
 
 	From, To uint32 // its ids in Reader.IDs
 	Context  uint32 // the Source's; unless it is zero, the ids are not stored
 }
 
-// probeAll sets Hits and Misses. A small private cache in front of the shared one, or a table of
+// probeAll appends to Hits and Misses. A small private cache in front of the shared one, or a table of
 // the commonest tokens, costs up to 22%.
 func (r *Reader) probeAll(text string, starts, ends []uint32) {
-	r.Hits = r.Hits[:0]
-	r.Misses = r.Misses[:0]
 	r.pieces += len(starts)
 	for first := 0; first < len(starts); first += probePieces {
 		last := min(first+probePieces, len(starts))

@@ -36,3 +36,16 @@ func (r *Reader) probe(text string, starts, ends []uint32, first int) {
 	keysAVX2(r, unsafe.StringData(text), &starts[first], &ends[first], len(starts)-first)
 	probeAVX2(r, first, len(starts))
 }
+
+// wideAVX2 appends to IDs and rest, which have room.
+//
+//go:noescape
+func wideAVX2(r *Reader, text *byte, first, last int)
+
+func (r *Reader) probeWide(text string, first, last int) {
+	if simd.AVX2() {
+		wideAVX2(r, unsafe.StringData(text), first, last)
+	} else {
+		r.probeWidePortable(text, first, last)
+	}
+}

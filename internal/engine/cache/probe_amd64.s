@@ -22,22 +22,22 @@ TEXT ·keysAVX2(SB), NOSPLIT, $0-40
 	VPBROADCASTQ quadFFFFFFFF<>+0(SB), Y5
 	VPBROADCASTQ quad85EBCA779E3779B1<>+0(SB), Y6
 	VPBROADCASTQ quad27D4EB2FC2B2AE3D<>+0(SB), Y7
-	MOVQ         $0x00000000, DI
+	MOVQ         $0x00000000, R8
 	SUBQ         $0x04, SI
 
 four:
-	MOVL        (DX)(DI*4), R8
-	VMOVDQU     (CX)(R8*1), X8
-	MOVL        4(DX)(DI*4), R8
-	VMOVDQU     (CX)(R8*1), X9
-	MOVL        8(DX)(DI*4), R8
-	VINSERTI128 $0x01, (CX)(R8*1), Y8, Y8
-	MOVL        12(DX)(DI*4), R8
-	VINSERTI128 $0x01, (CX)(R8*1), Y9, Y9
+	MOVL        (DX)(R8*4), R9
+	VMOVDQU     (CX)(R9*1), X8
+	MOVL        4(DX)(R8*4), R9
+	VMOVDQU     (CX)(R9*1), X9
+	MOVL        8(DX)(R8*4), R9
+	VINSERTI128 $0x01, (CX)(R9*1), Y8, Y8
+	MOVL        12(DX)(R8*4), R9
+	VINSERTI128 $0x01, (CX)(R9*1), Y9, Y9
 	VPUNPCKLQDQ Y9, Y8, Y10
 	VPUNPCKHQDQ Y9, Y8, Y11
-	VMOVDQU     (BX)(DI*4), X8
-	VPSUBD      (DX)(DI*4), X8, X8
+	VMOVDQU     (BX)(R8*4), X8
+	VPSUBD      (DX)(R8*4), X8, X8
 	VPMOVZXDQ   X8, Y8
 	VPMINUD     Y2, Y8, Y8
 
@@ -52,11 +52,11 @@ four:
 	VPOR         Y8, Y11, Y11
 	VPUNPCKLQDQ  Y11, Y10, Y8
 	VPUNPCKHQDQ  Y11, Y10, Y9
-	LEAQ         (DI)(DI*1), R8
-	VMOVDQU      X8, Reader_keys+0(AX)(R8*8)
-	VMOVDQU      X9, Reader_keys+16(AX)(R8*8)
-	VEXTRACTI128 $0x01, Y8, Reader_keys+32(AX)(R8*8)
-	VEXTRACTI128 $0x01, Y9, Reader_keys+48(AX)(R8*8)
+	LEAQ         (R8)(R8*1), R9
+	VMOVDQU      X8, Reader_keys+0(AX)(R9*8)
+	VMOVDQU      X9, Reader_keys+16(AX)(R9*8)
+	VEXTRACTI128 $0x01, Y8, Reader_keys+32(AX)(R9*8)
+	VEXTRACTI128 $0x01, Y9, Reader_keys+48(AX)(R9*8)
 
 	// Hash.
 	VPMULLD Y6, Y10, Y10
@@ -65,15 +65,18 @@ four:
 	VPSHUFD $0xb1, Y10, Y11
 	VPADDD  Y11, Y10, Y10
 	VPAND   Y5, Y10, Y10
+	VMOVQ   table_spillShift+0(DI), X11
+	VPSRLQ  X11, Y10, Y11
+	VPSUBQ  Y11, Y10, Y10
 	VPSRLQ  X1, Y10, Y10
 	VPSLLQ  $0x06, Y10, Y10
 	VPADDQ  Y0, Y10, Y10
-	VMOVDQU Y10, Reader_homes+0(AX)(DI*8)
-	CMPQ    DI, SI
+	VMOVDQU Y10, Reader_homes+0(AX)(R8*8)
+	CMPQ    R8, SI
 	JEQ     done
-	ADDQ    $0x04, DI
-	CMPQ    DI, SI
-	CMOVQHI SI, DI
+	ADDQ    $0x04, R8
+	CMPQ    R8, SI
+	CMOVQHI SI, R8
 	JMP     four
 
 done:
@@ -361,6 +364,7 @@ TEXT ·probeAVX512(SB), NOSPLIT, $64-48
 	MOVQ      $0x8000800080008000, R8
 	KMOVQ     R8, K1
 	VMOVQ     table_shift+0(DX), X5
+	VMOVQ     table_spillShift+0(DX), X6
 	MOVQ      $0x00000000, R8
 
 sixteen:
@@ -371,234 +375,147 @@ sixteen:
 	CMOVQHI      R9, R10
 	BZHIL        R10, R9, R9
 	KMOVW        R9, K2
-	VMOVDQU32.Z  (DI)(R8*4), K2, Z7
-	VMOVDQU32    Z7, (SP)
-	VMOVDQA32    Z0, Z6
-	VMOVDQU32    (BX)(R8*4), K2, Z6
-	VPSUBD       Z7, Z6, Z6
-	VPMINUD      Z0, Z6, Z6
+	VMOVDQU32.Z  (DI)(R8*4), K2, Z8
+	VMOVDQU32    Z8, (SP)
+	VMOVDQA32    Z0, Z7
+	VMOVDQU32    (BX)(R8*4), K2, Z7
+	VPSUBD       Z8, Z7, Z7
+	VPMINUD      Z0, Z7, Z7
 	LEAQ         (R8)(R8*1), R10
 	MOVL         (SP), R9
-	VMOVDQU      (SI)(R9*1), X8
-	MOVL         4(SP), R9
-	VINSERTI32X4 $0x01, (SI)(R9*1), Z8, Z8
-	MOVL         8(SP), R9
-	VINSERTI32X4 $0x02, (SI)(R9*1), Z8, Z8
-	MOVL         12(SP), R9
-	VINSERTI32X4 $0x03, (SI)(R9*1), Z8, Z8
-	VMOVDQU64    spread0<>+0(SB), Z7
-	VPERMB       Z6, Z7, Z7
-	VPANDD       Z3, Z7, Z12
-	VPCMPUB      $0x01, Z12, Z1, K2
-	VMOVDQU8.Z   Z8, K2, Z8
-	VMOVDQU8     Z7, K1, Z8
-	VMOVDQU64    Z8, Reader_keys+0(AX)(R10*8)
-	VPMULLD      Z2, Z8, Z8
-	MOVL         16(SP), R9
 	VMOVDQU      (SI)(R9*1), X9
-	MOVL         20(SP), R9
+	MOVL         4(SP), R9
 	VINSERTI32X4 $0x01, (SI)(R9*1), Z9, Z9
-	MOVL         24(SP), R9
+	MOVL         8(SP), R9
 	VINSERTI32X4 $0x02, (SI)(R9*1), Z9, Z9
-	MOVL         28(SP), R9
+	MOVL         12(SP), R9
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z9, Z9
-	VMOVDQU64    spread1<>+0(SB), Z7
-	VPERMB       Z6, Z7, Z7
-	VPANDD       Z3, Z7, Z12
-	VPCMPUB      $0x01, Z12, Z1, K2
+	VMOVDQU64    spread0<>+0(SB), Z8
+	VPERMB       Z7, Z8, Z8
+	VPANDD       Z3, Z8, Z13
+	VPCMPUB      $0x01, Z13, Z1, K2
 	VMOVDQU8.Z   Z9, K2, Z9
-	VMOVDQU8     Z7, K1, Z9
-	VMOVDQU64    Z9, Reader_keys+64(AX)(R10*8)
+	VMOVDQU8     Z8, K1, Z9
+	VMOVDQU64    Z9, Reader_keys+0(AX)(R10*8)
 	VPMULLD      Z2, Z9, Z9
-	MOVL         32(SP), R9
+	MOVL         16(SP), R9
 	VMOVDQU      (SI)(R9*1), X10
-	MOVL         36(SP), R9
+	MOVL         20(SP), R9
 	VINSERTI32X4 $0x01, (SI)(R9*1), Z10, Z10
-	MOVL         40(SP), R9
+	MOVL         24(SP), R9
 	VINSERTI32X4 $0x02, (SI)(R9*1), Z10, Z10
-	MOVL         44(SP), R9
+	MOVL         28(SP), R9
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z10, Z10
-	VMOVDQU64    spread2<>+0(SB), Z7
-	VPERMB       Z6, Z7, Z7
-	VPANDD       Z3, Z7, Z12
-	VPCMPUB      $0x01, Z12, Z1, K2
+	VMOVDQU64    spread1<>+0(SB), Z8
+	VPERMB       Z7, Z8, Z8
+	VPANDD       Z3, Z8, Z13
+	VPCMPUB      $0x01, Z13, Z1, K2
 	VMOVDQU8.Z   Z10, K2, Z10
-	VMOVDQU8     Z7, K1, Z10
-	VMOVDQU64    Z10, Reader_keys+128(AX)(R10*8)
+	VMOVDQU8     Z8, K1, Z10
+	VMOVDQU64    Z10, Reader_keys+64(AX)(R10*8)
 	VPMULLD      Z2, Z10, Z10
-	MOVL         48(SP), R9
+	MOVL         32(SP), R9
 	VMOVDQU      (SI)(R9*1), X11
-	MOVL         52(SP), R9
+	MOVL         36(SP), R9
 	VINSERTI32X4 $0x01, (SI)(R9*1), Z11, Z11
-	MOVL         56(SP), R9
+	MOVL         40(SP), R9
 	VINSERTI32X4 $0x02, (SI)(R9*1), Z11, Z11
-	MOVL         60(SP), R9
+	MOVL         44(SP), R9
 	VINSERTI32X4 $0x03, (SI)(R9*1), Z11, Z11
-	VMOVDQU64    spread3<>+0(SB), Z7
-	VPERMB       Z6, Z7, Z7
-	VPANDD       Z3, Z7, Z6
-	VPCMPUB      $0x01, Z6, Z1, K2
+	VMOVDQU64    spread2<>+0(SB), Z8
+	VPERMB       Z7, Z8, Z8
+	VPANDD       Z3, Z8, Z13
+	VPCMPUB      $0x01, Z13, Z1, K2
 	VMOVDQU8.Z   Z11, K2, Z11
-	VMOVDQU8     Z7, K1, Z11
-	VMOVDQU64    Z11, Reader_keys+192(AX)(R10*8)
+	VMOVDQU8     Z8, K1, Z11
+	VMOVDQU64    Z11, Reader_keys+128(AX)(R10*8)
 	VPMULLD      Z2, Z11, Z11
+	MOVL         48(SP), R9
+	VMOVDQU      (SI)(R9*1), X12
+	MOVL         52(SP), R9
+	VINSERTI32X4 $0x01, (SI)(R9*1), Z12, Z12
+	MOVL         56(SP), R9
+	VINSERTI32X4 $0x02, (SI)(R9*1), Z12, Z12
+	MOVL         60(SP), R9
+	VINSERTI32X4 $0x03, (SI)(R9*1), Z12, Z12
+	VMOVDQU64    spread3<>+0(SB), Z8
+	VPERMB       Z7, Z8, Z8
+	VPANDD       Z3, Z8, Z7
+	VPCMPUB      $0x01, Z7, Z1, K2
+	VMOVDQU8.Z   Z12, K2, Z12
+	VMOVDQU8     Z8, K1, Z12
+	VMOVDQU64    Z12, Reader_keys+192(AX)(R10*8)
+	VPMULLD      Z2, Z12, Z12
 
 	// Add up each lane.
-	VPUNPCKLDQ  Z9, Z8, Z6
-	VPUNPCKHDQ  Z9, Z8, Z7
-	VPADDD      Z6, Z7, Z6
-	VPUNPCKLDQ  Z11, Z10, Z7
-	VPUNPCKHDQ  Z11, Z10, Z12
-	VPADDD      Z7, Z12, Z7
-	VPUNPCKLQDQ Z7, Z6, Z12
-	VPUNPCKHQDQ Z7, Z6, Z6
-	VPADDD      Z12, Z6, Z6
-	VPERMD      Z6, Z4, Z6
-	VPSRLD      X5, Z6, Z6
-	VPSLLD      $0x06, Z6, Z6
-	VMOVDQU32   Z6, Reader_homes+0(AX)(R8*4)
-	ADDQ        $0x10, R8
-	CMPQ        R8, CX
-	JCS         sixteen
-	MOVQ        table_lines+0(DX), BX
-	MOVQ        table_idBytes+0(DX), DX
-	SHLQ        $0x08, DX
-	LEAQ        idLayouts<>+0(SB), SI
-	LEAQ        -512(SI)(DX*1), DX
-	MOVQ        200(DX), SI
-	KMOVQ       SI, K1
-	VMOVDQU64   nibble<>+0(SB), Z0
-	MOVQ        Reader_Hits+0(AX), SI
-	MOVQ        Reader_Hits+8+0(AX), DI
-	MOVQ        $0x00000000, R8
-	MOVL        Reader_homes+0(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+4(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+8(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+12(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+16(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+20(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+24(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+28(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+32(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+36(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+40(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+44(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+48(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+52(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+56(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+60(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+64(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+68(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+72(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+76(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+80(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+84(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+88(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+92(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+96(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+100(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+104(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+108(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+112(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+116(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+120(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+124(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+128(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+132(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+136(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+140(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+144(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+148(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+152(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+156(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+160(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+164(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+168(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+172(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+176(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+180(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+184(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+188(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+192(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+196(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+200(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+204(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+208(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+212(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+216(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+220(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+224(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+228(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+232(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+236(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+240(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+244(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+248(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
-	MOVL        Reader_homes+252(AX)(R8*4), R9
-	PREFETCHT0  (BX)(R9*1)
+	VPUNPCKLDQ  Z10, Z9, Z7
+	VPUNPCKHDQ  Z10, Z9, Z8
+	VPADDD      Z7, Z8, Z7
+	VPUNPCKLDQ  Z12, Z11, Z8
+	VPUNPCKHDQ  Z12, Z11, Z13
+	VPADDD      Z8, Z13, Z8
+	VPUNPCKLQDQ Z8, Z7, Z13
+	VPUNPCKHQDQ Z8, Z7, Z7
+	VPADDD      Z13, Z7, Z7
+	VPERMD      Z7, Z4, Z7
+	VPSRLD      X6, Z7, Z8
+	VPSUBD      Z8, Z7, Z7
+	VPSRLD      X5, Z7, Z7
+	VPSLLD      $0x06, Z7, Z7
+	VMOVDQU32   Z7, Reader_homes+0(AX)(R8*4)
+
+	// The first lines are fetched while the other keys are made.
+	CMPQ       R8, $0x00000040
+	JCC        fetched
+	MOVQ       table_lines+0(DX), R10
+	MOVL       Reader_homes+0(AX)(R8*4), R9
+	PREFETCHT0 (R10)(R9*1)
+	MOVL       Reader_homes+4(AX)(R8*4), R9
+	PREFETCHT0 (R10)(R9*1)
+	MOVL       Reader_homes+8(AX)(R8*4), R9
+	PREFETCHT0 (R10)(R9*1)
+	MOVL       Reader_homes+12(AX)(R8*4), R9
+	PREFETCHT0 (R10)(R9*1)
+	MOVL       Reader_homes+16(AX)(R8*4), R9
+	PREFETCHT0 (R10)(R9*1)
+	MOVL       Reader_homes+20(AX)(R8*4), R9
+	PREFETCHT0 (R10)(R9*1)
+	MOVL       Reader_homes+24(AX)(R8*4), R9
+	PREFETCHT0 (R10)(R9*1)
+	MOVL       Reader_homes+28(AX)(R8*4), R9
+	PREFETCHT0 (R10)(R9*1)
+	MOVL       Reader_homes+32(AX)(R8*4), R9
+	PREFETCHT0 (R10)(R9*1)
+	MOVL       Reader_homes+36(AX)(R8*4), R9
+	PREFETCHT0 (R10)(R9*1)
+	MOVL       Reader_homes+40(AX)(R8*4), R9
+	PREFETCHT0 (R10)(R9*1)
+	MOVL       Reader_homes+44(AX)(R8*4), R9
+	PREFETCHT0 (R10)(R9*1)
+	MOVL       Reader_homes+48(AX)(R8*4), R9
+	PREFETCHT0 (R10)(R9*1)
+	MOVL       Reader_homes+52(AX)(R8*4), R9
+	PREFETCHT0 (R10)(R9*1)
+	MOVL       Reader_homes+56(AX)(R8*4), R9
+	PREFETCHT0 (R10)(R9*1)
+	MOVL       Reader_homes+60(AX)(R8*4), R9
+	PREFETCHT0 (R10)(R9*1)
+
+fetched:
+	ADDQ      $0x10, R8
+	CMPQ      R8, CX
+	JCS       sixteen
+	MOVQ      table_lines+0(DX), BX
+	MOVQ      table_idBytes+0(DX), DX
+	SHLQ      $0x08, DX
+	LEAQ      idLayouts<>+0(SB), SI
+	LEAQ      -512(SI)(DX*1), DX
+	MOVQ      200(DX), SI
+	KMOVQ     SI, K1
+	VMOVDQU64 nibble<>+0(SB), Z0
+	MOVQ      Reader_Hits+0(AX), SI
+	MOVQ      Reader_Hits+8+0(AX), DI
+	MOVQ      $0x00000000, R8
 
 four:
 	MOVL         Reader_homes+256(AX)(R8*4), R9
@@ -613,8 +530,8 @@ four:
 	MOVL         Reader_homes+4(AX)(R8*4), R10
 	VMOVDQU      (BX)(R9*1), Y5
 	VINSERTI64X4 $0x01, (BX)(R10*1), Z5, Z5
-	VMOVDQU      32(BX)(R9*1), Y13
-	VINSERTI64X4 $0x01, 32(BX)(R10*1), Z13, Z13
+	VMOVDQU      32(BX)(R9*1), Y6
+	VINSERTI64X4 $0x01, 32(BX)(R10*1), Z6, Z6
 	MOVL         Reader_homes+8(AX)(R8*4), R9
 	MOVL         Reader_homes+12(AX)(R8*4), R10
 	VMOVDQU      (BX)(R9*1), Y14
@@ -628,13 +545,13 @@ four:
 	VPSHUFD      $0x4e, Z2, Z3
 	VPORQ        Z3, Z2, Z2
 	VPTESTNMQ    Z2, Z2, K2
-	VSHUFI64X2.Z $0x88, Z15, Z13, K2, Z2
+	VSHUFI64X2.Z $0x88, Z15, Z6, K2, Z2
 	VSHUFI64X2   $0xdd, Z14, Z5, Z3
 	VPXORQ       Z1, Z3, Z1
 	VPSHUFD      $0x4e, Z1, Z3
 	VPORQ        Z3, Z1, Z1
 	VPTESTNMQ    Z1, Z1, K3
-	VSHUFI64X2   $0xdd, Z15, Z13, K3, Z2
+	VSHUFI64X2   $0xdd, Z15, Z6, K3, Z2
 	VPSHUFB      Z0, Z2, Z1
 	VPCMPUB      $0x06, (DX), Z1, K4
 	VPCOMPRESSB  Z2, K4, Z2
@@ -843,3 +760,121 @@ DATA idLayouts<>+488(SB)/8, $0x0000000000000000
 DATA idLayouts<>+496(SB)/8, $0x0000000000000000
 DATA idLayouts<>+504(SB)/8, $0x0000000000000000
 GLOBL idLayouts<>(SB), RODATA|NOPTR, $512
+
+// func wideAVX2(r *byte, text *byte, first int, last int)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·wideAVX2(SB), NOSPLIT, $0-32
+	MOVQ   r+0(FP), AX
+	MOVQ   text+8(FP), CX
+	MOVQ   last+24(FP), DX
+	MOVQ   first+16(FP), BX
+	SUBQ   BX, DX
+	MOVQ   first+16(FP), BX
+	IMUL3Q $0x00000030, BX, BX
+	ADDQ   Reader_Misses+0(AX), BX
+	MOVQ   Reader_table+0(AX), SI
+	MOVQ   $0x00000000, DI
+	LEAQ   wideMasks<>+0(SB), R9
+	MOVQ   BX, R10
+	MOVQ   DI, R11
+
+key:
+	MOVL         Miss_Start+0(R10), R8
+	VMOVDQU      (CX)(R8*1), Y0
+	MOVL         Miss_End+0(R10), R12
+	SUBQ         R8, R12
+	LEAQ         -16(R12), R8
+	CMPQ         R8, $0x10
+	CMOVQCC      DI, R12
+	VMOVD        R12, X1
+	VPBROADCASTB X1, Y1
+	VPAND        wideTop<>+0(SB), Y1, Y1
+	NEGQ         R12
+	VPAND        32(R9)(R12*1), Y0, Y0
+	VPOR         Y1, Y0, Y0
+	IMUL3Q       $0x20, R11, R8
+	VMOVDQU      Y0, Reader_wideKeys+0(AX)(R8*1)
+	VPMULLD      wideMultipliers<>+0(SB), Y0, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPADDD       X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPADDD       X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPADDD       X1, X0, X0
+	VMOVD        X0, R8
+	IMULQ        table_wide+8+0(SI), R8
+	SHRQ         $0x20, R8
+	SHLQ         $0x06, R8
+	ADDQ         table_wide+0(SI), R8
+	PREFETCHT0   (R8)
+	MOVQ         R8, Reader_homes+0(AX)(R11*8)
+	ADDQ         $0x30, R10
+	INCQ         R11
+	CMPQ         R11, DX
+	JCS          key
+	MOVQ         Reader_IDs+0(AX), CX
+	MOVQ         Reader_IDs+8+0(AX), R9
+	MOVQ         Reader_rest+8+0(AX), R10
+	MOVQ         DI, R11
+
+word:
+	MOVQ      Reader_homes+0(AX)(R11*8), R12
+	MOVL      wideLine_count+0(R12), R13
+	ANDL      $0x0f, R13
+	IMUL3Q    $0x20, R11, R8
+	VMOVDQU   Reader_wideKeys+0(AX)(R8*1), Y0
+	VPCMPEQB  wideLine_key+0(R12), Y0, Y0
+	VPMOVMSKB Y0, R8
+	INCL      R8
+	CMOVQNE   DI, R13
+	VMOVDQU   wideLine_ids+0(R12), Y1
+	CMPQ      table_idBytes+0(SI), $0x02
+	JNE       widened
+	VPMOVZXWD wideLine_ids+16+0(R12), Y0
+	VMOVDQU   Y0, 32(CX)(R9*4)
+	VPMOVZXWD X1, Y1
+
+widened:
+	VMOVDQU Y1, (CX)(R9*4)
+	MOVL    R9, Miss_From+0(BX)
+	ADDQ    R13, R9
+	MOVL    R9, Miss_To+0(BX)
+	MOVL    DI, Miss_Context+0(BX)
+
+	// List the word among the rest, and keep it there if it has no ids.
+	MOVQ first+16(FP), R12
+	ADDQ R11, R12
+	MOVQ Reader_rest+0(AX), R8
+	MOVL R12, (R8)(R10*4)
+	CMPQ R13, $0x01
+	ADCQ DI, R10
+	ADDQ $0x30, BX
+	INCQ R11
+	CMPQ R11, DX
+	JCS  word
+	MOVQ R9, Reader_IDs+8+0(AX)
+	MOVQ R10, Reader_rest+8+0(AX)
+	VZEROUPPER
+	RET
+
+DATA wideMasks<>+0(SB)/8, $0xffffffffffffffff
+DATA wideMasks<>+8(SB)/8, $0xffffffffffffffff
+DATA wideMasks<>+16(SB)/8, $0xffffffffffffffff
+DATA wideMasks<>+24(SB)/8, $0xffffffffffffffff
+DATA wideMasks<>+32(SB)/8, $0x0000000000000000
+DATA wideMasks<>+40(SB)/8, $0x0000000000000000
+DATA wideMasks<>+48(SB)/8, $0x0000000000000000
+DATA wideMasks<>+56(SB)/8, $0x0000000000000000
+GLOBL wideMasks<>(SB), RODATA|NOPTR, $64
+
+DATA wideTop<>+0(SB)/8, $0x0000000000000000
+DATA wideTop<>+8(SB)/8, $0x0000000000000000
+DATA wideTop<>+16(SB)/8, $0x0000000000000000
+DATA wideTop<>+24(SB)/8, $0xff00000000000000
+GLOBL wideTop<>(SB), RODATA|NOPTR, $32
+
+DATA wideMultipliers<>+0(SB)/8, $0x85ebca779e3779b1
+DATA wideMultipliers<>+8(SB)/8, $0x27d4eb2fc2b2ae3d
+DATA wideMultipliers<>+16(SB)/8, $0xd3a2646d165667b1
+DATA wideMultipliers<>+24(SB)/8, $0xb55a4f09fd7046c5
+GLOBL wideMultipliers<>(SB), RODATA|NOPTR, $32

@@ -26,6 +26,7 @@ TEXT ·probeNEON(SB), NOSPLIT, $0-48
 	MOVD Reader_table(R0), R6
 	MOVD table_lines(R6), R7
 	MOVD table_shift(R6), R8
+	MOVD table_spillShift(R6), R24
 	MOVD $·keyMasks(SB), R9
 	MOVD $const_Mul0, R10
 	MOVD $const_Mul1, R11
@@ -55,6 +56,8 @@ key:
 	MADDW R12, R17, R21, R17
 	LSR $32, R21
 	MADDW R13, R17, R21, R17
+	LSR R24, R17, R19
+	SUB R19, R17
 	LSR R8, R17
 	ADD R17<<6, R7, R17
 	PRFM (R17), PLDL1KEEP
@@ -117,3 +120,130 @@ miss:
 	MOVW R7, Miss_doubled(R6)
 	MOVW R2, Miss_At(R6)
 	B next
+
+// func wideNEON(r *Reader, text *byte, first, last int)
+TEXT ·wideNEON(SB), NOSPLIT, $0-32
+	MOVD r+0(FP), R0
+	MOVD text+8(FP), R1
+	MOVD first+16(FP), R2
+	MOVD last+24(FP), R3
+	MOVD Reader_table(R0), R4
+	MOVD Reader_Misses(R0), R5
+	MOVD $Miss__size, R6
+	MADD R2, R5, R6, R5
+	MOVD R5, R7
+	MOVD $·keyMasks(SB), R9
+	ADD $Reader_wideKeys, R0, R14
+	ADD $Reader_homes, R0, R15
+
+	// A word of another length has no home.
+key:
+	MOVWU Miss_Start(R7), R10
+	MOVWU Miss_End(R7), R11
+	SUB R10, R11
+	SUB $(const_inlineBytes+1), R11, R12
+	MOVD ZR, R17
+	CMP $(const_wideBytes-const_inlineBytes), R12
+	BHS placed
+	ADD R1, R10
+	LDP (R10), (R19, R20)
+	LDP 16(R10), (R21, R22)
+	ADD R12<<4, R9, R12
+	LDP (R12), (R23, R24)
+	AND R23, R21
+	AND R24, R22
+	ORR R11<<const_tagShift, R22
+	STP (R19, R20), (R14)
+	STP (R21, R22), 16(R14)
+	MOVD $const_Mul0, R10
+	MADDW R10, R17, R19, R17
+	LSR $32, R19
+	MOVD $const_Mul1, R10
+	MADDW R10, R17, R19, R17
+	MOVD $const_Mul2, R10
+	MADDW R10, R17, R20, R17
+	LSR $32, R20
+	MOVD $const_Mul3, R10
+	MADDW R10, R17, R20, R17
+	MOVD $const_Mul4, R10
+	MADDW R10, R17, R21, R17
+	LSR $32, R21
+	MOVD $const_Mul5, R10
+	MADDW R10, R17, R21, R17
+	MOVD $const_Mul6, R10
+	MADDW R10, R17, R22, R17
+	LSR $32, R22
+	MOVD $const_Mul7, R10
+	MADDW R10, R17, R22, R17
+	MOVD table_wide+8(R4), R10
+	MUL R10, R17
+	LSR $32, R17
+	MOVD table_wide(R4), R10
+	ADD R17<<6, R10, R17
+	PRFM (R17), PLDL1KEEP
+
+placed:
+	MOVD.P R17, 8(R15)
+	ADD $32, R14
+	ADD R6, R7
+	ADD $1, R2
+	CMP R3, R2
+	BLO key
+
+	MOVD first+16(FP), R2
+	ADD $Reader_wideKeys, R0, R14
+	ADD $Reader_homes, R0, R15
+	MOVD Reader_IDs(R0), R1
+	MOVD Reader_IDs+8(R0), R8
+	MOVD Reader_rest(R0), R7
+	MOVD Reader_rest+8(R0), R9
+	MOVD table_idBytes(R4), R4
+
+	// The count is acquired first, as it was published last.
+word:
+	MOVD.P 8(R15), R17
+	CBZ R17, absent
+	ADD $wideLine_count, R17, R10
+	LDARW (R10), R11
+	ANDS $(const_wideRoom-1), R11
+	BEQ absent
+	LDP (R14), (R19, R20)
+	LDP 16(R14), (R21, R22)
+	LDP (R17), (R12, R13)
+	LDP 16(R17), (R23, R24)
+	CMP R19, R12
+	CCMP EQ, R20, R13, $0
+	CCMP EQ, R21, R23, $0
+	CCMP EQ, R22, R24, $0
+	BNE absent
+	ADD $wideLine_ids, R17
+	VLD1 (R17), [V0.B16, V1.B16]
+	CMP $2, R4
+	BNE widened
+	VUXTL2 V1.H8, V3.S4
+	VUXTL V1.H4, V2.S4
+	VUXTL2 V0.H8, V1.S4
+	VUXTL V0.H4, V0.S4
+
+widened:
+	ADD R8<<2, R1, R10
+	VST1 [V0.B16, V1.B16, V2.B16, V3.B16], (R10)
+	MOVW R8, Miss_From(R5)
+	ADD R11, R8
+	MOVW R8, Miss_To(R5)
+	MOVW ZR, Miss_Context(R5)
+
+following:
+	ADD $32, R14
+	ADD R6, R5
+	ADD $1, R2
+	CMP R3, R2
+	BLO word
+	MOVD R8, Reader_IDs+8(R0)
+	MOVD R9, Reader_rest+8(R0)
+	RET
+
+absent:
+	MOVW R2, (R7)(R9<<2)
+	ADD $1, R9
+	B following

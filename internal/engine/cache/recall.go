@@ -19,33 +19,36 @@ const (
 // Key returns a missed word's key if it is short, and otherwise a hash of it.
 func (m *Miss) Key() format.Key { return format.Key{Lo: m.key.lo, Hi: m.key.hi} }
 
-// A record is where the spill area has the ids of a miss, and then its bytes.
+// A record is where the spill area has the ids of a miss, and then the bytes of a long one.
 type record struct{ miss, at, ids uint32 }
 
 // recall looks further for the words that the probe missed. It sets IDs to those of the words that
 // it finds, and Unknown to the others, in order. Each loop leaves loads in flight for the next.
-func (r *Reader) recall(text string, starts, ends []uint32) {
+func (r *Reader) recall(text string) {
+	r.recallWide(text)
 	t, misses := r.table, r.Misses
-	for i := range misses {
+	for _, i := range r.rest {
 		m := &misses[i]
-		start, end := starts[m.doubled/2], ends[m.doubled/2]
+		start, end := m.Start, m.End
 		k := shortKey(text, start, end-start)
 		if end-start > inlineBytes {
 			k = longKey(text, start, end)
 		}
-		m.Start, m.End = start, end
 		m.key.lo, m.key.hi = k.lo, k.hi
 		m.home = t.home(k)
 		m.Context = 0
 	}
 	var touched uint64
-	for i := range misses {
+	for _, i := range r.rest {
 		touched += acquire(&t.lines[misses[i].home].keys[0].hi)
 	}
 	r.findAll()
 	for _, rec := range r.records {
-		m := &misses[rec.miss]
-		touched += uint64(t.spill[rec.at] + t.spill[rec.at+rec.ids+(m.End-m.Start-1)/4])
+		last := rec.at + rec.ids - 1
+		if m := &misses[rec.miss]; m.End-m.Start > inlineBytes {
+			last += (m.End - m.Start + 3) / 4
+		}
+		touched += uint64(t.spill[rec.at] + t.spill[last])
 	}
 	r.touched = touched
 	r.readRecords(text)
@@ -66,17 +69,16 @@ func longKey(text string, start, end uint32) key {
 // findAll takes the ids of the misses that lie outside their home, and lists those that have a record.
 func (r *Reader) findAll() {
 	t, misses := r.table, r.Misses
-	ids := r.IDs[:0]
+	ids := r.IDs
 	unknown := r.Unknown[:0]
 	records := r.records[:0]
-	for i := range misses {
+	for _, i := range r.rest {
 		m := &misses[i]
 		switch v, spilled := t.find(m.key, m.home); {
 		case v == nil:
-			unknown = append(unknown, uint32(i))
+			unknown = append(unknown, i)
 		case spilled:
-			at := uint32(len(t.spill)) - binary.LittleEndian.Uint32(v[:])
-			records = append(records, record{uint32(i), at, binary.LittleEndian.Uint32(v[4:])})
+			records = append(records, record{i, binary.LittleEndian.Uint32(v[:]), binary.LittleEndian.Uint32(v[4:])})
 		default:
 			ids = slices.Grow(ids, hitRoom)
 			n := v.unpack((*[hitRoom]uint32)(ids[len(ids):cap(ids)]), t.idBytes)
@@ -101,7 +103,7 @@ func (r *Reader) readRecords(text string) {
 			continue
 		}
 		m.From, m.To = uint32(len(ids)), uint32(len(ids)+len(stored))
-		ids = AppendFew(ids, stored)
+		ids = AppendFew(ids, readable(stored))
 	}
 	r.IDs = ids
 	if len(r.Unknown) > sorted {

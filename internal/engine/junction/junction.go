@@ -34,6 +34,8 @@ type Junctions struct {
 	ASCII bool
 	// MaxPiece, unless zero, leaves a text uncut if it has a piece of more bytes.
 	MaxPiece int
+	// Contextual is set if the ids of some fragments depend on the piece that they are cut from.
+	Contextual bool
 }
 
 // filter is Junctions resolved for look-ups. The kernel reads it too.

@@ -123,23 +123,28 @@ type Matcher interface {
 	AppendMatches(dst []uint32, text string, buf *Buffer) []uint32
 }
 
-// AppendMoved appends each of offsets plus by.
+// AppendMoved appends each of offsets plus by, which must not overflow. It takes sixteen at a time
+// where it can read past their end, since a short text's number of pieces is hard to guess.
 func AppendMoved(dst, offsets []uint32, by uint32) []uint32 {
-	dst = slices.Grow(dst, len(offsets))
+	const step = 16
+	dst = slices.Grow(dst, len(offsets)+step)
 	room := dst[len(dst):cap(dst)]
-	for len(offsets) >= 4 {
-		from, to := (*[4]uint32)(offsets), (*[4]uint32)(room)
-		to[0] = from[0] + by
-		to[1] = from[1] + by
-		to[2] = from[2] + by
-		to[3] = from[3] + by
-		offsets, room = offsets[4:], room[4:]
-		dst = dst[:len(dst)+4]
+	both := uint64(by)<<32 | uint64(by)
+	i := 0
+	for ; i < len(offsets) && i+step <= cap(offsets); i += step {
+		// Safe because both arrays are in bounds and hold no pointers.
+		from := (*[step / 2]uint64)(unsafe.Pointer((*[step]uint32)(offsets[i : i+step])))
+		to := (*[step / 2]uint64)(unsafe.Pointer((*[step]uint32)(room[i:])))
+		to[0], to[1] = from[0]+both, from[1]+both
+		to[2], to[3] = from[2]+both, from[3]+both
+		to[4], to[5] = from[4]+both, from[5]+both
+		to[6], to[7] = from[6]+both, from[7]+both
 	}
-	for _, offset := range offsets {
-		dst = append(dst, offset+by)
+	// The last is always done alone: what lies past it might have carried into it.
+	for i = max(min(i, len(offsets)-1), 0); i < len(offsets); i++ {
+		room[i] = offsets[i] + by
 	}
-	return dst
+	return dst[:len(dst)+len(offsets)]
 }
 
 // Grow is slices.Grow for a worker's buffer. A small one grows in few steps, since each leaves

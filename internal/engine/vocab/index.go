@@ -37,11 +37,13 @@ type Query struct {
 // NewQuery returns the query for text.
 func NewQuery(text string) Query { return Query{Text: text, Key: format.KeyOf(text)} }
 
-// Find answers all queries. Each needs a bucket and then a slot, which are likely to miss
+// Find answers all queries from the table of all words.
+func (v *Vocabulary) Find(queries []Query) { v.FindIn(&v.Words, queries) }
+
+// FindIn answers all queries. Each needs a bucket and then a slot, which are likely to miss
 // the processor's caches, so it takes every query one load at a time, and they overlap.
 // About half are tokens, so no loop branches on that.
-func (v *Vocabulary) Find(queries []Query) {
-	t := &v.Words
+func (v *Vocabulary) FindIn(t *WordTable, queries []Query) {
 	le := binary.LittleEndian
 	if len(t.Entries) == 0 {
 		for i := range queries {

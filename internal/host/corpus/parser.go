@@ -13,7 +13,7 @@ type Parser struct{ records recordParser }
 
 // A Part is a document, or a part of one that lies between proven boundaries.
 type Part struct {
-	Text        string // valid until the next part
+	Text        string // lies in the block's data
 	First, Last bool
 }
 

@@ -60,6 +60,15 @@ func (b *builder) bpe(out *Model) error {
 		out.fragmentsStandAlone = len(uncut) == 0
 	}
 	out.Words = b.wordTable(yields, otherwise)
+	if !b.u.Small {
+		var unmerged []tables.Word
+		for i, w := range out.Words {
+			if !yields[i] && otherwise != 0 {
+				unmerged = append(unmerged, w)
+			}
+		}
+		out.Unmerged = new(tables.WordTable(unmerged, out.Longest))
+	}
 	return nil
 }
 

@@ -61,6 +61,7 @@ func (l *mergeList) addJunctions(uncut []string) *junction.Junctions {
 	j := joints.add(l.u)
 	j.Lead = 0xE0
 	j.ASCII = l.ManyWords
+	j.Contextual = len(uncut) > 0
 	return j
 }
 

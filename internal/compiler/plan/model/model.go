@@ -31,9 +31,10 @@ type Input struct {
 type Model struct {
 	Stage     stage.Model
 	Junctions *junction.Junctions
-	Words     []tables.Word // the word table's contents
-	Longest   int           // bytes in the longest stored token
-	Lossless  bool          // a piece's stored tokens add up to the piece
+	Words     []tables.Word    // the word table's contents
+	Unmerged  *vocab.WordTable // see engine.Model
+	Longest   int              // bytes in the longest stored token
+	Lossless  bool             // a piece's stored tokens add up to the piece
 	// SpellsControls is set unless it is proven that no text yields a control id but the unknown token.
 	SpellsControls bool
 

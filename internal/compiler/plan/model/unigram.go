@@ -69,6 +69,7 @@ func (b *builder) unigramJunctions() *junction.Junctions {
 	j := joints.add(b.u)
 	j.Lead = 0xFF
 	j.ASCII = true
+	j.Contextual = true
 	j.MaxPiece = unigram.MaxCutPiece
 	return j
 }
