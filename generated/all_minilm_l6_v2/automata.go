@@ -8,7 +8,7 @@ import (
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp4D4A39E5226256F7
+const _ = stamp868AB0D21F007A6C
 
 // appendMatches is the automaton of this pattern, with a labelled block for each state:
 //

@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stamp4D4A39E5226256F7
+#ifndef const_stamp868AB0D21F007A6C
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stamp4D4A39E5226256F7 = "4D4A39E5226256F7"
+const stamp868AB0D21F007A6C = "868AB0D21F007A6C"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stamp4D4A39E5226256F7,
+	Stamp: stamp868AB0D21F007A6C,
 	Kinds: []any{
 		(*tokimpl.CharMap)(nil),
 		(*tokimpl.NormSequence)(nil),

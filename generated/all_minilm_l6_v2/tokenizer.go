@@ -8,7 +8,7 @@ package all_minilm_l6_v2
 import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp4D4A39E5226256F7
+const _ = stamp868AB0D21F007A6C
 
 // Tokenizer has zero options: a control token's spelling is text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}

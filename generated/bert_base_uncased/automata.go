@@ -8,7 +8,7 @@ import (
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp1F8C9EF9B702066A
+const _ = stampB8740B0F48E6F87C
 
 // appendMatches is the automaton of this pattern, with a labelled block for each state:
 //

@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stamp1F8C9EF9B702066A
+#ifndef const_stampB8740B0F48E6F87C
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stamp1F8C9EF9B702066A = "1F8C9EF9B702066A"
+const stampB8740B0F48E6F87C = "B8740B0F48E6F87C"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stamp1F8C9EF9B702066A,
+	Stamp: stampB8740B0F48E6F87C,
 	Kinds: []any{
 		(*tokimpl.CharMap)(nil),
 		(*tokimpl.NormSequence)(nil),

@@ -8,7 +8,7 @@ package bert_base_uncased
 import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp1F8C9EF9B702066A
+const _ = stampB8740B0F48E6F87C
 
 // Tokenizer has zero options: a control token's spelling is text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}

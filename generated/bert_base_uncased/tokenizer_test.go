@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "0de3a6fd65ea3180e67a36966fd133e0b6b2139afbbc2f08c59469e4b28b97d2"
+	const want = "c86ee602f9085f833a9647616485b1e7c88dedabedcee634f09099c0b662e58d"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

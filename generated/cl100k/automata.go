@@ -8,7 +8,7 @@ import (
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp751D1883B07F5D95
+const _ = stampC9AF79CACE142795
 
 // appendMatches is the automaton of this pattern, with a labelled block for each state:
 //

@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stamp751D1883B07F5D95
+#ifndef const_stampC9AF79CACE142795
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stamp751D1883B07F5D95 = "751D1883B07F5D95"
+const stampC9AF79CACE142795 = "C9AF79CACE142795"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stamp751D1883B07F5D95,
+	Stamp: stampC9AF79CACE142795,
 	Kinds: []any{
 		(*tokimpl.BitSplitter)(nil),
 		(*tokimpl.KeepMatches)(nil),

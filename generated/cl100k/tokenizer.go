@@ -8,7 +8,7 @@ package cl100k
 import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp751D1883B07F5D95
+const _ = stampC9AF79CACE142795
 
 // Tokenizer has zero options: a control token's spelling is text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}

@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "e330a3deec1b7d55d0338f0d12361b5b147d9fc9d6749bcfeb512bebc2d26872"
+	const want = "14f42a63324f873c078d520fc87d9d55bc3de5e80ca8cd1694002e7efa63832d"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stampB7C4B7153B438E01
+const _ = stamp0D5741E538D7181B
 
 // appendMatches is the automaton of this pattern, with a labelled block for each state:
 //

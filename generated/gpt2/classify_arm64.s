@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stampB7C4B7153B438E01
+#ifndef const_stamp0D5741E538D7181B
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

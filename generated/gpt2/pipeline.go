@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stampB7C4B7153B438E01 = "B7C4B7153B438E01"
+const stamp0D5741E538D7181B = "0D5741E538D7181B"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stampB7C4B7153B438E01,
+	Stamp: stamp0D5741E538D7181B,
 	Kinds: []any{
 		(*tokimpl.BitSplitter)(nil),
 		(*tokimpl.KeepMatches)(nil),

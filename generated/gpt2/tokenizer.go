@@ -8,7 +8,7 @@ package gpt2
 import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stampB7C4B7153B438E01
+const _ = stamp0D5741E538D7181B
 
 // Tokenizer has zero options: a control token's spelling is text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}

@@ -8,7 +8,7 @@ import (
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp8EA2F8C5A1AC6C17
+const _ = stampFA3A5ADE1E2A43AA
 
 // appendMatches is the automaton of this pattern, with a labelled block for each state:
 //

@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stamp8EA2F8C5A1AC6C17
+#ifndef const_stampFA3A5ADE1E2A43AA
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stamp8EA2F8C5A1AC6C17 = "8EA2F8C5A1AC6C17"
+const stampFA3A5ADE1E2A43AA = "FA3A5ADE1E2A43AA"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stamp8EA2F8C5A1AC6C17,
+	Stamp: stampFA3A5ADE1E2A43AA,
 	Kinds: []any{
 		(*tokimpl.BitSplitter)(nil),
 		(*tokimpl.KeepMatches)(nil),

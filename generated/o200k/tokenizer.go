@@ -8,7 +8,7 @@ package o200k
 import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp8EA2F8C5A1AC6C17
+const _ = stampFA3A5ADE1E2A43AA
 
 // Tokenizer has zero options: a control token's spelling is text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}

@@ -8,7 +8,7 @@ import (
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp3DF7927232B7033B
+const _ = stamp5BE06D1D939BD80F
 
 // appendMatches is the automaton of this pattern, with a labelled block for each state:
 //

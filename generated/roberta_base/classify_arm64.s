@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stamp3DF7927232B7033B
+#ifndef const_stamp5BE06D1D939BD80F
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stamp3DF7927232B7033B = "3DF7927232B7033B"
+const stamp5BE06D1D939BD80F = "5BE06D1D939BD80F"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stamp3DF7927232B7033B,
+	Stamp: stamp5BE06D1D939BD80F,
 	Kinds: []any{
 		(*tokimpl.BitSplitter)(nil),
 		(*tokimpl.KeepMatches)(nil),

@@ -8,7 +8,7 @@ package roberta_base
 import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp3DF7927232B7033B
+const _ = stamp5BE06D1D939BD80F
 
 // Tokenizer has zero options: a control token's spelling is text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}

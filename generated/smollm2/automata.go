@@ -8,7 +8,7 @@ import (
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stampDFC4BF36C45291BC
+const _ = stamp25C8F94263485A30
 
 // appendMatches is the automaton of this pattern, with a labelled block for each state:
 //

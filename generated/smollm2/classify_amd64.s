@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stampDFC4BF36C45291BC
+#ifndef const_stamp25C8F94263485A30
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

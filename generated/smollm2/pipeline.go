@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stampDFC4BF36C45291BC = "DFC4BF36C45291BC"
+const stamp25C8F94263485A30 = "25C8F94263485A30"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stampDFC4BF36C45291BC,
+	Stamp: stamp25C8F94263485A30,
 	Kinds: []any{
 		(*tokimpl.KeepMatches)(nil),
 		(*tokimpl.RegexMatcher)(nil),

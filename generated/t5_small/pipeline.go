@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stampABFF03D6B20B169D = "ABFF03D6B20B169D"
+const stampDC80B417EF626D87 = "DC80B417EF626D87"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stampABFF03D6B20B169D,
+	Stamp: stampDC80B417EF626D87,
 	Kinds: []any{
 		(*tokimpl.Precompiled)(nil),
 		(*tokimpl.MarkedWords)(nil),

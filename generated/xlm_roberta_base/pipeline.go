@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stampED47084748C956D2 = "ED47084748C956D2"
+const stampEFB87C51D9F13C28 = "EFB87C51D9F13C28"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stampED47084748C956D2,
+	Stamp: stampEFB87C51D9F13C28,
 	Kinds: []any{
 		(*tokimpl.Precompiled)(nil),
 		(*tokimpl.MarkedWords)(nil),

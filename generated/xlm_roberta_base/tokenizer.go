@@ -8,7 +8,7 @@ package xlm_roberta_base
 import "github.com/tokgen/tokgen/runtime/tok"
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stampED47084748C956D2
+const _ = stampEFB87C51D9F13C28
 
 // Tokenizer has zero options: a control token's spelling is text, and no template is applied.
 var Tokenizer = &tok.Tokenizer{Impl: &pipeline}

@@ -12,7 +12,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "6acc88430f0bb6285130beec4c42ad9bbd9e96a730367ec833496739b0e52214"
+	const want = "c84fd1b53c981474b8a133add54ad42075ecff01d61a5bcade87c2c6a24869b3"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}
