@@ -26,11 +26,16 @@ func (m *Model) isBarred(id uint32) bool {
 
 // markControls keeps the words that spell a control token out of the cache, in any mode.
 func (w *worker) markControls(r *cache.Reader) {
+	unknown := w.m.Algorithm.Letters().Unknown
 	for _, u := range r.Unknown {
 		m := &r.Misses[u]
-		asWhole := m.Context&wholeToken != 0 && w.m.isBarred(m.Context&format.NoID)
-		if asWhole || slices.ContainsFunc(r.IDs[m.From:m.To], w.m.isBarred) {
+		if m.Context&wholeToken != 0 && w.m.isBarred(m.Context&format.NoID) {
 			m.Context |= spellsControl
+		}
+		for _, id := range r.IDs[m.From:m.To] {
+			if id != unknown && w.m.IsControl(id) {
+				m.Context |= spellsControl
+			}
 		}
 	}
 }
