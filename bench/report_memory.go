@@ -48,7 +48,7 @@ func (b *bench) stores() (*table, error) {
 	const procs = 64
 	t := &table{
 		title: "Storing in a crowd", labels: 2, header: []string{"Model", "Corpus", "Stores lost, %", "Serial time, %"},
-		note: "64 goroutines share a corpus, with GOMAXPROCS 64 and an empty cache. Serial time is that of making tables, over the processor time.",
+		note: "64 goroutines share a corpus, with GOMAXPROCS 64 and an empty cache. Serial time is that of mapping tables, over the processor time.",
 	}
 	long, err := b.loadLong()
 	if err != nil {

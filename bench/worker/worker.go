@@ -51,7 +51,7 @@ const (
 	SpansRSS = "spans-rss" // what the peak rose by, less the result
 
 	Lost   = "lost"   // the percentage of stores that found no place
-	Serial = "serial" // the percentage of processor time that went to making tables
+	Serial = "serial" // the percentage of processor time that went to mapping tables
 )
 
 const decodeDocuments = 100

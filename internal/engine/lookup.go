@@ -10,7 +10,7 @@ import (
 // stay in the second-level cache.
 const (
 	probeBatch  = 512 // pieces, after which the limits below are checked
-	waitMisses  = 512
+	waitMisses  = 256
 	waitHits    = 16 << 10
 	waitBytes   = 64 << 10
 	batchPieces = waitMisses + probeBatch // the most misses that are resolved together

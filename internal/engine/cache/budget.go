@@ -84,6 +84,19 @@ func makeRoom(need, spared int) {
 	}
 }
 
+// retiredBytes returns the size of the tables that have been replaced, and are still read.
+func retiredBytes() int64 {
+	retired := budget.held.Load()
+	for _, c := range budget.caches {
+		retired -= int64(c.size())
+	}
+	return retired
+}
+
+// notYet is the size of a table that must wait for the readers of retired ones. Making do with a
+// small one would only have it replaced again at once, and stalled readers should not use up the limit.
+const notYet = -1
+
 // reserve takes from the budget for the table that follows c's, and returns its size or zero,
 // and whether that is the most that c may have.
 // The caches that have outgrown their first table share the limit equally, but none takes
@@ -104,11 +117,12 @@ func (c *Cache) reserve() (size int, final bool) {
 		size = firstSize
 	case size <= hugePage:
 		size = hugePage
-	case size == 2*hugePage, size == 8*hugePage:
-		size *= 2
 	}
 	size = min(size, share)
 	makeRoom(size, share)
+	if c.size() > 0 && budget.held.Load()+int64(size) > limit()/4*3 && retiredBytes() > 0 {
+		return notYet, false
+	}
 	for ; size >= firstSize; size /= 2 {
 		if budget.held.Load()+int64(size) <= limit() {
 			budget.held.Add(int64(size))

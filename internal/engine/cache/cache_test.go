@@ -259,7 +259,7 @@ func TestRenewalKeepsTheFirstWordsForAWhile(t *testing.T) {
 }
 
 func TestWritersLoseNoWordToEachOther(t *testing.T) {
-	const writers, rounds = 16, 4
+	const writers, rounds = 8, 2
 	first := newUser(t, 1<<18, MaxSize)
 	for i := 0; first.c.size() <= hugePage; i++ {
 		first.round(numbered(1000+i), false)

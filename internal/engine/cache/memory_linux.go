@@ -9,9 +9,9 @@ import (
 
 const madvPopulateWrite = 23
 
-// mapBlock maps a block for a table, and fills in its first used bytes. A mapping goes back to the system at once, where the heap
+// mapBlock maps a block for a table. A mapping goes back to the system at once, where the heap
 // would hold it until a collection.
-func mapBlock(size, used int) (mapping, block []byte) {
+func mapBlock(size int) (mapping, block []byte) {
 	mapping, err := syscall.Mmap(-1, 0, size+hugePage, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON)
 	if err != nil {
 		return nil, nil
@@ -19,11 +19,13 @@ func mapBlock(size, used int) (mapping, block []byte) {
 	// The address is only used as a number.
 	block = mapping[-uintptr(unsafe.Pointer(&mapping[0]))%hugePage:][:size]
 	// Lines are read at random, so small pages would cost two faults each and a TLB miss at most
-	// look-ups. Both are hints: the block works the same if the kernel declines them.
+	// look-ups. It is a hint: the block works the same if the kernel declines it.
 	_ = syscall.Madvise(block, syscall.MADV_HUGEPAGE)
-	_ = syscall.Madvise(block[:used], madvPopulateWrite)
 	return mapping, block
 }
+
+// populate is a hint too, and leaves what has been written as it is.
+func populate(part []byte) { _ = syscall.Madvise(part, madvPopulateWrite) }
 
 func unmap(mapping []byte) {
 	if mapping != nil {

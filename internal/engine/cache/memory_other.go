@@ -4,6 +4,8 @@ package cache
 
 // The race detector sees only the Go heap.
 
-func mapBlock(_, _ int) (mapping, block []byte) { return nil, nil }
+func mapBlock(int) (mapping, block []byte) { return nil, nil }
 
 func unmap([]byte) {}
+
+func populate([]byte) {}

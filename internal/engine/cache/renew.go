@@ -10,36 +10,53 @@ import (
 // that words which are no longer used do not stay for ever.
 const keptRenewals = 4
 
-// renew gives c a larger table with the words of old, or else one with its early words unless
-// forget is set, or none. The caller holds c.renewing and reads old. The others go on with old meanwhile.
+// renew replaces old, unless another goroutine has or is about to. The next table is larger and gets
+// old's words, or else gets its early words unless forget is set. It is in use before it is filled,
+// so that the others can go on storing. The caller reads old.
 func (c *Cache) renew(old *table, forget bool) {
+	t := c.begin(old)
+	if t == nil {
+		return
+	}
+	defer t.leave(0)
+	t.populate()
+	switch {
+	case t.size > old.size:
+		t.copyFrom(old, false)
+	case !forget && t.renewals > 0:
+		t.copyFrom(old, true)
+	}
+}
+
+// begin installs an empty table in place of old, if it can, and returns it pinned.
+func (c *Cache) begin(old *table) *table {
+	spillShift, wideEighths := old.nextShares()
+	if !c.renewing.TryLock() {
+		return nil
+	}
+	defer c.renewing.Unlock()
+	if current := c.current.Load(); current != nil && current != old {
+		return nil
+	}
 	start := time.Now()
 	defer func() { totals.renewing.Add(int64(time.Since(start))) }()
 
 	size, final := c.reserve()
+	if size == notYet {
+		return nil
+	}
 	if size == 0 {
 		c.install(nil)
-		return
+		return nil
 	}
-	spillShift, wideEighths := old.nextShares()
 	t := newTable(size, spillShift, wideEighths, c.idBytes)
 	t.final = final
-	if size <= old.size {
-		if !forget && old.renewals < keptRenewals {
-			t.renewals = old.renewals + 1
-			t.copyFrom(old, true)
-		}
-		c.install(t)
-		return
+	if size <= old.size && old.renewals < keptRenewals {
+		t.renewals = old.renewals + 1
 	}
-	copied := old.words.Load()
-	t.copyFrom(old, false)
-	t.readers[0].Add(1) // once it is installed, SetLimit may drop it
-	defer t.leave(0)
+	t.readers[0].Add(1)
 	c.install(t)
-	if old.words.Load() != copied {
-		t.copyFrom(old, false) // what the others have stored behind the first pass
-	}
+	return t
 }
 
 func (c *Cache) install(t *table) {
@@ -55,10 +72,12 @@ func (t *table) nextShares() (spillShift, wideEighths int) {
 	if words == 0 {
 		return 1, 4
 	}
+	const sample = 1024
 	var wides int64
-	for i := range t.wide {
+	for i := range min(len(t.wide), sample) {
 		wides += int64(min(t.wide[i].count.Load(), 1))
 	}
+	wides = min(wides*int64(max(len(t.wide), sample))/sample, words)
 	lines := (words - wides) * LineBytes * 2
 	wide, spill := wides*LineBytes*3, 8*t.used.Load()
 	spillShift = 1
@@ -75,6 +94,10 @@ func (t *table) copyFrom(old *table, onlyEarly bool) {
 	note := func(entry int, early bool) {
 		if entry >= 0 {
 			words++
+			if words == 1024 {
+				t.words.Add(words)
+				words = 0
+			}
 			if early {
 				t.setEarly(entry)
 			}

@@ -9,7 +9,7 @@ import (
 type Stats struct {
 	Offered  int64         // words that were to be stored
 	Lost     int64         // those that found no place
-	Renewing time.Duration // spent on making tables, which one goroutine does for all
+	Renewing time.Duration // for which one goroutine held the others back from a new table
 }
 
 // totals are added to once for each batch.

@@ -51,7 +51,7 @@ func (r *Reader) report() {
 	}
 	if t := r.table; t != &noTable {
 		t.words.Add(r.offered - r.lost)
-		if t.isSpent() {
+		if t.isSpent() || t.retired.Load() {
 			r.renew(false)
 		}
 	}
@@ -63,11 +63,8 @@ func (r *Reader) report() {
 // none. While another goroutine does that, r stays with the table that there is.
 func (r *Reader) renew(forget bool) {
 	c := r.cache
-	if c.renewing.TryLock() {
-		defer c.renewing.Unlock()
-		if current := c.current.Load(); current == nil || current == r.table {
-			c.renew(r.table, forget)
-		}
+	if current := c.current.Load(); current == nil || current == r.table {
+		c.renew(r.table, forget)
 	}
 	r.unpin()
 	r.pin(c)

@@ -101,7 +101,7 @@ func newTable(size, spillShift, wideEighths, idBytes int) *table {
 	wide := size >> spillShift / 8 * wideEighths / LineBytes
 	var block []byte
 	if size >= hugePage {
-		t.mapping, block = mapBlock(size, (lines+wide)*LineBytes)
+		t.mapping, block = mapBlock(size)
 	}
 	if block == nil {
 		block = make([]byte, size)
@@ -114,6 +114,14 @@ func newTable(size, spillShift, wideEighths, idBytes int) *table {
 	t.spill = unsafe.Slice((*uint32)(unsafe.Pointer(&spill[0])), len(spill)/4)
 	t.early = unsafe.Slice((*atomic.Uint32)(unsafe.Pointer(&block[size-4*earlyWords])), earlyWords)
 	return t
+}
+
+// populate gives memory at once to the lines, all of which will be used.
+func (t *table) populate() {
+	if t.mapping != nil {
+		// Safe because the wide lines follow the others in one block.
+		populate(unsafe.Slice((*byte)(unsafe.Pointer(&t.lines[0])), (len(t.lines)+len(t.wide))*LineBytes))
+	}
 }
 
 func (t *table) home(k key) uint32 {
