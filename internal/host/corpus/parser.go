@@ -9,7 +9,13 @@ import (
 )
 
 // A Parser finds the documents in blocks. The zero Parser is ready for use by one goroutine.
-type Parser struct{ records recordParser }
+type Parser struct {
+	// Skip, if it is set, takes each bad line or row, and parsing goes on. A bad text file, and a
+	// file that is not text at all, are still errors.
+	Skip func(*LineError)
+
+	records recordParser
+}
 
 // A Part is a document, or a part of one that lies between proven boundaries.
 type Part struct {
@@ -23,7 +29,7 @@ func (p *Parser) Parse(b *Block, yield func(Part)) error {
 		return p.documents(b, func(text []byte) { yield(Part{stream.String(text), true, true}) })
 	}
 	if !utf8.Valid(b.Data) {
-		return eachLine(b, checkUTF8)
+		return new(Parser).eachLine(b, checkUTF8) // a document cannot do without one of its lines
 	}
 	yield(b.Part())
 	return nil
@@ -35,7 +41,7 @@ func (b *Block) Part() Part { return Part{stream.String(b.Data), b.First, b.Last
 // documents yields the texts of a block of lines or rows. They lie in its data.
 func (p *Parser) documents(b *Block, yield func(text []byte)) error {
 	if b.Format != JSONL && b.Format != Lines {
-		return eachRow(b, yield)
+		return p.eachRow(b, yield)
 	}
 	// UTF-16 and tar have a NUL in their first line. A later one may be a document's own.
 	if b.First {
@@ -45,7 +51,7 @@ func (p *Parser) documents(b *Block, yield func(text []byte)) error {
 	}
 	valid := utf8.Valid(b.Data)
 	p.records.field = b.Field
-	return eachLine(b, func(line []byte) (err error) {
+	return p.eachLine(b, func(line []byte) (err error) {
 		if !valid && !utf8.Valid(line) {
 			return checkUTF8(line)
 		}
@@ -64,25 +70,37 @@ func (p *Parser) documents(b *Block, yield func(text []byte)) error {
 	})
 }
 
-func eachLine(b *Block, use func(line []byte) error) error {
+// refuse returns the error of a bad line or row, unless Skip takes it.
+func (p *Parser) refuse(bad *LineError) error {
+	if p.Skip == nil {
+		return bad
+	}
+	p.Skip(bad)
+	return nil
+}
+
+func (p *Parser) eachLine(b *Block, use func(line []byte) error) error {
 	number := b.Line
 	for line := range lines(b.Data) {
 		if err := use(line); err != nil {
-			return &LineError{b.File, number, err}
+			if err := p.refuse(&LineError{b.File, number, err}); err != nil {
+				return err
+			}
 		}
 		number++
 	}
 	return nil
 }
 
-func eachRow(b *Block, yield func(text []byte)) error {
+func (p *Parser) eachRow(b *Block, yield func(text []byte)) error {
 	start := 0
 	for i, end := range b.ends {
 		text := b.Data[start:end]
-		if !utf8.Valid(text) {
-			return &LineError{b.File, b.Line + int64(i), checkUTF8(text)}
+		if utf8.Valid(text) {
+			yield(text)
+		} else if err := p.refuse(&LineError{b.File, b.Line + int64(i), checkUTF8(text)}); err != nil {
+			return err
 		}
-		yield(text)
 		start = end
 	}
 	return nil
