@@ -116,6 +116,9 @@ func (f *File) Write(p []byte) (int, error) { return f.temp.Write(p) }
 // WriteAt implements io.WriterAt.
 func (f *File) WriteAt(p []byte, at int64) (int, error) { return f.temp.WriteAt(p, at) }
 
+// ReadAt implements io.ReaderAt.
+func (f *File) ReadAt(p []byte, at int64) (int, error) { return f.temp.ReadAt(p, at) }
+
 func (f *File) place() error {
 	err := closeAround(f.temp, func() error { return os.Rename(f.temp.Name(), f.path) })
 	SyncFolder(folderOf(f.path))
