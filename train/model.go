@@ -13,6 +13,7 @@ import (
 	"github.com/tokgen/tokgen/internal/compiler/formats/transformers"
 	"github.com/tokgen/tokgen/internal/compiler/source"
 	"github.com/tokgen/tokgen/internal/host/atomicfile"
+	"github.com/tokgen/tokgen/internal/host/corpus"
 	"github.com/tokgen/tokgen/internal/host/output"
 )
 
@@ -33,7 +34,8 @@ func ModelFromFiles(ctx context.Context, in Input, o Options) (Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return run(ctx, o, read)
+	m, err := run(ctx, o, read)
+	return m, corpus.SuggestInclude(err, in.Paths)
 }
 
 func (j *job) model() (Model, error) {

@@ -89,6 +89,10 @@ type Input struct {
 	Format string    // jsonl, parquet, csv, tsv, text, lines or, if empty, auto
 	Field  string    // the JSON key or column; "text" if empty
 	Stdin  io.Reader // os.Stdin if nil
+
+	// Include picks the files of a folder, if it has patterns. One without a slash, such as "*.txt",
+	// is for a file's name. Any other is for its path below the folder, where ** is any folders.
+	Include []string
 }
 
 // Files is [Texts] for files, which it parses on all cores.
@@ -102,7 +106,7 @@ func (in Input) reader() (func(*counting) error, error) {
 	if err := layout.Format.Set(cmp.Or(in.Format, string(corpus.Auto))); err != nil {
 		return nil, fmt.Errorf("format %q: %w", in.Format, err)
 	}
-	files, err := corpus.Expand(in.Paths)
+	files, err := corpus.Expand(in.Paths, in.Include...)
 	if err != nil {
 		return nil, err
 	}

@@ -15,10 +15,11 @@ import (
 const compareSynopsis = "tokgen compare -text FILE [-text FILE]... [-json] [-svg FILE] SOURCE..."
 
 type compareVerb struct {
-	texts  []string
-	layout corpus.Layout
-	json   bool
-	svg    string
+	texts   []string
+	layout  corpus.Layout
+	include corpus.Include
+	json    bool
+	svg     string
 }
 
 func (*compareVerb) usage() string {
@@ -43,6 +44,7 @@ func (v *compareVerb) declare(flags *flag.FlagSet) {
 	flags.BoolVar(&v.json, "json", false, "")
 	flags.StringVar(&v.svg, "svg", "", "")
 	v.layout.Declare(flags)
+	v.include.Declare(flags)
 }
 
 func (v *compareVerb) check(sources []string) error {
@@ -64,7 +66,7 @@ func (v *compareVerb) run(sources []string, s streams) error {
 	files := make([][]string, len(v.texts))
 	for i, text := range v.texts {
 		var err error
-		if files[i], err = corpus.Expand([]string{text}); err != nil {
+		if files[i], err = corpus.Expand([]string{text}, v.include...); err != nil {
 			return err
 		}
 		if size, _ := corpus.Size(files[i]); size == 0 && len(files[i]) > 0 && len(sources) > 1 {
@@ -81,7 +83,7 @@ func (v *compareVerb) run(sources []string, s streams) error {
 			r := &results[k*len(sources)+i]
 			r.Text, r.Source = text, source
 			if err := r.Measure(m.Tokenizer, s.Opener, files[k], v.layout); err != nil {
-				return err
+				return corpus.SuggestInclude(err, v.texts)
 			}
 		}
 	}

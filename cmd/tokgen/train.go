@@ -16,11 +16,13 @@ const (
 
 const layoutHelp = `  -format KIND      what a document is: jsonl, parquet, csv, tsv, text (a file), lines or auto
   -field NAME       the JSON key or column that holds it (default: text)
+  -include PATTERN  of a folder, read only such files, as '*.txt'; repeat it for more
 `
 
 type trainVerb struct {
-	output string
-	layout corpus.Layout
+	output  string
+	layout  corpus.Layout
+	include corpus.Include
 	train.Options
 }
 
@@ -57,6 +59,7 @@ func (v *trainVerb) declare(flags *flag.FlagSet) {
 	flags.BoolVar(&v.SplitSpaces, "split-spaces", false, "")
 	flags.IntVar(&v.MaxWords, "max-words", 0, "")
 	v.layout.Declare(flags)
+	v.include.Declare(flags)
 }
 
 func (v *trainVerb) run(files []string, s streams) error {
@@ -70,7 +73,7 @@ func (v *trainVerb) run(files []string, s streams) error {
 		return usagef("no -o PATH: name the folder or the .json file to write")
 	}
 	v.Log = s.stderr
-	in := train.Input{Paths: files, Format: string(v.layout.Format), Field: v.layout.Field, Stdin: s.Stdin}
+	in := train.Input{Paths: files, Include: v.include, Format: string(v.layout.Format), Field: v.layout.Field, Stdin: s.Stdin}
 	if err := train.CheckOutput(v.output, in, v.Options); err != nil {
 		return blameUsage(err)
 	}

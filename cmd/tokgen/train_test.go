@@ -52,3 +52,21 @@ func TestTrainAndCompare(t *testing.T) {
 	}
 	assert.Equal(t, before, contents(t, "new.json"))
 }
+
+func TestIncludePicksTheFilesOfAFolder(t *testing.T) {
+	inModule(t)
+	save(t, "text/a.txt", "aa aa\n")
+	save(t, "text/logo.png", "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR")
+	tokgen(t, exitDone, "train -o want.json -vocab 258 text/a.txt")
+	tokgen(t, exitDone, "train -o got.json -vocab 258 -include *.txt text")
+	assert.Equal(t, contents(t, "want.json"), contents(t, "got.json"))
+	out, _ := tokgen(t, exitDone, "compare -json -include *.txt -text text got.json")
+	assert.Contains(t, out, `"bytes": 6,`)
+	for _, line := range []string{"train -o got.json -vocab 258 text", "compare -text text got.json"} {
+		_, message := tokgen(t, exitBadInput, line)
+		assert.Regexp(t, `logo.png: .* with -include`, message)
+	}
+	_, message := tokgen(t, exitBadInput, "train -o got.json -vocab 258 text/logo.png")
+	assert.NotContains(t, message, "-include")
+	tokgen(t, exitUsage, "train -o got.json -vocab 258 -include [ text")
+}

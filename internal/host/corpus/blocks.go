@@ -14,6 +14,7 @@ import (
 type Block struct {
 	Layout
 	File        string
+	Input       int   // the index of its file
 	Line        int64 // at which Data starts
 	First, Last bool  // of its file
 	Data        []byte
@@ -27,6 +28,7 @@ type Sink func(Block) (Block, error)
 func (o *Opener) Blocks(files []string, l Layout, prevBoundary func(string, int) int, sink Sink) error {
 	r := reader{Opener: o, atBoundary: stream.AtBoundaries(prevBoundary), sink: sink}
 	return o.Each(files, func(in Input) error {
+		defer func() { r.input++ }()
 		format, err := in.Format(l.Format, true)
 		if err == nil && format == Text {
 			err = in.SkipByteOrderMark()
@@ -47,6 +49,7 @@ func (o *Opener) BlocksOf(in Input, l Layout, prevBoundary func(string, int) int
 // A reader fills blocks for a sink.
 type reader struct {
 	*Opener
+	input      int
 	atBoundary stream.CutFunc
 	sink       Sink
 	free       Block // its memory is for the next block
@@ -102,6 +105,7 @@ func (r *reader) send(b Block) error {
 }
 
 func (r *reader) hand(b Block) (err error) {
+	b.Input = r.input
 	r.free, err = r.sink(b)
 	if cap(r.free.Data) > LongBlock {
 		r.free = Block{}

@@ -10,8 +10,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
 	"sync/atomic"
 
 	"golang.org/x/text/encoding/unicode"
@@ -20,6 +18,8 @@ import (
 
 // Stdin is the file name for standard input.
 const Stdin = "-"
+
+const stdinName = "standard input"
 
 const byteOrder = "\uFEFF"
 
@@ -86,7 +86,7 @@ func (o *Opener) Each(files []string, read func(Input) error) error {
 }
 
 func (o *Opener) with(name string, read func(Input) error) error {
-	in, r := Input{Name: "standard input"}, o.Stdin
+	in, r := Input{Name: stdinName}, o.Stdin
 	if name != Stdin {
 		f, err := os.Open(name)
 		if err != nil {
@@ -201,6 +201,15 @@ type LineError struct {
 func (e *LineError) Error() string { return fmt.Sprintf("%s:%d: %v", e.File, e.Line, e.Err) }
 func (e *LineError) Unwrap() error { return e.Err }
 
+// A fileError is a fault in a file's content that has no line.
+type fileError struct {
+	name string
+	err  error
+}
+
+func (e *fileError) Error() string { return e.name + ": " + e.err.Error() }
+func (e *fileError) Unwrap() error { return e.err }
+
 // inFile names the file in err, unless err already names one.
 func inFile(name string, err error) error {
 	if line, ok := errors.AsType[*LineError](err); ok {
@@ -211,9 +220,9 @@ func inFile(name string, err error) error {
 	case err == nil || errors.As(err, new(*fs.PathError)):
 		return err
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return fmt.Errorf("%s: the file is cut short: %w", name, err)
+		return &fileError{name, fmt.Errorf("the file is cut short: %w", err)}
 	}
-	return fmt.Errorf("%s: %w", name, err)
+	return &fileError{name, err}
 }
 
 type countingReader struct {
@@ -225,33 +234,4 @@ func (c countingReader) Read(p []byte) (int, error) {
 	n, err := c.Reader.Read(p)
 	c.total.Add(int64(n))
 	return n, err
-}
-
-// Expand puts the files under each folder in its place, in order of name, without hidden ones.
-func Expand(paths []string) (files []string, err error) {
-	for _, path := range paths {
-		if info, err := os.Stat(path); path == Stdin || err == nil && !info.IsDir() {
-			files = append(files, path)
-			continue
-		} else if err != nil {
-			return nil, err
-		}
-		entries, err := os.ReadDir(path)
-		var inside []string
-		for _, e := range entries {
-			// A link to a folder could lead round in a circle.
-			name := filepath.Join(path, e.Name())
-			if info, err := os.Stat(name); !strings.HasPrefix(e.Name(), ".") && (e.IsDir() || err != nil || info.Mode().IsRegular()) {
-				inside = append(inside, name)
-			}
-		}
-		if err == nil {
-			inside, err = Expand(inside)
-		}
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, inside...)
-	}
-	return files, nil
 }
