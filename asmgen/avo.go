@@ -45,6 +45,7 @@ type avoContext interface {
 	ANDNQ(mr, r, r1 operand.Op)
 	ANDQ(imr, mr operand.Op)
 	BLSIQ(mr, r operand.Op)
+	BLSMSKQ(mr, r operand.Op)
 	BLSRL(mr, r operand.Op)
 	BLSRQ(mr, r operand.Op)
 	BTL(ir, mr operand.Op)

@@ -20,6 +20,8 @@ var (
 	cacheNEON string
 	//go:embed copy_neon.tmpl
 	copyNEON string
+	//go:embed unescape_neon.tmpl
+	unescapeNEON string
 )
 
 // Runtime returns the kernels that all models share, by their paths in the module. Each has
@@ -53,6 +55,12 @@ func Runtime() (map[string][]byte, error) {
 	add(engine + "bpe/merge_arm64.s")(arm64Source(mergeNEON, map[string]uint64{"Mul2": format.Mul2, "FilterShift": format.FilterShift}))
 	add(engine + "cache/probe_arm64.s")(arm64Source(cacheNEON, map[string]any{"Widen": append(widenIDs(2), widenIDs(3)...), "WideParts": wideParts()}))
 	add(engine + "decode/copy_arm64.s")(arm64Source(copyNEON, nil))
+
+	const unescape = "internal/host/corpus/jsonline/unescape"
+	f := newAMD64File()
+	unescapeKernels(f)
+	add(unescape + "_amd64.s")(f.source())
+	add(unescape + "_arm64.s")(unescapeARM64())
 
 	declarations := template.Must(template.New("").Funcs(template.FuncMap{"statement": wasmStatement}).Parse(splitGo))
 	for name, part := range map[string]string{

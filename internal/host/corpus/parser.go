@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tokgen/tokgen/internal/engine/stream"
+	"github.com/tokgen/tokgen/internal/host/corpus/jsonline"
 )
 
 // A Parser finds the documents in blocks. The zero Parser is ready for use by one goroutine.
@@ -14,7 +15,8 @@ type Parser struct {
 	// file that is not text at all, are still errors.
 	Skip func(*LineError)
 
-	records recordParser
+	scanner jsonline.Scanner
+	records recordParser // for the lines that the scanner declines
 }
 
 // A Part is a document, or a part of one that lies between proven boundaries.
@@ -49,6 +51,44 @@ func (p *Parser) documents(b *Block, yield func(text []byte)) error {
 			return &LineError{b.File, b.Line, errNUL}
 		}
 	}
+	if b.Format == JSONL {
+		return p.eachRecord(b, yield)
+	}
+	return p.plainLines(b, yield)
+}
+
+// eachRecord yields the texts of a block of JSON Lines.
+func (p *Parser) eachRecord(b *Block, yield func(text []byte)) error {
+	for data, number := b.Data, b.Line; len(data) > 0; number++ {
+		text, size := p.scanner.Line(data, b.Field)
+		if size > 0 {
+			yield(text)
+		} else {
+			size = firstLineSize(data)
+			if err := p.plainLines(&Block{Layout: b.Layout, File: b.File, Line: number, Data: data[:size]}, yield); err != nil {
+				return err
+			}
+		}
+		data = data[size:]
+	}
+	return nil
+}
+
+// firstLineSize counts the line's end too.
+func firstLineSize(data []byte) int {
+	switch end := bytes.IndexAny(data, "\r\n"); {
+	case end < 0:
+		return len(data)
+	case bytes.HasPrefix(data[end:], []byte("\r\n")):
+		return end + 2
+	default:
+		return end + 1
+	}
+}
+
+// plainLines yields the texts of a block of lines in the obvious way. For JSON Lines it is the slow
+// twin of eachRecord, and decides what is refused and in which words.
+func (p *Parser) plainLines(b *Block, yield func(text []byte)) error {
 	valid := utf8.Valid(b.Data)
 	p.records.field = b.Field
 	return p.eachLine(b, func(line []byte) (err error) {

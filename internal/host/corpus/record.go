@@ -56,29 +56,50 @@ func (p *recordParser) members(line []byte, visit func(name []byte, value jsonte
 	return err
 }
 
-// text returns the field, which it unquotes in line's own memory. Of a repeated key the last value counts.
-func (p *recordParser) text(line []byte) ([]byte, error) {
-	var found jsontext.Value
-	err := p.members(line, func(name []byte, value jsontext.Value) {
-		if string(name) == p.field {
+// member returns the value of the longest key that is path, or a start of it that a dot follows.
+// Of a repeated key the last value counts.
+func (p *recordParser) member(object []byte, path string) (found jsontext.Value, keySize int, err error) {
+	err = p.members(object, func(name []byte, value jsontext.Value) {
+		rest, ok := strings.CutPrefix(path, string(name))
+		if ok && (rest == "" || rest[0] == '.') && len(name) >= keySize {
 			end := int(p.decoder.InputOffset())
-			found = line[end-len(value) : end]
+			found, keySize = object[end-len(value):end], len(name)
 		}
 	})
-	switch {
-	case err != nil && zeroNonFinite(line):
-		return p.text(line)
-	case err != nil:
-		return nil, err
-	case found == nil:
-		var keys []string
-		_ = p.members(line, func(name []byte, _ jsontext.Value) { keys = append(keys, fmt.Sprintf("%.40q", name)) })
-		return nil, fmt.Errorf("no key %q among [%s]; name the right one with -field", p.field, strings.Join(keys[:min(len(keys), 10)], ", "))
-	case found.Kind() != '"':
-		kind := strings.NewReplacer("{", "object", "[", "array", "true", "bool", "false", "bool").Replace(found.Kind().String())
-		return nil, fmt.Errorf("%q is of type %s, not a string", p.field, kind)
+	return found, keySize, err
+}
+
+// text returns the field, which it unquotes in line's own memory.
+func (p *recordParser) text(line []byte) ([]byte, error) {
+	for object, path := line, p.field; ; {
+		found, keySize, err := p.member(object, path)
+		switch {
+		case err != nil && zeroNonFinite(line):
+			return p.text(line)
+		case err != nil:
+			return nil, err
+		case found == nil || keySize < len(path) && found.Kind() != '{':
+			return nil, p.missing(object, strings.TrimSuffix(p.field, path))
+		case keySize < len(path):
+			object, path = found, path[keySize+1:]
+		case found.Kind() != '"':
+			kind := strings.NewReplacer("{", "object", "[", "array", "true", "bool", "false", "bool").Replace(found.Kind().String())
+			return nil, fmt.Errorf("%q is of type %s, not a string", p.field, kind)
+		default:
+			return unquote(found, found), nil
+		}
 	}
-	return unquote(found, found), nil
+}
+
+// missing names the first keys of a valid object, to which prefix leads.
+func (p *recordParser) missing(object []byte, prefix string) error {
+	var keys []string
+	_ = p.members(object, func(name []byte, _ jsontext.Value) {
+		if len(keys) < 10 {
+			keys = append(keys, fmt.Sprintf("%.40q", prefix+string(name)))
+		}
+	})
+	return fmt.Errorf("no key %q among [%s]; name the right one with -field", p.field, strings.Join(keys, ", "))
 }
 
 // zeroNonFinite turns each NaN, Infinity and -Infinity outside strings, which Python writes by default,
