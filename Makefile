@@ -99,7 +99,7 @@ conformance: ## Compare with the answers in SHARED on every CPU tier (MODELS, TA
 	go test -count=1 ./load -run Shared -shared '$(abspath $(SHARED))'
 
 cross: $(WAZERO) ## Test on emulated CPUs and WASI, and build for other systems (needs qemu-user-static)
-	GOARCH=arm64 go test -exec qemu-aarch64-static -skip NothingRunsAtStartUp ./internal/engine/... ./generated
+	GOARCH=arm64 go test -exec qemu-aarch64-static -skip NothingRunsAtStartUp ./internal/engine/... ./internal/host/corpus/jsonline ./generated
 	GOARCH=arm64 go test -exec qemu-aarch64-static ./internal/compiler/plan ./internal/compiler/plan/family -run 'Sampled|Short|Bounds|SelfTest|AnyTable'
 	TOKGEN_GOARCH=arm64 TOKGEN_EXEC=qemu-aarch64-static go test -run EmittedKernels ./gen/internal/emit
 	$(CONFORM_SHARED) -models 'cl100k|llama-2' -targets arm64,s390x
