@@ -1,143 +1,164 @@
-// Package dataset turns documents into two NumPy arrays: all their ids, and the offset at which
-// each starts.
+// Package dataset turns documents into the files that trainers read.
 //
-// One goroutine reads blocks, all cores encode them, and the caller's writes them in order. A
-// fixed set of blocks goes round, which bounds the memory.
+// All cores parse and encode blocks, and write their ids at their own places (pipeline.go). Only
+// giving out those places goes in order, and one goroutine publishes the shards that are full
+// (shards.go). A ledger keeps the manifest, by which a later run goes on (ledger.go, resume.go).
 package dataset
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
-	"math"
-	"runtime"
-	"slices"
+	"fmt"
+	"strconv"
+	"strings"
 
+	"github.com/tokgen/tokgen/internal/dataset/store"
 	"github.com/tokgen/tokgen/internal/host/corpus"
+	"github.com/tokgen/tokgen/internal/host/output"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 
-// A Job says how documents are read and encoded.
+// A Job says how documents are read, encoded and stored.
 type Job struct {
 	Tokenizer *tok.Tokenizer
 	Options   tok.Options
 	Separator []tok.ID // ends each document
-	Opener    *corpus.Opener
-	Layout    corpus.Layout
-	Progress  func(Summary) // if set, is called after each block
+
+	Opener  *corpus.Opener
+	Layout  corpus.Layout
+	Include []string // patterns for the files in folders
+	Part    Part
+	SkipBad bool
+
+	Kind        store.Kind
+	ShardTokens int64 // zero for no shards
+	Resume      bool
+
+	// These may be nil. No two calls are made at once.
+	Progress func(Progress) // after each block
+	Note     func(string)   // what the user should know
+
+	// step lets a test stop the job wherever it is about to change what is published.
+	step func(name string) error
 }
 
-// A Summary says what has been written.
+// Progress says how far a job is.
+type Progress struct {
+	File         string
+	Input, Files int   // File's index, and how many there are
+	Bytes        int64 // that this run has to read in all, or zero if that is not known
+	Tokens       int64
+}
+
+// A Summary says what has been written, by this run and those that it resumed.
 type Summary struct {
-	IDsPath, OffsetsPath string
-	Documents, Tokens    int64
-	Width                int // of an id, in bytes
+	Paths                      []string // of the files or, if there are shards, of the manifest
+	Shards                     int
+	Documents, Tokens, Skipped int64
+	DType                      string
 }
 
-const offsetWidth = 8
+// A Part is every Count-th input file, starting with the one at Index. The zero Part is all of
+// them. It is a flag.Value.
+type Part struct{ Index, Count int }
 
-// Write makes NAME.npy and NAME.offsets.npy from files. A fault in the input, a full disk or the
-// end of ctx leaves earlier output as it was.
-func (j *Job) Write(ctx context.Context, name string, files []string) (Summary, error) {
-	idsPath, offsetsPath := name+".npy", name+".offsets.npy"
-	set, err := createArrays(files, idsPath, offsetsPath)
+func (p *Part) String() string {
+	if p.Count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", p.Index, p.Count)
+}
+
+// Set implements flag.Value.
+func (p *Part) Set(value string) error {
+	index, count, _ := strings.Cut(value, "/")
+	i, errIndex := strconv.Atoi(index)
+	n, errCount := strconv.Atoi(count)
+	if errIndex != nil || errCount != nil || i < 0 || i >= n {
+		return errors.New("it must be I/N with I from 0 to N-1, such as 0/8")
+	}
+	*p = Part{i, n}
+	return nil
+}
+
+func (p *Part) of(files []string) (taken []string) {
+	for i, file := range files {
+		if p.Count == 0 || i%p.Count == p.Index {
+			taken = append(taken, file)
+		}
+	}
+	return taken
+}
+
+// Write makes the dataset called name from files and folders. A fault in the input, a full disk or
+// the end of ctx leaves the finished shards or, if there are none, earlier output as it was.
+func (j *Job) Write(ctx context.Context, name string, paths []string) (Summary, error) {
+	outputs := j.Kind.Paths(j.shardName(name, 0))
+	if j.hasManifest() {
+		outputs = append(outputs, manifestPath(name))
+	}
+	if err := output.Apart(paths, outputs...); err != nil {
+		return Summary{}, err
+	}
+	files, err := corpus.Expand(paths, j.Include...)
 	if err != nil {
 		return Summary{}, err
 	}
-	defer set.Discard()
-	out := arrays{newNPY(set[0], idsPath, 'u', j.idWidth()), newNPY(set[1], offsetsPath, 'i', offsetWidth)}
-	if err := j.convert(ctx, files, out); err != nil {
+	if len(files) == 0 {
+		return Summary{}, fmt.Errorf("there is no file to read in %s", strings.Join(paths, ", "))
+	}
+	files = j.Part.of(files)
+	l, err := j.newLedger(name, files)
+	if err != nil {
 		return Summary{}, err
 	}
-	if err := errors.Join(out.ids.finish(), out.offsets.finish()); err != nil {
+	defer l.unlock()
+	if err := l.claim(); err != nil {
 		return Summary{}, err
 	}
-	return out.summary(), set.Publish()
+	if !l.Complete {
+		err = l.fill(ctx, files)
+	}
+	if err != nil {
+		return Summary{}, l.abandon(err)
+	}
+	return l.summary(), l.removeEarlier()
 }
 
-// idWidth depends on the tokenizer alone, so that all shards of a corpus agree.
-func (j *Job) idWidth() int {
-	var largest tok.ID
+func (j *Job) hasManifest() bool { return j.ShardTokens > 0 || j.Part.Count > 0 }
+
+func (j *Job) shardName(name string, index int) string {
+	if j.ShardTokens == 0 {
+		return name
+	}
+	return ShardName(name, index)
+}
+
+// largestID depends on the tokenizer alone, so that all shards of a corpus agree in width.
+func (j *Job) largestID() (largest tok.ID) {
 	for _, slot := range j.Tokenizer.Impl.Engine().Post.Single {
 		largest = max(largest, slot.ID)
 	}
-	for id := range j.Tokenizer.Vocabulary() {
-		largest = max(largest, id)
+	for id := tok.ID(j.Tokenizer.VocabSize()); id > largest; id-- {
+		if _, ok := j.Tokenizer.Token(id); ok {
+			return id
+		}
 	}
-	if largest > math.MaxUint16 {
-		return 4
-	}
-	return 2
+	return largest
 }
 
-// frame returns what surrounds each document.
-func (j *Job) frame() (before, after []tok.ID) {
-	if !j.Options.AddSpecial {
-		return nil, j.Separator
-	}
-	template := &j.Tokenizer.Impl.Engine().Post
-	return template.Before, slices.Concat(template.After, j.Separator)
-}
-
-func (j *Job) convert(ctx context.Context, files []string, out arrays) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	workers := runtime.GOMAXPROCS(0)
-	q := newQueue(2*workers + 2)
-	var readErr error
-	go func() {
-		defer q.close()
-		readErr = j.Opener.Blocks(files, j.Layout, j.Tokenizer.Impl.Engine().PrevBoundary, func(b corpus.Block) (corpus.Block, error) {
-			return q.exchange(ctx, b)
-		})
-	}()
-	e := j.Encoder()
-	for range workers {
-		go e.work(q.work, out.ids.width)
-	}
-	if err := out.offsets.write(make([]byte, offsetWidth)); err != nil {
-		return err
-	}
-	for {
-		b, err := q.next(ctx)
-		switch {
-		case err != nil:
-			return errors.New("interrupted; nothing was written")
-		case b == nil:
-			return readErr
-		case b.err != nil:
-			return b.err
-		}
-		if err := out.write(b); err != nil {
-			return err
-		}
-		if j.Progress != nil {
-			j.Progress(out.summary())
-		}
-		q.recycle(b)
+func (j *Job) notef(format string, args ...any) {
+	if j.Note != nil {
+		j.Note(fmt.Sprintf(format, args...))
 	}
 }
 
-// arrays are the output.
-type arrays struct{ ids, offsets *npyFile }
-
-func (o arrays) write(b *block) error {
-	var offset [offsetWidth]byte
-	for _, end := range b.ends {
-		binary.LittleEndian.PutUint64(offset[:], uint64(o.ids.length())+uint64(end))
-		if err := o.offsets.write(offset[:]); err != nil {
+// do makes one change to what is published.
+func (j *Job) do(name string, change func() error) error {
+	if j.step != nil {
+		if err := j.step(name); err != nil {
 			return err
 		}
 	}
-	return o.ids.write(b.packed)
-}
-
-func (o arrays) summary() Summary {
-	return Summary{
-		IDsPath:     o.ids.path,
-		OffsetsPath: o.offsets.path,
-		Documents:   o.offsets.length() - 1,
-		Tokens:      o.ids.length(),
-		Width:       o.ids.width,
-	}
+	return change()
 }

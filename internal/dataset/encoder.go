@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/tokgen/tokgen/internal/engine"
@@ -19,6 +18,15 @@ type Encoder struct {
 func (j *Job) Encoder() *Encoder {
 	before, after := j.frame()
 	return &Encoder{j, before, after}
+}
+
+// frame returns what surrounds each document.
+func (j *Job) frame() (before, after []tok.ID) {
+	if !j.Options.AddSpecial {
+		return nil, j.Separator
+	}
+	template := &j.Tokenizer.Impl.Engine().Post
+	return template.Before, slices.Concat(template.After, j.Separator)
 }
 
 func (e *Encoder) mode() engine.Mode {
@@ -41,46 +49,7 @@ func (e *Encoder) Append(ids []tok.ID, part corpus.Part) []tok.ID {
 	return ids
 }
 
-// work is one of a dataset's workers. A stored id takes width bytes.
-func (e *Encoder) work(blocks <-chan *block, width int) {
-	var parser corpus.Parser
-	var ids []tok.ID
-	var texts []string
-	for b := range blocks {
-		ids, b.ends = ids[:0], b.ends[:0]
-		texts = texts[:0]
-		b.err = parser.Parse(&b.Block, func(part corpus.Part) {
-			if b.Format != corpus.Text {
-				texts = append(texts, part.Text)
-				return
-			}
-			ids = e.Append(ids, part)
-			if part.Last {
-				b.ends = append(b.ends, len(ids))
-			}
-		})
-		// The documents of a block are encoded together, so that their misses wait for each other.
-		ids, b.ends = e.Tokenizer.Impl.Engine().AppendEach(ids, b.ends, texts, e.mode(), e.before, e.after)
-		clear(texts)
-		b.packed = pack(b.packed[:0], ids, width)
-		if len(b.Data) > corpus.LongBlock {
-			ids = nil
-		}
-		b.encoded <- struct{}{}
-	}
-}
-
-func pack(dst []byte, ids []tok.ID, width int) []byte {
-	if width == 4 {
-		dst = slices.Grow(dst, 4*len(ids))[:4*len(ids)]
-		for i, id := range ids {
-			binary.LittleEndian.PutUint32(dst[4*i:], id)
-		}
-		return dst
-	}
-	dst = slices.Grow(dst, 2*len(ids))[:2*len(ids)]
-	for i, id := range ids {
-		binary.LittleEndian.PutUint16(dst[2*i:], uint16(id))
-	}
-	return dst
+// appendEach encodes whole documents together, so that their misses wait for each other.
+func (e *Encoder) appendEach(ids []tok.ID, ends []int, texts []string) ([]tok.ID, []int) {
+	return e.Tokenizer.Impl.Engine().AppendEach(ids, ends, texts, e.mode(), e.before, e.after)
 }

@@ -9,12 +9,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/gen/gentest"
 	"github.com/tokgen/tokgen/generated/gpt2"
+	"github.com/tokgen/tokgen/internal/dataset"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 
@@ -146,13 +148,38 @@ func TestDatasetNamesTheBadLineAndKeepsOldOutput(t *testing.T) {
 	f.fails("", "dataset -o out in.jsonl.gz", 1, "in.jsonl.gz: the file is empty")
 	require.NoError(t, os.Remove("in.jsonl.gz"))
 	f.fails("", "dataset -o out in.jsonl missing", 1, "missing")
-	f.fails("", "dataset -o out .", 1, "is a folder")
-	f.fails("", "dataset -o nowhere/out", 1, "cannot write nowhere/out.npy")
+	f.fails("", "dataset -o out .", 2, "would replace an input")
+	f.fails("", "dataset -o in.jsonl/out", 1, "cannot write in.jsonl/out.npy")
 	f.fails("", "dataset", 2, "-o train.npy")
 	f.fails("", "dataset -o out -format xml", 2, "jsonl, parquet, csv, tsv, text, lines or auto")
 	f.fails("", "dataset -o out -separator <nope>", 2, "not a token")
 	assert.Equal(t, []string{"in.jsonl", "out.npy", "out.offsets.npy"}, f.listing())
 	assert.Equal(t, old[0], f.array("out.npy", "u", 2))
+}
+
+func TestDatasetFlagsForLongJobs(t *testing.T) {
+	f := newFixture(t, "llama2")
+	require.NoError(t, os.Mkdir("in", 0o777))
+	f.write("in/a.jsonl", jsonLine("one")+"{}\n"+jsonLine("two"))
+	f.write("in/b.jsonl", jsonLine("three"))
+	f.write("in/README.md", "words")
+	assert.Equal(t, f.encodeAll("one", "two", "three"), f.documents("", "-skip-bad -include *.jsonl in", 2))
+	f.fails("", "dataset -o new/d -quiet -skip-bad -shard-tokens 1 -to megatron in", 0, "skipped: 1")
+	assert.FileExists(t, "new/d-00003.idx")
+	f.fails("", "dataset -o out in", 1, "-skip-bad")
+	f.fails("", "dataset -o out -include *.csv in", 1, "in")
+	for _, flag := range []string{"-part 2/2", "-part 1", "-shard-tokens 0", "-include [", "-to arrow"} {
+		f.fails("", "dataset -o out in "+flag, 2, "invalid value")
+	}
+	f.Tokenizer = gpt2.Tokenizer
+	assert.Equal(t, [][]tok.ID{{15496, 50256}}, f.documents("Hello", "-separator eos", 2))
+	f.Tokenizer = gentest.Load(t, []byte(`{"model": {"type": "WordLevel", "unk_token": "?", "vocab": {"?": 0, "eos": 1}}}`))
+	f.fails("", "dataset -o out -separator eos", 2, "does not name its end token")
+}
+
+func TestProgressShowsTheFileAndTheTimeLeft(t *testing.T) {
+	at := dataset.Progress{File: "in/b\n.gz", Input: 1, Files: 12, Bytes: 4e9, Tokens: 25e7}
+	assert.Equal(t, `1m0s left, 250M tokens, 50 MB/s, 2/12 b\n.gz`, status(at, 1e9, 20*time.Second))
 }
 
 // BenchmarkDataset has dataset beside EncodeBatch, which it should cost at most three times.
