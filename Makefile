@@ -16,10 +16,12 @@ LLAMA_CPP     ?= $(BUILD)/llama.cpp
 # An interpreter that is given on the command line is used as it is.
 REFERENCE_PYTHON ?= $(BUILD)/reference/bin/python
 RECORD_PYTHON    ?= $(BUILD)/record/bin/python
+READERS_PYTHON   ?= $(BUILD)/readers/bin/python
 PEERS_PYTHON     ?= $(BUILD)/peers/bin/python
 environment = $(patsubst %/bin/python,%/installed,$(filter $(BUILD)/%,$(1)))
 REFERENCE_ENV := $(call environment,$(REFERENCE_PYTHON))
 RECORD_ENV    := $(call environment,$(RECORD_PYTHON))
+READERS_ENV   := $(call environment,$(READERS_PYTHON))
 PEERS_ENV     := $(call environment,$(PEERS_PYTHON))
 
 comma := ,
@@ -34,12 +36,12 @@ CHOSEN = $(if $(MODELS),-models '$(subst $(comma),|,$(MODELS))') $(if $(TARGETS)
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
 .PHONY: help demo test test-race test-purego test-downstream test-examples lint conformance cross differential \
-	folders formats training fuzz $(TOKGEN) bench-train bench-load \
+	folders formats readers training fuzz $(TOKGEN) bench-train bench-load \
 	record generate generate-examples check-generated dist bench bench-docs bench-peers bench-quick bench-profile bench-chat bench-limits clean
 
 # Most of the checks' time goes to compiling, so they share one set of flags, and with it the build
 # cache. -trimpath extends that to temporary modules. The vetting is left to `make lint`.
-CHECKS = test test-race test-purego test-downstream test-examples lint conformance cross differential folders formats training check-generated
+CHECKS = test test-race test-purego test-downstream test-examples lint conformance cross differential folders formats readers training check-generated
 # Packages are compiled side by side already, and a second thread for each costs a fifth more.
 COMPILE = -dwarf=false -c=1
 # Inlining is over a third of a compile. Others' code that the tests hardly run goes without.
@@ -123,6 +125,9 @@ folders: $(RECORD_ENV) ## Compare with AutoTokenizer on folders with random sett
 formats: $(TOKGEN) $(RECORD_ENV) $(LLAMA_CPP) ## Compare published files in the other formats with their references (needs CMake)
 	LLAMA_CPP='$(LLAMA_CPP)' $(RECORD_PYTHON) conformance/record_formats.py --real '$(SHARED)' '$(BUILD)/formats' '$(TOKGEN)'
 	go test -count=1 ./load -run 'Formats|GGUF' -formats '$(BUILD)/formats'
+
+readers: $(TOKGEN) $(READERS_ENV) ## Read each kind of dataset back with NumPy, megatron-core and datasets
+	$(READERS_PYTHON) conformance/readers.py '$(TOKGEN)' '$(SHARED)' $(ARGS)
 
 training: $(TOKGEN) $(REFERENCE_ENV) ## Compare training with the reference's (CORPORA)
 	rm -rf '$(BUILD)/training'
@@ -237,8 +242,11 @@ $(WAZERO):
 
 $(BUILD)/reference/installed: conformance/requirements.txt
 $(BUILD)/record/installed: conformance/requirements-record.txt
+$(BUILD)/readers/installed: conformance/requirements-readers.txt
+$(BUILD)/readers/installed: ALONE = megatron-core==0.16.1
 $(BUILD)/peers/installed: bench/requirements.txt
 $(BUILD)/%/installed:
 	$(PYTHON) -m venv --clear '$(@D)'
 	'$(@D)/bin/python' -m pip install --quiet --disable-pip-version-check --requirement $^
+	$(if $(ALONE),'$(@D)/bin/python' -m pip install --quiet --disable-pip-version-check --no-deps $(ALONE))
 	touch '$@'
