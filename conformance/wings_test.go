@@ -25,7 +25,7 @@ func (f folders) hold(pkg string) bool {
 }
 
 var (
-	commandWing  = folders{"./cmd/tokgen", "./runtime/tokcmd", "./internal/cli", "./internal/dataset"}
+	commandWing  = folders{"./cmd/tokgen", "./runtime/tokcmd", "./runtime/tokdata", "./internal/cli", "./internal/dataset"}
 	compilerWing = folders{"./gen", "./load", "./train", "./asmgen", "./tables", "./internal/compiler"}
 	hostWing     = folders{"./internal/host"}
 	engineWing   = folders{"./runtime/tok", "./runtime/chat", "./runtime/tokimpl", "./internal/engine", "./internal/jinja", "./internal/format"}
