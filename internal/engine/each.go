@@ -18,15 +18,16 @@ func (m *Model) AppendEach(dst []uint32, ends []int, texts []string, mode Mode, 
 	m.borrow(&mode, func(w *worker) {
 		own := w.ids
 		w.out = idOutput{w}
-		w.ids, w.ends = append(dst, before...), ends
+		dst = append(dst, before...)
+		w.ids, w.ends = dst, ends
 		w.before, w.after = before, after
 		w.encodeEach(texts, mode.Continued)
-		dst = append(w.ids, after...)
-		ends = append(w.ends, len(dst))
+		dst, ends = w.ids, w.ends
 		w.ids, w.ends = own, nil
 		w.before, w.after = nil, nil
 	})
-	return dst, ends
+	dst = append(dst, after...)
+	return dst, append(ends, len(dst))
 }
 
 // encodeEach puts a token between each two texts, whose ids are those after one and before the next.

@@ -50,10 +50,10 @@ type Reader struct {
 	// keys and homes carry pieces from the first loop of a probe to the second.
 	keys     [probePieces]key
 	homes    [probePieces + Lead]uint64
-	wideKeys [wideBatch]wideKey
-	rest     []uint32 // the misses that have no wide line
-	records  []record // that recall has to read
-	touched  uint64   // keeps loads alive that are made only to fill the processor's caches
+	wideKeys [wideBatch]wideKey //nolint:unused // the kernels use it
+	rest     []uint32           // the misses that have no wide line
+	records  []record           // that recall has to read
+	touched  uint64             // keeps loads alive that are made only to fill the processor's caches
 
 	offered, lost int64 // words since the last report
 	early         bool  // the table was nearly empty then

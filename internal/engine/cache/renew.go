@@ -89,7 +89,8 @@ func (t *table) nextShares() (spillShift, wideEighths int) {
 
 // copyFrom adds old's entries, or only its early ones.
 func (t *table) copyFrom(old *table, onlyEarly bool) {
-	allEarly := old.size <= t.size/4
+	// They are all early if they fill at most a quarter of the largest table.
+	allEarly := old.size <= t.size/4 || old.size < t.size && !t.final
 	var words int64
 	note := func(entry int, early bool) {
 		if entry >= 0 {
