@@ -15,9 +15,11 @@ func unescapeKernels(f *amd64File) {
 }
 
 // An unescaper writes a kernel that takes a window of text at a time. A unit is a character or an
-// escape. Each window starts with a unit, and leaves its last one to the next, so that nothing is
-// carried between them. The bytes that an escape stands for are put in place of its last ones, and
-// the others are squeezed out.
+// escape. Each window starts with a unit, and leaves its last one to the next window if that may
+// be cut off, so nothing is carried between them.
+//
+// The bytes that an escape stands for are put in place of its last ones, and the others
+// are squeezed out.
 type unescaper struct{ lanes }
 
 // A jsonWindow holds what is known of a window.
@@ -42,6 +44,21 @@ func (u unescaper) kernel(name string) {
 	w.high = u.shiftDown(w.text, 4)
 	w.low = u.and(w.text, u.all(0x0F))
 	others := u.shortEscapes(&w)
+	u.Comment("Most windows are ASCII and end with a whole unit. A predicted branch lets the next one start at once.")
+	unusual := u.either(others, u.earlier(w.gaps, uint8(u.width-1)))
+	u.ORQ(u.greater(u.fetch(u.all(0)), w.text), unusual)
+	u.ORQ(w.stops, unusual)
+	u.JNZ(label("unusual"))
+	whole := u.load(w.gaps)
+	u.NOTQ(whole)
+	u.squeeze(dst, w.out, whole)
+	u.POPCNTQ(w.gaps, whole)
+	u.SUBQ(whole, dst)
+	u.ADDQ(operand.U8(u.width), dst)
+	u.ADDQ(operand.U8(u.width), src)
+	u.JMP(label("window"))
+
+	u.Label("unusual")
 	u.TESTQ(others, others)
 	u.JZ(label("unescaped"))
 	u.unicodeEscapes(&w, others)

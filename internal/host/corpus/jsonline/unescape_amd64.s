@@ -60,28 +60,80 @@ window:
 	VPCMPEQB     Y3, Y0, Y3
 	VPMOVMSKB    Y3, R8
 	ANDNQ        BX, R8, BX
-	TESTQ        BX, BX
-	JZ           unescaped
-	VPCMPEQB     splat75x32<>+0(SB), Y0, Y3
-	VPMOVMSKB    Y3, R8
+
+	// Most windows are ASCII and end with a whole unit. A predicted branch lets the next one start at once.
+	MOVQ         DI, R8
+	SHRQ         $0x1f, R8
 	MOVQ         BX, R10
-	ANDQ         R8, R10
-	IMUL3Q       $0x1e, R10, R8
-	ANDNQ        SI, R8, SI
-	VMOVDQU      hexHigh32<>+0(SB), Y3
-	VPSHUFB      Y1, Y3, Y3
-	VMOVDQU      hexLow32<>+0(SB), Y5
-	VPSHUFB      Y2, Y5, Y5
-	VPAND        Y5, Y3, Y3
-	VPCMPEQB     splat00x32<>+0(SB), Y3, Y3
+	ORQ          R8, R10
+	VMOVDQU      splat00x32<>+0(SB), Y3
+	VPCMPGTB     Y0, Y3, Y3
 	VPMOVMSKB    Y3, R8
-	SHRQ         $0x01, R8
-	MOVQ         R8, R11
-	SHRQ         $0x01, R11
-	ORQ          R11, R8
-	MOVQ         R8, R11
-	SHRQ         $0x02, R11
-	ORQ          R11, R8
+	ORQ          R8, R10
+	ORQ          R9, R10
+	JNZ          unusual
+	MOVQ         DI, BX
+	NOTQ         BX
+	LEAQ         orders<>+0(SB), SI
+	MOVQ         AX, R8
+	MOVBQZX      BL, R9
+	VMOVQ        (SI)(R9*8), X0
+	VPSHUFB      X0, X4, X0
+	VMOVQ        X0, (R8)
+	POPCNTQ      R9, R9
+	ADDQ         R9, R8
+	SHRQ         $0x08, BX
+	VPSHUFD      $0xee, X4, X0
+	MOVBQZX      BL, R9
+	VMOVQ        (SI)(R9*8), X1
+	VPSHUFB      X1, X0, X1
+	VMOVQ        X1, (R8)
+	POPCNTQ      R9, R9
+	ADDQ         R9, R8
+	SHRQ         $0x08, BX
+	VEXTRACTI128 $0x01, Y4, X0
+	MOVBQZX      BL, R9
+	VMOVQ        (SI)(R9*8), X1
+	VPSHUFB      X1, X0, X1
+	VMOVQ        X1, (R8)
+	POPCNTQ      R9, R9
+	ADDQ         R9, R8
+	SHRQ         $0x08, BX
+	VEXTRACTI128 $0x01, Y4, X0
+	VPSHUFD      $0xee, X0, X0
+	MOVBQZX      BL, BX
+	VMOVQ        (SI)(BX*8), X1
+	VPSHUFB      X1, X0, X1
+	VMOVQ        X1, (R8)
+	POPCNTQ      DI, BX
+	SUBQ         BX, AX
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	JMP          window
+
+unusual:
+	TESTQ     BX, BX
+	JZ        unescaped
+	VPCMPEQB  splat75x32<>+0(SB), Y0, Y3
+	VPMOVMSKB Y3, R8
+	MOVQ      BX, R10
+	ANDQ      R8, R10
+	IMUL3Q    $0x1e, R10, R8
+	ANDNQ     SI, R8, SI
+	VMOVDQU   hexHigh32<>+0(SB), Y3
+	VPSHUFB   Y1, Y3, Y3
+	VMOVDQU   hexLow32<>+0(SB), Y5
+	VPSHUFB   Y2, Y5, Y5
+	VPAND     Y5, Y3, Y3
+	VPCMPEQB  splat00x32<>+0(SB), Y3, Y3
+	VPMOVMSKB Y3, R8
+	SHRQ      $0x01, R8
+	MOVQ      R8, R11
+	SHRQ      $0x01, R11
+	ORQ       R11, R8
+	MOVQ      R8, R11
+	SHRQ      $0x02, R11
+	ORQ       R11, R8
 
 	// Each digit is paired with the one before it.
 	VMOVDQU      hexLetters32<>+0(SB), Y3
@@ -312,78 +364,6 @@ DATA letters32<>+8(SB)/8, $0x2f6e6e5c6e6e6674
 DATA letters32<>+16(SB)/8, $0x6e72626e6e226e6e
 DATA letters32<>+24(SB)/8, $0x2f6e6e5c6e6e6674
 GLOBL letters32<>(SB), RODATA|NOPTR, $32
-
-DATA splat75x32<>+0(SB)/8, $0x7575757575757575
-DATA splat75x32<>+8(SB)/8, $0x7575757575757575
-DATA splat75x32<>+16(SB)/8, $0x7575757575757575
-DATA splat75x32<>+24(SB)/8, $0x7575757575757575
-GLOBL splat75x32<>(SB), RODATA|NOPTR, $32
-
-DATA hexHigh32<>+0(SB)/8, $0x0002000201000000
-DATA hexHigh32<>+8(SB)/8, $0x0000000000000000
-DATA hexHigh32<>+16(SB)/8, $0x0002000201000000
-DATA hexHigh32<>+24(SB)/8, $0x0000000000000000
-GLOBL hexHigh32<>(SB), RODATA|NOPTR, $32
-
-DATA hexLow32<>+0(SB)/8, $0x0103030303030301
-DATA hexLow32<>+8(SB)/8, $0x0000000000000101
-DATA hexLow32<>+16(SB)/8, $0x0103030303030301
-DATA hexLow32<>+24(SB)/8, $0x0000000000000101
-GLOBL hexLow32<>(SB), RODATA|NOPTR, $32
-
-DATA hexLetters32<>+0(SB)/8, $0x0009000900000000
-DATA hexLetters32<>+8(SB)/8, $0x0000000000000000
-DATA hexLetters32<>+16(SB)/8, $0x0009000900000000
-DATA hexLetters32<>+24(SB)/8, $0x0000000000000000
-GLOBL hexLetters32<>(SB), RODATA|NOPTR, $32
-
-DATA sixteens32<>+0(SB)/8, $0x7060504030201000
-DATA sixteens32<>+8(SB)/8, $0xf0e0d0c0b0a09080
-DATA sixteens32<>+16(SB)/8, $0x7060504030201000
-DATA sixteens32<>+24(SB)/8, $0xf0e0d0c0b0a09080
-GLOBL sixteens32<>(SB), RODATA|NOPTR, $32
-
-DATA splatF8x32<>+0(SB)/8, $0xf8f8f8f8f8f8f8f8
-DATA splatF8x32<>+8(SB)/8, $0xf8f8f8f8f8f8f8f8
-DATA splatF8x32<>+16(SB)/8, $0xf8f8f8f8f8f8f8f8
-DATA splatF8x32<>+24(SB)/8, $0xf8f8f8f8f8f8f8f8
-GLOBL splatF8x32<>(SB), RODATA|NOPTR, $32
-
-DATA splatD8x32<>+0(SB)/8, $0xd8d8d8d8d8d8d8d8
-DATA splatD8x32<>+8(SB)/8, $0xd8d8d8d8d8d8d8d8
-DATA splatD8x32<>+16(SB)/8, $0xd8d8d8d8d8d8d8d8
-DATA splatD8x32<>+24(SB)/8, $0xd8d8d8d8d8d8d8d8
-GLOBL splatD8x32<>(SB), RODATA|NOPTR, $32
-
-DATA splat7Fx32<>+0(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA splat7Fx32<>+8(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA splat7Fx32<>+16(SB)/8, $0x7f7f7f7f7f7f7f7f
-DATA splat7Fx32<>+24(SB)/8, $0x7f7f7f7f7f7f7f7f
-GLOBL splat7Fx32<>(SB), RODATA|NOPTR, $32
-
-DATA splat3Fx32<>+0(SB)/8, $0x3f3f3f3f3f3f3f3f
-DATA splat3Fx32<>+8(SB)/8, $0x3f3f3f3f3f3f3f3f
-DATA splat3Fx32<>+16(SB)/8, $0x3f3f3f3f3f3f3f3f
-DATA splat3Fx32<>+24(SB)/8, $0x3f3f3f3f3f3f3f3f
-GLOBL splat3Fx32<>(SB), RODATA|NOPTR, $32
-
-DATA splatE0x32<>+0(SB)/8, $0xe0e0e0e0e0e0e0e0
-DATA splatE0x32<>+8(SB)/8, $0xe0e0e0e0e0e0e0e0
-DATA splatE0x32<>+16(SB)/8, $0xe0e0e0e0e0e0e0e0
-DATA splatE0x32<>+24(SB)/8, $0xe0e0e0e0e0e0e0e0
-GLOBL splatE0x32<>(SB), RODATA|NOPTR, $32
-
-DATA splatC0x32<>+0(SB)/8, $0xc0c0c0c0c0c0c0c0
-DATA splatC0x32<>+8(SB)/8, $0xc0c0c0c0c0c0c0c0
-DATA splatC0x32<>+16(SB)/8, $0xc0c0c0c0c0c0c0c0
-DATA splatC0x32<>+24(SB)/8, $0xc0c0c0c0c0c0c0c0
-GLOBL splatC0x32<>(SB), RODATA|NOPTR, $32
-
-DATA splat80x32<>+0(SB)/8, $0x8080808080808080
-DATA splat80x32<>+8(SB)/8, $0x8080808080808080
-DATA splat80x32<>+16(SB)/8, $0x8080808080808080
-DATA splat80x32<>+24(SB)/8, $0x8080808080808080
-GLOBL splat80x32<>(SB), RODATA|NOPTR, $32
 
 DATA orders<>+0(SB)/8, $0x0000000000000000
 DATA orders<>+8(SB)/8, $0x0000000000000000
@@ -643,6 +623,78 @@ DATA orders<>+2032(SB)/8, $0x0007060504030201
 DATA orders<>+2040(SB)/8, $0x0706050403020100
 GLOBL orders<>(SB), RODATA|NOPTR, $2048
 
+DATA splat75x32<>+0(SB)/8, $0x7575757575757575
+DATA splat75x32<>+8(SB)/8, $0x7575757575757575
+DATA splat75x32<>+16(SB)/8, $0x7575757575757575
+DATA splat75x32<>+24(SB)/8, $0x7575757575757575
+GLOBL splat75x32<>(SB), RODATA|NOPTR, $32
+
+DATA hexHigh32<>+0(SB)/8, $0x0002000201000000
+DATA hexHigh32<>+8(SB)/8, $0x0000000000000000
+DATA hexHigh32<>+16(SB)/8, $0x0002000201000000
+DATA hexHigh32<>+24(SB)/8, $0x0000000000000000
+GLOBL hexHigh32<>(SB), RODATA|NOPTR, $32
+
+DATA hexLow32<>+0(SB)/8, $0x0103030303030301
+DATA hexLow32<>+8(SB)/8, $0x0000000000000101
+DATA hexLow32<>+16(SB)/8, $0x0103030303030301
+DATA hexLow32<>+24(SB)/8, $0x0000000000000101
+GLOBL hexLow32<>(SB), RODATA|NOPTR, $32
+
+DATA hexLetters32<>+0(SB)/8, $0x0009000900000000
+DATA hexLetters32<>+8(SB)/8, $0x0000000000000000
+DATA hexLetters32<>+16(SB)/8, $0x0009000900000000
+DATA hexLetters32<>+24(SB)/8, $0x0000000000000000
+GLOBL hexLetters32<>(SB), RODATA|NOPTR, $32
+
+DATA sixteens32<>+0(SB)/8, $0x7060504030201000
+DATA sixteens32<>+8(SB)/8, $0xf0e0d0c0b0a09080
+DATA sixteens32<>+16(SB)/8, $0x7060504030201000
+DATA sixteens32<>+24(SB)/8, $0xf0e0d0c0b0a09080
+GLOBL sixteens32<>(SB), RODATA|NOPTR, $32
+
+DATA splatF8x32<>+0(SB)/8, $0xf8f8f8f8f8f8f8f8
+DATA splatF8x32<>+8(SB)/8, $0xf8f8f8f8f8f8f8f8
+DATA splatF8x32<>+16(SB)/8, $0xf8f8f8f8f8f8f8f8
+DATA splatF8x32<>+24(SB)/8, $0xf8f8f8f8f8f8f8f8
+GLOBL splatF8x32<>(SB), RODATA|NOPTR, $32
+
+DATA splatD8x32<>+0(SB)/8, $0xd8d8d8d8d8d8d8d8
+DATA splatD8x32<>+8(SB)/8, $0xd8d8d8d8d8d8d8d8
+DATA splatD8x32<>+16(SB)/8, $0xd8d8d8d8d8d8d8d8
+DATA splatD8x32<>+24(SB)/8, $0xd8d8d8d8d8d8d8d8
+GLOBL splatD8x32<>(SB), RODATA|NOPTR, $32
+
+DATA splat7Fx32<>+0(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA splat7Fx32<>+8(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA splat7Fx32<>+16(SB)/8, $0x7f7f7f7f7f7f7f7f
+DATA splat7Fx32<>+24(SB)/8, $0x7f7f7f7f7f7f7f7f
+GLOBL splat7Fx32<>(SB), RODATA|NOPTR, $32
+
+DATA splat3Fx32<>+0(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA splat3Fx32<>+8(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA splat3Fx32<>+16(SB)/8, $0x3f3f3f3f3f3f3f3f
+DATA splat3Fx32<>+24(SB)/8, $0x3f3f3f3f3f3f3f3f
+GLOBL splat3Fx32<>(SB), RODATA|NOPTR, $32
+
+DATA splatE0x32<>+0(SB)/8, $0xe0e0e0e0e0e0e0e0
+DATA splatE0x32<>+8(SB)/8, $0xe0e0e0e0e0e0e0e0
+DATA splatE0x32<>+16(SB)/8, $0xe0e0e0e0e0e0e0e0
+DATA splatE0x32<>+24(SB)/8, $0xe0e0e0e0e0e0e0e0
+GLOBL splatE0x32<>(SB), RODATA|NOPTR, $32
+
+DATA splatC0x32<>+0(SB)/8, $0xc0c0c0c0c0c0c0c0
+DATA splatC0x32<>+8(SB)/8, $0xc0c0c0c0c0c0c0c0
+DATA splatC0x32<>+16(SB)/8, $0xc0c0c0c0c0c0c0c0
+DATA splatC0x32<>+24(SB)/8, $0xc0c0c0c0c0c0c0c0
+GLOBL splatC0x32<>(SB), RODATA|NOPTR, $32
+
+DATA splat80x32<>+0(SB)/8, $0x8080808080808080
+DATA splat80x32<>+8(SB)/8, $0x8080808080808080
+DATA splat80x32<>+16(SB)/8, $0x8080808080808080
+DATA splat80x32<>+24(SB)/8, $0x8080808080808080
+GLOBL splat80x32<>(SB), RODATA|NOPTR, $32
+
 DATA firstHigh32<>+0(SB)/8, $0x0202020202020202
 DATA firstHigh32<>+8(SB)/8, $0x6119010580808080
 DATA firstHigh32<>+16(SB)/8, $0x0202020202020202
@@ -725,6 +777,30 @@ window:
 	VPCMPEQB  Z3, Z0, K1
 	KMOVQ     K1, R8
 	ANDNQ     BX, R8, BX
+
+	// Most windows are ASCII and end with a whole unit. A predicted branch lets the next one start at once.
+	MOVQ        DI, R8
+	SHRQ        $0x3f, R8
+	MOVQ        BX, R10
+	ORQ         R8, R10
+	VMOVDQU64   splat00x64<>+0(SB), Z3
+	VPCMPGTB    Z0, Z3, K1
+	KMOVQ       K1, R8
+	ORQ         R8, R10
+	ORQ         R9, R10
+	JNZ         unusual
+	MOVQ        DI, BX
+	NOTQ        BX
+	KMOVQ       BX, K1
+	VPCOMPRESSB Z4, K1, Z4
+	VMOVDQU64   Z4, (AX)
+	POPCNTQ     DI, BX
+	SUBQ        BX, AX
+	ADDQ        $0x40, AX
+	ADDQ        $0x40, CX
+	JMP         window
+
+unusual:
 	TESTQ     BX, BX
 	JZ        unescaped
 	VPCMPEQB  splat75x64<>+0(SB), Z0, K1
