@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync/atomic"
 )
 
 // Write replaces a file of a cache, and makes its folder if need be. Unlike an output, a link at
@@ -99,6 +100,9 @@ func folderOf(path string) string {
 type File struct {
 	temp *os.File
 	path string
+
+	unsent  atomic.Int64 // bytes since writeback last started
+	sending atomic.Bool
 }
 
 func create(path string) (*File, error) {
@@ -107,14 +111,26 @@ func create(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &File{temp, path}, nil
+	return &File{temp: temp, path: path}, nil
 }
 
 // Write implements io.Writer.
 func (f *File) Write(p []byte) (int, error) { return f.temp.Write(p) }
 
-// WriteAt implements io.WriterAt.
-func (f *File) WriteAt(p []byte, at int64) (int, error) { return f.temp.WriteAt(p, at) }
+// WriteAt implements io.WriterAt. A large file goes to the disk as it grows, so that Publish has
+// little left to wait for.
+func (f *File) WriteAt(p []byte, at int64) (int, error) {
+	const batch = 16 << 20
+	n, err := f.temp.WriteAt(p, at)
+	if f.unsent.Add(int64(n)) >= batch && f.sending.CompareAndSwap(false, true) {
+		f.unsent.Store(0)
+		go func() { // a busy disk keeps even the start waiting
+			startWriteback(f.temp)
+			f.sending.Store(false)
+		}()
+	}
+	return n, err
+}
 
 // ReadAt implements io.ReaderAt.
 func (f *File) ReadAt(p []byte, at int64) (int, error) { return f.temp.ReadAt(p, at) }
