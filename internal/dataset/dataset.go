@@ -26,7 +26,7 @@ type Job struct {
 
 	Opener  *corpus.Opener
 	Layout  corpus.Layout
-	Include []string // patterns for the files in folders
+	Include corpus.Include
 	Part    Part
 	SkipBad bool
 

@@ -16,10 +16,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tokgen/tokgen/conformance/answers"
 	"github.com/tokgen/tokgen/gen/gentest"
 	"github.com/tokgen/tokgen/generated/gpt2"
 	"github.com/tokgen/tokgen/internal/dataset/store"
 	"github.com/tokgen/tokgen/internal/host/corpus"
+	"github.com/tokgen/tokgen/load"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 
@@ -310,6 +312,18 @@ func TestPartsShareTheFilesButNotAName(t *testing.T) {
 func merging(t *testing.T, merges string) *tok.Tokenizer {
 	return gentest.Load(t, fmt.Appendf(nil,
 		`{"model": {"type": "BPE", "vocab": {"a": 0, "b": 1, "c": 2, "ab": 3, "bc": 4}, "merges": [%s]}}`, merges))
+}
+
+func TestTheHashIsTheSameInEveryProfile(t *testing.T) {
+	for _, name := range []string{"gpt2", "llama2"} {
+		source, err := answers.Testdata().Tokenizer(name)
+		require.NoError(t, err)
+		path := filepath.Join(t.TempDir(), "tokenizer.json")
+		require.NoError(t, os.WriteFile(path, source, 0o600))
+		small, err := load.Open(t.Context(), path, load.WithCacheDir(t.TempDir()), load.WithSmallProfile())
+		require.NoError(t, err)
+		assert.Equal(t, TokenizerHash(gentest.Load(t, source)), TokenizerHash(small.Tokenizer), name)
+	}
 }
 
 func TestTheHashFollowsTheMergesAndNotTheOptions(t *testing.T) {

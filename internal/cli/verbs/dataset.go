@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -67,11 +66,7 @@ func declareJob(flags *flag.FlagSet, job *dataset.Job) {
 	flags.BoolVar(&job.Resume, "resume", false, "go on after the last whole shard, if there is one")
 	flags.BoolVar(&job.SkipBad, "skip-bad", false, "pass over bad lines and rows, and count them")
 	flags.Var(&job.Part, "part", "for `I/N`, take every Nth input file, starting with the Ith from 0")
-	flags.Func("include", "of a folder's files take those that match this `pattern`, such as '*.jsonl.gz'; may be repeated", func(pattern string) error {
-		job.Include = append(job.Include, pattern)
-		_, err := filepath.Match(pattern, "")
-		return err
-	})
+	job.Include.Declare(flags)
 }
 
 // separator returns the token that -separator names, if it is given.
