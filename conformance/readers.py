@@ -189,7 +189,7 @@ def check_model(tokgen: Path, shared: Path, model: str, folder: Path) -> None:
     files = ["".join(texts), "", "short"]  # the first spans several blocks
     for i, text in enumerate(files):
         (folder / f"{i}.txt").write_bytes(text.encode())
-    separator = reference.token_to_id(MODELS[model])
+    separator = reference.get_vocab()[MODELS[model]]
 
     cases = {
         "large": (["often.jsonl"], ids * times),
@@ -215,6 +215,7 @@ def main() -> None:
     parser.add_argument("--models", nargs="*", default=list(MODELS), choices=list(MODELS))
     arguments = parser.parse_args()
     os.environ["HF_HUB_OFFLINE"] = "1"
+    os.environ["USE_TORCH"] = "0"
     with tempfile.TemporaryDirectory() as folder:
         tempfile.tempdir = folder
         check_golden()

@@ -134,19 +134,6 @@ func (j *Job) shardName(name string, index int) string {
 	return ShardName(name, index)
 }
 
-// largestID depends on the tokenizer alone, so that all shards of a corpus agree in width.
-func (j *Job) largestID() (largest tok.ID) {
-	for _, slot := range j.Tokenizer.Impl.Engine().Post.Single {
-		largest = max(largest, slot.ID)
-	}
-	for id := tok.ID(j.Tokenizer.VocabSize()); id > largest; id-- {
-		if _, ok := j.Tokenizer.Token(id); ok {
-			return id
-		}
-	}
-	return largest
-}
-
 func (j *Job) notef(format string, args ...any) {
 	if j.Note != nil {
 		j.Note(fmt.Sprintf(format, args...))

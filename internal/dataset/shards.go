@@ -62,7 +62,7 @@ func newSharder(l *ledger, tasks int, fail func(error)) (*sharder, error) {
 	s := &sharder{
 		job:       l.job,
 		ledger:    l,
-		options:   store.Options{Kind: l.job.Kind, Largest: l.job.largestID()},
+		options:   store.Options{Kind: l.job.Kind, Largest: LargestID(l.job.Tokenizer)},
 		from:      l.position(),
 		fail:      fail,
 		placed:    make(chan *task, tasks),
