@@ -3,6 +3,7 @@ package corpus
 import (
 	"bytes"
 	"errors"
+	"io"
 	"iter"
 	"strings"
 
@@ -18,29 +19,15 @@ type Block struct {
 	Line        int64 // at which Data starts
 	First, Last bool  // of its file
 	Data        []byte
-	ends        []int // of the rows
+	ends        []int      // of the rows
+	fault       *LineError // if set, the block stands for one bad line or row, and has no data
 }
 
 // A Sink takes a block, and returns one whose memory is free for the next.
 type Sink func(Block) (Block, error)
 
-// Blocks cuts files into blocks. A text is cut where prevBoundary allows, which is a model's.
-func (o *Opener) Blocks(files []string, l Layout, prevBoundary func(string, int) int, sink Sink) error {
-	r := reader{Opener: o, atBoundary: stream.AtBoundaries(prevBoundary), sink: sink}
-	return o.Each(files, func(in Input) error {
-		defer func() { r.input++ }()
-		format, err := in.Format(l.Format, true)
-		if err == nil && format == Text {
-			err = in.SkipByteOrderMark()
-		}
-		if err != nil {
-			return err
-		}
-		return r.read(in, Layout{format, l.Field})
-	})
-}
-
 // BlocksOf is Blocks for one input, whose format is not Auto. A text keeps its byte order mark.
+// It reads nothing ahead, and cuts a block as soon as it can, so a slow source is not kept waiting.
 func (o *Opener) BlocksOf(in Input, l Layout, prevBoundary func(string, int) int, sink Sink) error {
 	r := reader{Opener: o, atBoundary: stream.AtBoundaries(prevBoundary), sink: sink}
 	return r.read(in, l)
@@ -55,27 +42,53 @@ type reader struct {
 	free       Block // its memory is for the next block
 }
 
-func (r *reader) read(in Input, l Layout) error {
-	b := Block{Layout: l, File: in.Name, Line: 1, First: true}
-	if l.Format == Text {
-		return r.cut(stream.Cutter{From: in, Cut: r.atBoundary}, b)
+func (r *reader) recognizeAndRead(in Input, l Layout) (err error) {
+	l.Format, err = in.Format(l.Format, true)
+	if err == nil && l.Format == Text {
+		err = in.SkipByteOrderMark()
 	}
-	if err := in.SkipByteOrderMark(); err != nil {
+	if err != nil {
 		return err
+	}
+	return r.read(in, l)
+}
+
+func (r *reader) read(in Input, l Layout) error {
+	b := Block{Layout: l, File: in.Name, Input: r.input, Line: 1, First: true}
+	if l.Format != Text {
+		if err := in.SkipByteOrderMark(); err != nil {
+			return err
+		}
 	}
 	switch l.Format {
 	case Parquet:
 		return r.parquet(in, b)
 	case CSV, TSV:
 		return r.table(in, b)
-	default:
-		return r.cut(stream.Cutter{From: in, Cut: afterLastLine}, b)
 	}
+	if file := r.plain(in, l.Format); file != nil {
+		return r.queued.inTurn(func() error { return file.send(b) })
+	}
+	return r.cut(in, &b, true)
 }
 
-func (r *reader) cut(blocks stream.Cutter, b Block) (err error) {
-	for ; !b.Last && err == nil; b.First = false {
-		b.Data, b.Last, err = blocks.Next(r.free.Data)
+func (r *reader) cutFunc(format Format) stream.CutFunc {
+	if format == Text {
+		return r.atBoundary
+	}
+	return afterLastLine
+}
+
+// cut sends all of from, which ends at a cut or, if final, with the file. It leaves b ready for what follows.
+func (r *reader) cut(from io.Reader, b *Block, final bool) (err error) {
+	steady := &steadyReader{from: from, file: r.queued}
+	if r.queued != nil {
+		from = steady
+	}
+	blocks := stream.Cutter{From: from, Cut: r.cutFunc(b.Format)}
+	for ended := false; !ended && err == nil; b.First = false {
+		steady.uncut = 0
+		b.Data, ended, err = blocks.Next(r.free.Data)
 		switch {
 		case errors.Is(err, stream.ErrTooLong) && b.Format != Text:
 			return &LineError{b.File, b.Line, errors.New("the line is longer than 64 MiB")}
@@ -84,24 +97,55 @@ func (r *reader) cut(blocks stream.Cutter, b Block) (err error) {
 		case err != nil:
 			return err
 		}
+		b.Last = ended && final
 		lines := countLines(b.Data)
-		err = r.send(b)
+		err = r.send(*b)
 		b.Line += lines
 		b.Data = nil // so that a long block is garbage while the next is read
 	}
 	return err
 }
 
+// A steadyReader fills each read, so that cuts do not depend on how a pipe or an unpacker portions
+// its bytes. It lets a block grow long only in its file's turn.
+type steadyReader struct {
+	from  io.Reader
+	file  *queuedFile
+	uncut int // bytes since the last block
+}
+
+func (s *steadyReader) Read(p []byte) (n int, err error) {
+	if s.uncut > LongBlock {
+		err = s.file.awaitTurn()
+	}
+	for more := 1; n < len(p) && more > 0 && err == nil; n += more {
+		more, err = s.from.Read(p[n:])
+	}
+	s.uncut += n
+	return n, err
+}
+
 // send gives away a block that was made in the memory of r.free.
 func (r *reader) send(b Block) error {
 	size := len(b.Data)
 	r.free = Block{}
-	Reclaim(size)
-	defer Reclaim(size)
-	if size > LongBlock && b.Format != Text {
-		return r.spread(b)
+	if size <= LongBlock {
+		return r.hand(b)
 	}
-	return r.hand(b)
+	// A long block never waits in a queue, where the next could join it.
+	return r.queued.inTurn(func() error {
+		Reclaim(size)
+		defer Reclaim(size)
+		if b.Format == Text {
+			return r.hand(b)
+		}
+		return r.spread(b)
+	})
+}
+
+// sendFault sends a bad line or row in its place, for the Parser to refuse or to skip.
+func (r *reader) sendFault(l Layout, fault *LineError) error {
+	return r.hand(Block{Layout: l, File: fault.File, Line: fault.Line, Data: r.free.Data[:0], fault: fault})
 }
 
 func (r *reader) hand(b Block) (err error) {
@@ -116,6 +160,9 @@ func (r *reader) hand(b Block) (err error) {
 // afterLastLine does not cut after a last CR, since an LF may follow.
 func afterLastLine(text string, seen int) int {
 	from := max(seen-1, 0)
+	if !strings.Contains(text[from:], "\n") && !strings.Contains(text[from:], "\r") {
+		return 0 // within a long line, this is many times as quick as the search below
+	}
 	if i := strings.LastIndexAny(strings.TrimSuffix(text[from:], "\r"), "\r\n"); i >= 0 {
 		return from + i + 1
 	}

@@ -88,9 +88,9 @@ func TestAnyChangedByteGivesTextOrAnError(t *testing.T) {
 		changed := slices.Clone(data)
 		changed[i] ^= 0xFF
 		rows := 0
-		err := codecs.All{}.Parquet(bytes.NewReader(changed), int64(len(changed)), "text", func([]byte) error {
+		err := codecs.All{}.Parquet(bytes.NewReader(changed), int64(len(changed)), "text", func() error { return nil }, func(_ []byte, fault error) error {
 			rows++
-			return nil
+			return fault
 		})
 		if err != nil {
 			refused++

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -63,6 +64,7 @@ func (in *Input) Format(asked Format, expectRecords bool) (Format, error) {
 	format, err := in.recognize(expectRecords)
 	if format == Text {
 		in.Reader = bufio.NewReader(&nulGuard{from: in.Reader})
+		in.refusesNUL = true
 	}
 	return format, err
 }
@@ -110,9 +112,35 @@ func (in *Input) checkName() error {
 	if named := compressionNamed(in.Name); named != "" && named != in.compression {
 		return fmt.Errorf("the name says %s, but the content is not; download it again, or rename it", named)
 	}
-	switch ending := filepath.Ext(plainName(in.Name)); ending {
-	case ".tar", ".tgz", ".zip", ".7z", ".rar", ".xz", ".lzma", ".bz2", ".lz4":
+	return in.checkKind()
+}
+
+const (
+	xzMagic        = "\xfd7zXZ\x00"
+	arrowFileMagic = "ARROW1\x00\x00"
+	// An Arrow stream, as in the cache of Hugging Face datasets, starts with this and a small length.
+	arrowStreamMagic = "\xff\xff\xff\xff"
+)
+
+// checkKind refuses the kinds of file that hold a corpus in a way that is not read.
+func (in *Input) checkKind() error {
+	magic, err := in.signature(xzMagic, arrowFileMagic, arrowStreamMagic)
+	if err != nil {
+		return err
+	}
+	if magic == arrowStreamMagic {
+		if start, _ := in.Peek(8); len(start) < 8 || start[7] != 0 {
+			magic = ""
+		}
+	}
+	ending := filepath.Ext(plainName(in.Name))
+	switch {
+	case slices.Contains([]string{".tar", ".tgz", ".tbz2", ".txz", ".zip", ".7z", ".rar", ".lzma", ".lz4"}, ending):
 		return fmt.Errorf("a %s archive is not read; unpack it first", ending)
+	case magic == xzMagic || ending == ".xz":
+		return errors.New("a .xz archive is not read; unpack it first with unxz, or pipe it in from xz -dc")
+	case magic != "":
+		return errors.New("this is an Arrow file, which is not read; save it as Parquet, with to_parquet of Hugging Face datasets or pyarrow.parquet.write_table")
 	}
 	return nil
 }
@@ -124,6 +152,8 @@ func compressionNamed(name string) string {
 		return "gzip"
 	case ".zst", ".zstd":
 		return "zstd"
+	case ".bz2", ".bzip2":
+		return "bzip2"
 	}
 	return ""
 }
@@ -138,6 +168,10 @@ func plainName(name string) string {
 
 var errNUL = errors.New("a NUL byte, as in an archive, a binary file or UTF-16 with no byte order mark; unpack it or save it as UTF-8")
 
+func errNULAt(offset int64) error {
+	return fmt.Errorf("offset %d has %w, or take it as it is with -format text", offset, errNUL)
+}
+
 // nulGuard fails at the first NUL.
 type nulGuard struct {
 	from   io.Reader
@@ -147,7 +181,7 @@ type nulGuard struct {
 func (g *nulGuard) Read(p []byte) (int, error) {
 	n, err := g.from.Read(p)
 	if i := bytes.IndexByte(p[:n], 0); i >= 0 {
-		return 0, fmt.Errorf("offset %d has %w, or take it as it is with -format text", g.passed+int64(i), errNUL)
+		return 0, errNULAt(g.passed + int64(i))
 	}
 	g.passed += int64(n)
 	return n, err

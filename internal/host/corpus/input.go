@@ -4,16 +4,12 @@ package corpus
 import (
 	"bufio"
 	"cmp"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"sync/atomic"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // Stdin is the file name for standard input.
@@ -23,11 +19,15 @@ const stdinName = "standard input"
 
 const byteOrder = "\uFEFF"
 
-// Codecs read the formats whose libraries not every program links.
+// Codecs read the formats whose libraries not every program links. They call beforeLarge before
+// they take tens of megabytes, so that files which are read at once do not all do so.
 type Codecs interface {
-	Zstd(r io.Reader) (io.ReadCloser, error)
-	// Parquet yields each value of a column of strings. An error of its own about a row is a LineError.
-	Parquet(r io.ReaderAt, size int64, column string, yield func(text []byte) error) error
+	// Gzip is quicker than the standard library's reader, which serves without Codecs.
+	Gzip(r io.Reader) (io.ReadCloser, error)
+	Zstd(r io.Reader, beforeLarge func() error) (io.ReadCloser, error)
+	// Parquet yields each value of a column of strings, or what is wrong with that row alone.
+	// An error of its own about a row is a LineError.
+	Parquet(r io.ReaderAt, size int64, column string, beforeLarge func() error, yield func(text []byte, fault error) error) error
 }
 
 func errNoCodec(format string) error {
@@ -39,6 +39,8 @@ type Opener struct {
 	Stdin  io.Reader
 	Codecs Codecs       // may be nil
 	Read   atomic.Int64 // counts the bytes read, as they lie in the files
+
+	queued *queuedFile // if Blocks has made this Opener for one file
 }
 
 // Input is a file's content, decompressed and in UTF-8.
@@ -48,6 +50,8 @@ type Input struct {
 
 	file        *os.File // if it has the content as it is
 	compression string   // that has been undone
+	skipped     int64    // the bytes of a byte order mark
+	refusesNUL  bool
 }
 
 // Size returns the bytes of the files as stored, or zero if that is not known. It also finds
@@ -126,43 +130,6 @@ func (in *Input) signature(magics ...string) (string, error) {
 
 const gzipMagic, zstdMagic, zstdSkipMagic, parquetMagic = "\x1f\x8b", "\x28\xb5\x2f\xfd", "P*M\x18", "PAR1\x15"
 
-// unpack undoes compression and UTF-16. None of them starts like text, so that always passes
-// byte for byte.
-func (o *Opener) unpack(in Input, read func(Input) error) error {
-	magic, err := in.signature(gzipMagic, zstdMagic, zstdSkipMagic)
-	var content io.ReadCloser
-	switch {
-	case err != nil:
-	case magic == gzipMagic:
-		in.compression = "gzip"
-		content, err = gzip.NewReader(in.Reader)
-	case magic != "" && o.Codecs == nil:
-		err = errNoCodec("zstd")
-	case magic != "":
-		in.compression = "zstd"
-		content, err = o.Codecs.Zstd(in.Reader)
-	case compressionNamed(in.Name) != "":
-		if start, _ := in.Peek(2); len(start) == 0 || string(start) == gzipMagic[:1] {
-			err = errors.New("the file is empty, so it is not even an empty archive; write or copy it again")
-		}
-	}
-	if err != nil {
-		return err
-	}
-	if content != nil {
-		defer content.Close()
-		in.Reader, in.file = bufio.NewReader(content), nil
-	}
-	magic, err = in.signature("\xff\xfe", "\xfe\xff")
-	if err != nil {
-		return err
-	}
-	if magic != "" {
-		in.Reader, in.file = bufio.NewReader(transform.NewReader(in.Reader, unicode.BOMOverride(transform.Nop))), nil
-	}
-	return read(in)
-}
-
 // EachText is Each for a caller that takes the content for one text.
 func (o *Opener) EachText(files []string, read func(Input) error) error {
 	return o.Each(files, func(in Input) error {
@@ -181,6 +148,7 @@ func (in *Input) SkipByteOrderMark() error {
 	ok, err := in.startsWith(byteOrder)
 	if ok {
 		_, err = in.Discard(len(byteOrder))
+		in.skipped += int64(len(byteOrder))
 	}
 	return err
 }

@@ -25,8 +25,12 @@ func Reclaim(blockSize int) {
 // spread sends the documents of a long block as if each were a text file. All cores then share a
 // long line, and nothing but the line itself has its size.
 func (r *reader) spread(b Block) error {
-	var parser Parser
 	var sinkErr error
+	parser := Parser{Skip: func(bad *LineError) {
+		if sinkErr == nil {
+			sinkErr = r.sendFault(b.Layout, bad)
+		}
+	}}
 	err := parser.documents(&b, func(text []byte) {
 		if sinkErr == nil {
 			sinkErr = r.sendParts(Block{Layout: Layout{Format: Text}, File: b.File, Line: b.Line, First: true}, text)

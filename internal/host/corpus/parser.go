@@ -27,6 +27,9 @@ type Part struct {
 
 // Parse yields the parts of a block, whose data it may overwrite. An error is a LineError.
 func (p *Parser) Parse(b *Block, yield func(Part)) error {
+	if b.fault != nil {
+		return p.refuse(b.fault)
+	}
 	if b.Format != Text {
 		return p.documents(b, func(text []byte) { yield(Part{stream.String(text), true, true}) })
 	}
@@ -152,7 +155,7 @@ func checkUTF8(line []byte) error {
 	for i := 0; i < len(line); {
 		r, size := utf8.DecodeRune(line[i:])
 		if r == utf8.RuneError && size == 1 {
-			return fmt.Errorf("byte 0x%02X is not UTF-8; convert the file to UTF-8, and unpack anything but gzip and zstd", line[i])
+			return fmt.Errorf("byte 0x%02X is not UTF-8; convert the file to UTF-8, and unpack anything but gzip, zstd and bzip2", line[i])
 		}
 		i += size
 	}

@@ -33,6 +33,28 @@ func (r *rows) add(text []byte) error {
 	return r.flush()
 }
 
+// addFault stands for a row that has no text.
+func (r *rows) addFault(line int64, fault error) error {
+	b := &r.block
+	if len(b.ends) > 0 {
+		if err := r.flush(); err != nil {
+			return err
+		}
+	}
+	err := r.to.sendFault(b.Layout, &LineError{b.File, line, fault})
+	b.Line++
+	b.Data, b.ends = r.to.free.Data[:0], r.to.free.ends[:0]
+	return err
+}
+
+// addValue is add or addFault, for a table whose faults are told by row.
+func (r *rows) addValue(text []byte, fault error) error {
+	if fault != nil {
+		return r.addFault(r.block.Line+int64(len(r.block.ends)), fault)
+	}
+	return r.add(text)
+}
+
 func (r *rows) flush() error {
 	b := &r.block
 	err := r.to.send(*b)
@@ -48,6 +70,10 @@ func (r *reader) parquet(in Input, b Block) error {
 	}
 	file, read := in.file, &r.Read
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		// In turn, so that the disk holds one copy at a time.
+		if err := r.queued.awaitTurn(); err != nil {
+			return err
+		}
 		if file, err = os.CreateTemp("", "tokgen-*.parquet"); err != nil {
 			return err
 		}
@@ -66,7 +92,7 @@ func (r *reader) parquet(in Input, b Block) error {
 		return err
 	}
 	rows := r.newRows(b)
-	if err := r.Codecs.Parquet(countingReaderAt{file, read}, info.Size(), b.Field, rows.add); err != nil {
+	if err := r.Codecs.Parquet(countingReaderAt{file, read}, info.Size(), b.Field, r.queued.awaitTurn, rows.addValue); err != nil {
 		return err
 	}
 	return rows.flush()

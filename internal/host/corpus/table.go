@@ -21,7 +21,7 @@ const (
 
 // table makes blocks of one column of a CSV or TSV file, whose first row names the columns.
 func (r *reader) table(in Input, b Block) error {
-	limits := &rowLimits{from: in, separator: ','}
+	limits := &rowLimits{from: in, file: r.queued, separator: ','}
 	if b.Format == TSV {
 		limits.separator = '\t'
 	}
@@ -35,24 +35,31 @@ func (r *reader) table(in Input, b Block) error {
 		switch {
 		case errors.Is(err, io.EOF):
 			return rows.flush()
+		case errors.Is(err, csv.ErrFieldCount):
+			err = rows.addFault(startLine(records), fmt.Errorf("the row has %d cells, unlike the header", len(record)))
 		case err != nil:
-			return tableError(b, err, record)
+			return tableError(b, err)
 		case len(record) > 1 && !slices.ContainsFunc(record, func(cell string) bool { return cell != "" }):
 			continue // a spreadsheet's blank line
 		case column < 0:
-			column, err = findColumn(record, b.Field)
-		case !utf8.ValidString(record[column]):
-			err = checkUTF8([]byte(record[column]))
-		default:
-			if err := rows.add([]byte(record[column])); err != nil {
-				return err
+			if column, err = findColumn(record, b.Field); err != nil {
+				return &LineError{b.File, startLine(records), err}
 			}
+		case !utf8.ValidString(record[column]):
+			err = rows.addFault(startLine(records), checkUTF8([]byte(record[column])))
+		default:
+			err = rows.add([]byte(record[column]))
 		}
 		if err != nil {
-			line, _ := records.FieldPos(0)
-			return &LineError{b.File, int64(line), err}
+			return err
 		}
 	}
+}
+
+// startLine returns the line of the row that was read last.
+func startLine(records *csv.Reader) int64 {
+	line, _ := records.FieldPos(0)
+	return int64(line)
 }
 
 func findColumn(header []string, name string) (int, error) {
@@ -72,22 +79,20 @@ func findColumn(header []string, name string) (int, error) {
 	return column, nil
 }
 
-func tableError(b Block, err error, record []string) error {
+// tableError is for a fault after which no row can be trusted to start where it seems to.
+func tableError(b Block, err error) error {
 	syntax, ok := errors.AsType[*csv.ParseError](err)
-	switch {
-	case !ok:
+	if !ok {
 		return err
-	case errors.Is(err, csv.ErrFieldCount):
-		err = fmt.Errorf("the row has %d cells, unlike the header", len(record))
-	default:
-		err = fmt.Errorf(`%w; a cell that holds " must stand in quotes, with each " doubled`, syntax.Err)
 	}
+	err = fmt.Errorf(`%w; a cell that holds " must stand in quotes, with each " doubled`, syntax.Err)
 	return &LineError{b.File, int64(syntax.StartLine), err}
 }
 
 // rowLimits stops a row that grows too large, since a csv.Reader holds all of it.
 type rowLimits struct {
 	from          io.Reader
+	file          *queuedFile
 	separator     byte
 	quoted        bool
 	size, columns int // since the last row
@@ -99,6 +104,10 @@ func (l *rowLimits) Read(p []byte) (int, error) {
 		return 0, errors.New("a row is longer than 64 MiB, or a quote is never closed")
 	case l.columns > maxColumns+readAhead:
 		return 0, fmt.Errorf("a row has more than %d columns", maxColumns)
+	case l.size > LongBlock:
+		if err := l.file.awaitTurn(); err != nil {
+			return 0, err
+		}
 	}
 	n, err := l.from.Read(p[:min(len(p), readAhead)])
 	l.size += n

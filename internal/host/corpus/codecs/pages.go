@@ -22,17 +22,17 @@ import (
 )
 
 // Parquet implements corpus.Codecs. It reads only that column, a page at a time.
-func (All) Parquet(r io.ReaderAt, size int64, name string, yield func([]byte) error) error {
+func (All) Parquet(r io.ReaderAt, size int64, name string, beforeLarge func() error, yield func([]byte, error) error) error {
 	f, err := readFooter(r, size, name)
 	if err != nil {
 		return err
 	}
-	z, err := newFrames(zstd.WithDecoderConcurrency(1))
+	z, err := newFrames(beforeLarge, zstd.WithDecoderConcurrency(1))
 	if err != nil {
 		return err
 	}
 	defer z.Close()
-	p := pages{optional: f.column.optional, from: bufio.NewReaderSize(nil, 64<<10), zstd: z}
+	p := pages{optional: f.column.optional, from: bufio.NewReaderSize(nil, 64<<10), zstd: z, beforeLarge: beforeLarge}
 	var row int64
 	for _, c := range f.chunks {
 		p.start(r, c)
@@ -41,11 +41,11 @@ func (All) Parquet(r io.ReaderAt, size int64, name string, yield func([]byte) er
 			text, err := p.nextRow()
 			switch {
 			case errors.Is(err, errNull):
-				return &corpus.LineError{Line: row, Err: fmt.Errorf("%q is null, not a string", name)}
+				err = fmt.Errorf("%q is null, not a string", name)
 			case err != nil:
 				return &corpus.LineError{Line: row, Err: damaged(cutShort(err))}
 			}
-			if err := yield(text); err != nil {
+			if err := yield(text, err); err != nil {
 				return err
 			}
 		}
@@ -60,6 +60,8 @@ type pages struct {
 	optional int
 	from     *bufio.Reader
 	zstd     *frames
+
+	beforeLarge func() error
 
 	chunk      chunk // its rows are those of the pages to come
 	dictionary [][]byte
@@ -98,7 +100,9 @@ func (p *pages) nextRow() ([]byte, error) {
 	switch level, err := p.levels.next(); {
 	case err != nil:
 		return nil, err
-	case level != uint64(p.optional):
+	case level > uint64(p.optional):
+		return nil, fmt.Errorf("a row claims the level %d of %d", level, p.optional)
+	case level < uint64(p.optional):
 		return nil, errNull
 	}
 	return p.next()
@@ -151,6 +155,10 @@ func (p *pages) readPage() (pageHeader, error) {
 		return h, fmt.Errorf("a page claims %d bytes within %d", max(h.size, h.storedSize), p.chunk.size)
 	case h.repetitionSize > min(h.size, h.storedSize) || h.levelSize > min(h.size, h.storedSize)-h.repetitionSize:
 		return h, errors.New("a page claims more bytes of levels than it has")
+	case max(h.size, h.storedSize) > large:
+		if err := p.beforeLarge(); err != nil {
+			return h, err
+		}
 	}
 	p.stored = resize(p.stored, h.storedSize)
 	if _, err := io.ReadFull(p.from, p.stored); err != nil {

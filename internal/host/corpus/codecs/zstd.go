@@ -21,8 +21,8 @@ const (
 )
 
 // Zstd implements corpus.Codecs.
-func (All) Zstd(r io.Reader) (io.ReadCloser, error) {
-	z, err := newFrames()
+func (All) Zstd(r io.Reader, beforeLarge func() error) (io.ReadCloser, error) {
+	z, err := newFrames(beforeLarge)
 	if err != nil {
 		return nil, err
 	}
@@ -35,11 +35,13 @@ type frames struct {
 	from    *bufio.Reader
 	decoder *zstd.Decoder
 	content io.Reader // of the frame that is being read, if any
+
+	beforeLarge func() error
 }
 
-func newFrames(options ...zstd.DOption) (*frames, error) {
+func newFrames(beforeLarge func() error, options ...zstd.DOption) (*frames, error) {
 	d, err := zstd.NewReader(nil, append(options, zstd.WithDecoderMaxWindow(maxWindow))...)
-	return &frames{from: bufio.NewReader(nil), decoder: d}, err
+	return &frames{from: bufio.NewReader(nil), decoder: d, beforeLarge: beforeLarge}, err
 }
 
 func (z *frames) reset(r io.Reader) {
@@ -87,6 +89,11 @@ func (z *frames) next() (io.Reader, error) {
 	}
 	if window > maxWindow {
 		return nil, fmt.Errorf("a zstd frame claims a window of %d bytes, and the limit is 2 GiB", window)
+	}
+	if window > large {
+		if err := z.beforeLarge(); err != nil {
+			return nil, err
+		}
 	}
 	if window > trustedWindow {
 		var taken bytes.Buffer
