@@ -36,7 +36,7 @@ CHOSEN = $(if $(MODELS),-models '$(subst $(comma),|,$(MODELS))') $(if $(TARGETS)
 .DEFAULT_GOAL := help
 .DELETE_ON_ERROR:
 .PHONY: help demo test test-race test-purego test-downstream test-examples lint conformance cross differential \
-	folders formats readers training fuzz $(TOKGEN) bench-train bench-load \
+	folders formats readers training fuzz $(TOKGEN) bench-train bench-load bench-bulk \
 	record generate generate-examples check-generated dist bench bench-docs bench-peers bench-quick bench-profile bench-chat bench-limits clean
 
 # Most of the checks' time goes to compiling, so they share one set of flags, and with it the build
@@ -203,6 +203,13 @@ bench-chat: $(RECORD_ENV) ## Time a chat from request to ids, beside Encode and 
 
 bench-load: $(PEERS_ENV) $(REFERENCE_ENV) ## Time package load beside generated code and the peers' loading
 	$(BENCH) -python '$(PEERS_PYTHON)' -reference-python '$(REFERENCE_PYTHON)' load
+
+PROSE       ?= $(abspath $(SHARED))/corpus/english.txt.gz:$(abspath $(SHARED))/corpus/technical.txt.gz
+CODE        ?= $(shell go env GOROOT)/src
+CHINESE     ?= $(abspath $(SHARED))/corpus/chinese.txt.gz
+BULK_INPUTS ?= $(BUILD)/bench/bulk
+bench-bulk: $(PEERS_ENV) ## Time dataset beside gigatoken, and how it scales (PROSE, CODE, CHINESE, BASE)
+	$(BENCH) -python '$(PEERS_PYTHON)' -prose '$(PROSE)' -code '$(CODE)' -chinese '$(CHINESE)' -inputs '$(abspath $(BULK_INPUTS))' bulk
 
 TRAIN_TEXT ?= $(shell go env GOROOT)/src $(SHARED)/corpus /usr/share/doc
 bench-train: $(TOKGEN) $(PEERS_ENV) $(REFERENCE_ENV) ## Time training beside other trainers, on 200 MB or more (TRAIN_TEXT, PEERS)

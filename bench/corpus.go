@@ -90,10 +90,12 @@ func typical(corpora []corpus) corpus {
 }
 
 // cutShort cuts text into pieces that end with the character holding their 130th byte.
-func cutShort(text string) []string {
+func cutShort(text string) []string { return cutEvery(text, shortSize) }
+
+func cutEvery(text string, size int) []string {
 	var texts []string
 	for text != "" {
-		end := min(shortSize, len(text))
+		end := min(size, len(text))
 		for end < len(text) && !utf8.RuneStart(text[end]) {
 			end++
 		}

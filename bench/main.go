@@ -5,6 +5,7 @@
 //	bench quick   against another commit, on a few cells
 //	bench profile the stages and the misses of each cell
 //	bench limits  generation, binary size, cold start, memory and hostile input
+//	bench bulk    `dataset` as a whole process, beside gigatoken
 //	bench docs    measures nothing, and draws the manual's summary and chart from docs/peers.tsv
 //
 // docs/internals/testing.md gives the method.
@@ -56,6 +57,7 @@ type bench struct {
 	base                    string
 	rounds                  int
 	reuse, fresh            bool
+	bulk                    bulkFlags
 
 	out  io.Writer
 	long []corpus // of the warm regimes, once loaded
@@ -72,21 +74,27 @@ func main() {
 	flag.Var(&b.models, "models", "`names` from -data, or NAME=TOKENIZER_JSON")
 	flag.Var(&b.corpora, "corpora", "only these `names` from -texts")
 	flag.Var(&b.peers, "peers", "only the peers with these `names`")
-	flag.Var(&b.regimes, "regimes", "only these `parts`. peers: unseen, replay, decode, short, grouped, steady, footprint, threads. limits: generate, profiles, crowd, stores, spans, hostile")
+	flag.Var(&b.regimes, "regimes", "only these `parts`. peers: unseen, replay, decode, short, grouped, steady, footprint, threads. limits: generate, profiles, crowd, stores, spans, hostile. bulk: growth, peer, batch, cores, serial")
 	flag.Var(&b.steady, "steady", "the `corpora` of the warm regimes, each NAME=PATH:PATH... with 73 MB of text files")
-	flag.StringVar(&b.base, "base", "", "a `commit` for peers and quick to compare with (default for quick: HEAD)")
+	flag.StringVar(&b.base, "base", "", "a `commit` for peers, bulk and quick to compare with (default for quick: HEAD)")
 	flag.IntVar(&b.rounds, "rounds", 3, "how many processes each median is taken over")
 	flag.BoolVar(&b.reuse, "reuse", false, "keep the generated packages of the last run")
 	flag.BoolVar(&b.fresh, "fresh", false, "load a Python peer again for each pass, in place of a fork")
+	flag.StringVar(&b.bulk.prose, "prose", "", "for bulk, the `PATH:PATH...` with English text")
+	flag.StringVar(&b.bulk.code, "code", "", "for bulk, the `PATH:PATH...` with source code")
+	flag.StringVar(&b.bulk.chinese, "chinese", "", "for bulk, the `PATH:PATH...` with Chinese text")
+	flag.IntVar(&b.bulk.megabytes, "megabytes", 160, "for bulk, the most text to take for a corpus")
+	flag.StringVar(&b.bulk.inputs, "inputs", filepath.Join(workDir, "bulk"), "for bulk, the `folder` that keeps the prepared files")
+	flag.StringVar(&b.bulk.memory, "memory", "/dev/shm", "for bulk, a memory-backed `folder` for the output")
 	flag.Parse()
 
 	reports := map[string]func() error{
 		"go": b.goReport, "peers": b.peersReport, "quick": b.quickReport, "profile": b.profileReport,
-		"limits": b.limitsReport, "load": b.loadReport, "docs": drawDocs,
+		"limits": b.limitsReport, "load": b.loadReport, "bulk": b.bulkReport, "docs": drawDocs,
 	}
 	report := reports[flag.Arg(0)]
 	if flag.NArg() != 1 || report == nil || b.rounds < 1 {
-		log.Print("usage: bench [flags] go|peers|quick|profile|limits|load|docs")
+		log.Print("usage: bench [flags] go|peers|quick|profile|limits|load|bulk|docs")
 		flag.PrintDefaults()
 		os.Exit(2)
 	}

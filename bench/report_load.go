@@ -14,7 +14,7 @@ import (
 
 // loadReport times package load: its speed beside generated code, and its start beside the peers'.
 func (b *bench) loadReport() error {
-	program, cache := filepath.Join(workDir, "loaded.exe"), filepath.Join(workDir, "cache")
+	program, cache := loadedProgram, filepath.Join(workDir, "cache")
 	corpora, _, err := b.loadCorpora()
 	if err = errors.Join(err, goBuild(program, "./loaded")); err != nil {
 		return err
