@@ -14,61 +14,55 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/fileio"
 
 	"github.com/tokgen/tokgen/runtime/tok"
+	"github.com/tokgen/tokgen/runtime/tokdata"
 )
 
 const maxLine = 64 << 20
 
-// encodeFn turns one file into Output/NAME.npy and Output/NAME.offsets.npy. Beam sends the
-// exported fields to its workers.
+// encodeFn turns one file into one shard. Beam sends the exported fields to its workers.
 type encodeFn struct {
 	Output, Field, Separator string
+	Kind                     tokdata.Kind
+	Inputs                   []tokdata.Input
 }
 
-// ProcessElement may be retried: it writes the same bytes each time, and only whole files.
-func (fn *encodeFn) ProcessElement(ctx context.Context, name string, files func(*fileio.ReadableFile) bool) error {
-	var file, other fileio.ReadableFile
-	if files(&file) && files(&other) {
-		return fmt.Errorf("%s and %s would both become %s.npy", file.Metadata.Path, other.Metadata.Path, name)
-	}
+// ProcessElement may be retried: it writes the same bytes each time, and only whole files. It
+// returns the shard's entry in the manifest, as JSON.
+func (fn *encodeFn) ProcessElement(ctx context.Context, index int) ([]byte, error) {
+	file := fileio.ReadableFile{Metadata: fileio.FileMetadata{Path: fn.Inputs[index].Path}}
 	in, err := file.Open(ctx)
 	if err != nil {
-		return fmt.Errorf("%s: %w", file.Metadata.Path, err)
+		return nil, fmt.Errorf("%s: %w", file.Metadata.Path, err)
 	}
 	defer in.Close()
 
-	idType := uint16Type
-	if tokenizer.VocabSize() > 1<<16 {
-		idType = uint32Type
-	}
-	ids, err := newArray(idType)
+	var shard tokdata.Shard
+	err = publish(ctx, tokdata.ShardName(fn.Output, index), func(name string) ([]string, error) {
+		out, err := tokdata.Create(name, fn.Kind, tokenizer)
+		if err != nil {
+			return nil, err
+		}
+		defer out.Discard()
+		if line, err := fn.encode(in, out); err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", file.Metadata.Path, line, err)
+		}
+		shard, err = out.Commit()
+		return shard.Files, err
+	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer ids.discard()
-	offsets, err := newArray(int64Type)
-	if err != nil {
-		return err
-	}
-	defer offsets.discard()
-
-	if line, err := fn.encode(in, ids, offsets); err != nil {
-		return fmt.Errorf("%s:%d: %w", file.Metadata.Path, line, err)
-	}
-	// The ids come last, so whoever finds them finds the offsets too.
-	if err := offsets.save(ctx, fn.Output+"/"+name+".offsets.npy"); err != nil {
-		return err
-	}
-	return ids.save(ctx, fn.Output+"/"+name+".npy")
+	shard.End = tokdata.Position{Input: index, Documents: shard.Documents}
+	return json.Marshal(shard)
 }
 
 // encode appends every document of in. An error comes with the number of its line.
-func (fn *encodeFn) encode(in io.Reader, ids, offsets *array) (line int, err error) {
+func (fn *encodeFn) encode(in io.Reader, out *tokdata.Writer) (line int, err error) {
 	separator, _ := tokenizer.ID(fn.Separator)
 	lines := bufio.NewScanner(in)
 	lines.Buffer(make([]byte, 1<<20), maxLine)
 	lines.Split(scanLines)
 	var document []tok.ID
-	offsets.append(0)
 	for line = 1; lines.Scan() && lines.Err() == nil; line++ { // a read error also yields the cut-off line
 		record := lines.Bytes()
 		if line == 1 {
@@ -85,10 +79,9 @@ func (fn *encodeFn) encode(in io.Reader, ids, offsets *array) (line int, err err
 		if fn.Separator != "" {
 			document = append(document, separator)
 		}
-		for _, id := range document {
-			ids.append(uint64(id))
+		if err := out.Add(document); err != nil {
+			return line, err
 		}
-		offsets.append(ids.length)
 	}
 	return line, lines.Err()
 }

@@ -1,7 +1,7 @@
-// Beam tokenizes a corpus of JSON Lines files with Apache Beam. Each file becomes the pair of
-// NumPy arrays that the "dataset" verb of a -cmd program makes of it, byte for byte.
+// Beam tokenizes a corpus of JSON Lines files with Apache Beam. Each file becomes one shard, in a
+// format of the "dataset" verb, and a manifest lists them.
 //
-//	go run . -input 'corpus/*.jsonl.gz' -output tokens -separator '<|endoftext|>'
+//	go run . -input 'corpus/*.jsonl.gz' -output tokens/train -separator '<|endoftext|>'
 //
 // The tokenizer is part of the binary that Beam ships to its workers, so there is no model
 // file to stage and nothing to load in Setup.
@@ -13,17 +13,17 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"path"
-	"path/filepath"
-	"strings"
+	"os"
+	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/fileio"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem"
 	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem/local" // add .../s3 for s3:// paths
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/runners/prism" // add your cluster's, such as .../flink
 
 	"github.com/tokgen/tokgen/generated/gpt2"
+	"github.com/tokgen/tokgen/runtime/tokdata"
 )
 
 // tokenizer is the one line to change for another model.
@@ -33,7 +33,8 @@ func main() {
 	var fn encodeFn
 	input := flag.String("input", "", "a `glob` of JSON Lines files, gzipped if they end in .gz")
 	runner := flag.String("runner", "prism", "the Beam `runner`; prism runs in this process")
-	flag.StringVar(&fn.Output, "output", "", "the `folder` for the arrays")
+	flag.StringVar(&fn.Output, "output", "", "write shards `NAME`-00000 and so on, and NAME.json")
+	flag.Var(&fn.Kind, "to", "the `format`: npy, raw, megatron, llmc or parquet")
 	flag.StringVar(&fn.Field, "field", "text", "the JSON `key` that holds a document")
 	flag.StringVar(&fn.Separator, "separator", "", "end each document with this `token`")
 	flag.Parse()
@@ -45,9 +46,9 @@ func main() {
 
 // initBeam names the functions that workers may be asked to run. On a worker it never returns.
 func initBeam() {
-	register.Function1x2(keyByName)
-	register.DoFn3x1[context.Context, string, func(*fileio.ReadableFile) bool, error](&encodeFn{})
-	register.Iter1[fileio.ReadableFile]()
+	register.DoFn2x2[context.Context, int, []byte, error](&encodeFn{})
+	register.DoFn3x1[context.Context, int, func(*[]byte) bool, error](&manifestFn{})
+	register.Iter1[[]byte]()
 	beam.Init()
 }
 
@@ -59,19 +60,49 @@ func run(ctx context.Context, runner, input string, fn *encodeFn) error {
 		return fmt.Errorf("-separator %q is not a token of this vocabulary", fn.Separator)
 	}
 
-	// A file is the unit of work: that keeps its documents in order, and only names are
-	// shuffled, never text. Grouping spreads the files over the workers, and brings together
-	// any that would overwrite each other's output.
-	pipeline, s := beam.NewPipelineWithRoot()
-	files := fileio.ReadMatches(s, fileio.MatchFiles(s, input, fileio.MatchEmptyDisallow()))
-	beam.ParDo0(s, fn, beam.GroupByKey(s, beam.ParDo(s, keyByName, files)))
+	if _, err := os.Stat(fn.Output + ".json"); err == nil {
+		return fmt.Errorf("%s.json exists; name another output, or remove it and its shards", fn.Output)
+	}
+	var err error
+	if fn.Inputs, err = list(ctx, input); err != nil {
+		return err
+	}
+	indexes := make([]int, len(fn.Inputs))
+	for i := range indexes {
+		indexes[i] = i
+	}
 
-	_, err := beam.Run(ctx, runner, pipeline)
+	// A file is the unit of work: that keeps its documents in order, and only numbers are
+	// shuffled, never text.
+	pipeline, s := beam.NewPipelineWithRoot()
+	shards := beam.ParDo(s, fn, beam.Reshuffle(s, beam.CreateList(s, indexes)))
+	beam.ParDo0(s, &manifestFn{*fn}, beam.GroupByKey(s, beam.AddFixedKey(s, shards)))
+
+	_, err = beam.Run(ctx, runner, pipeline)
 	return err
 }
 
-// keyByName gives corpus/part-7.jsonl.gz the output name part-7.
-func keyByName(file fileio.ReadableFile) (string, fileio.ReadableFile) {
-	name := strings.TrimSuffix(filepath.Base(file.Metadata.Path), ".gz")
-	return strings.TrimSuffix(name, path.Ext(name)), file
+// list returns the files that match glob in name order, which numbers the shards.
+func list(ctx context.Context, glob string) ([]tokdata.Input, error) {
+	fs, err := filesystem.New(ctx, glob)
+	if err != nil {
+		return nil, err
+	}
+	defer fs.Close()
+	paths, err := fs.List(ctx, glob)
+	if err != nil {
+		return nil, err
+	}
+	if len(paths) == 0 {
+		return nil, fmt.Errorf("no files matching %s", glob)
+	}
+	slices.Sort(paths)
+	inputs := make([]tokdata.Input, len(paths))
+	for i, path := range paths {
+		inputs[i].Path = path
+		if inputs[i].Bytes, err = fs.Size(ctx, path); err != nil {
+			return nil, err
+		}
+	}
+	return inputs, nil
 }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/tokgen/tokgen/runtime/tokdata"
 )
 
 func TestMain(m *testing.M) {
@@ -33,21 +35,34 @@ func TestOutputEqualsDataset(t *testing.T) {
 	}
 	corpus, program := folderOf(t, inputs), buildCommand(t)
 
-	for _, separator := range []string{"", "<|endoftext|>"} {
+	for kind, separator := range map[tokdata.Kind]string{tokdata.NPY: "", tokdata.Megatron: "<|endoftext|>"} {
 		got, want := t.TempDir(), t.TempDir()
-		fn := &encodeFn{Output: got, Field: "text", Separator: separator}
+		fn := &encodeFn{Output: filepath.Join(got, "out"), Kind: kind, Field: "text", Separator: separator}
 		require.NoError(t, run(t.Context(), "prism", filepath.Join(corpus, "*"), fn))
+		manifest, err := tokdata.ReadManifest(fn.Output + ".json")
+		require.NoError(t, err)
+		require.Len(t, manifest.Shards, len(inputs))
 
-		for input := range inputs {
-			name, _, _ := strings.Cut(input, ".")
-			command(t, want, program, "dataset", "-o", name, "-separator", separator, filepath.Join(corpus, input))
-			for _, array := range []string{name + ".npy", name + ".offsets.npy"} {
-				assert.True(t, bytes.Equal(read(t, want, array), read(t, got, array)), "%s with separator %q", array, separator)
+		dataset := []string{"dataset", "-to", kind.String(), "-separator", separator}
+		for i, input := range manifest.Inputs {
+			name := tokdata.ShardName("out", i)
+			command(t, want, program, append(dataset, "-o", name, input.Path)...)
+			require.Equal(t, kind.Paths(name), manifest.Shards[i].Files)
+			for _, file := range kind.Paths(name) {
+				assert.True(t, bytes.Equal(read(t, want, file), read(t, got, file)), file)
 			}
 		}
 		written, err := os.ReadDir(got)
 		require.NoError(t, err)
-		assert.Len(t, written, 2*len(inputs))
+		assert.Len(t, written, 2*len(inputs)+1)
+
+		command(t, want, program, append(dataset, "-o", "all", "-shard-tokens", "100000", corpus)...)
+		all, err := tokdata.ReadManifest(filepath.Join(want, "all.json"))
+		require.NoError(t, err)
+		summary := func(m *tokdata.Manifest) []any {
+			return []any{m.Format, m.Complete, m.Tokenizer, m.DType, m.Flags.To, m.Flags.Separator, m.Documents, m.Tokens}
+		}
+		assert.Equal(t, summary(all), summary(manifest))
 	}
 }
 
@@ -58,11 +73,10 @@ func TestBadInputFailsTheJob(t *testing.T) {
 		"a.jsonl:3: the line is not valid JSON": {"a.jsonl": good + "\n" + `{"text": "cut`},
 		"a.jsonl:2: the line is not an object":  {"a.jsonl": good + `{"text": 7}`},
 		"unexpected EOF":                        {"a.jsonl.gz": zipped[:len(zipped)/2]},
-		"would both become a.npy":               {"a.jsonl": good, "a.ndjson": good},
 		"no files matching":                     {},
 	} {
 		output := t.TempDir()
-		err := run(t.Context(), "prism", filepath.Join(folderOf(t, inputs), "*"), &encodeFn{Output: output, Field: "text"})
+		err := run(t.Context(), "prism", filepath.Join(folderOf(t, inputs), "*"), &encodeFn{Output: filepath.Join(output, "out"), Field: "text"})
 		assert.ErrorContains(t, err, message)
 		written, err := os.ReadDir(output)
 		require.NoError(t, err)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"testing"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem"
@@ -19,7 +20,7 @@ type store struct {
 	room    int
 }
 
-type upload struct {
+type transfer struct {
 	bytes.Buffer
 	*store
 	ended func() error
@@ -29,34 +30,33 @@ type upload struct {
 func (s *store) Close() error { return nil }
 
 func (s *store) OpenWrite(ctx context.Context, path string) (io.WriteCloser, error) {
-	u := &upload{store: s, ended: ctx.Err, path: path}
+	u := &transfer{store: s, ended: ctx.Err, path: path}
 	return struct{ io.WriteCloser }{u}, nil
 }
 
-func (u *upload) Write(p []byte) (int, error) {
+func (u *transfer) Write(p []byte) (int, error) {
 	if u.Len()+len(p) > u.room {
 		return 0, errors.New("no room")
 	}
 	return u.Buffer.Write(p)
 }
 
-func (u *upload) Close() error {
+func (u *transfer) Close() error {
 	if u.ended() == nil {
 		u.objects[u.path] = u.Bytes()
 	}
 	return u.ended()
 }
 
-func TestObjectStoresGetWholeArraysWithoutCopies(t *testing.T) {
-	s := &store{objects: map[string][]byte{}, room: 128}
+func TestObjectStoresGetWholeFilesWithoutCopies(t *testing.T) {
+	s := &store{objects: map[string][]byte{}, room: 2}
 	filesystem.Register("store", func(context.Context) filesystem.Interface { return s })
-	a, err := newArray(int64Type)
-	require.NoError(t, err)
-	defer a.discard()
-	a.append(7)
-	require.ErrorContains(t, a.save(t.Context(), "store://a.npy"), "no room")
+	save := func(local string) ([]string, error) {
+		return []string{"a.bin"}, os.WriteFile(local+".bin", []byte("ids"), 0o666)
+	}
+	require.ErrorContains(t, publish(t.Context(), "store://bucket/a", save), "no room")
 	assert.Empty(t, s.objects)
-	s.room += 8
-	require.NoError(t, a.save(t.Context(), "store://a.npy"))
-	assert.Equal(t, map[string][]byte{"store://a.npy": []byte(a.header() + "\x07\x00\x00\x00\x00\x00\x00\x00")}, s.objects)
+	s.room++
+	require.NoError(t, publish(t.Context(), "store://bucket/a", save))
+	assert.Equal(t, map[string][]byte{"store://bucket/a.bin": []byte("ids")}, s.objects)
 }
