@@ -62,7 +62,7 @@ func TestIncludePicksTheFilesOfAFolder(t *testing.T) {
 	assert.Equal(t, contents(t, "want.json"), contents(t, "got.json"))
 	out, _ := tokgen(t, exitDone, "compare -json -include *.txt -text text got.json")
 	assert.Contains(t, out, `"bytes": 6,`)
-	for _, line := range []string{"train -o got.json -vocab 258 text", "compare -text text got.json"} {
+	for _, line := range []string{"train -o got.json -vocab 258 text", "compare -text text got.json", "dataset -o ids got.json text"} {
 		_, message := tokgen(t, exitBadInput, line)
 		assert.Regexp(t, `logo.png: .* with -include`, message)
 	}

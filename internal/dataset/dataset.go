@@ -104,9 +104,6 @@ func (j *Job) Write(ctx context.Context, name string, paths []string) (Summary, 
 	if err != nil {
 		return Summary{}, err
 	}
-	if len(files) == 0 {
-		return Summary{}, fmt.Errorf("there is no file to read in %s", strings.Join(paths, ", "))
-	}
 	files = j.Part.of(files)
 	l, err := j.newLedger(name, files)
 	if err != nil {
@@ -120,7 +117,7 @@ func (j *Job) Write(ctx context.Context, name string, paths []string) (Summary, 
 		err = l.fill(ctx, files)
 	}
 	if err != nil {
-		return Summary{}, l.abandon(err)
+		return Summary{}, l.abandon(corpus.SuggestInclude(err, paths))
 	}
 	return l.summary(), l.removeEarlier()
 }

@@ -20,7 +20,7 @@ func save(t *testing.T, name, content string) string {
 
 func TestExpand(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, name := range strings.Fields("d/z.txt d/a.txt d/a.png d/m/b.txt d/m/n/c.gz d/.git/x.txt d/m/.y.txt e/.cache/x.txt one.md") {
+	for name := range strings.FieldsSeq("d/z.txt d/a.txt d/a.png d/m/b.txt d/m/n/c.gz d/.git/x.txt d/m/.y.txt e/.cache/x.txt one.md") {
 		save(t, name, "")
 	}
 	for include, want := range map[string]string{
