@@ -29,7 +29,7 @@ var serialWork = []struct{ kind, function string }{
 	{loading, "runtime.doInit"},
 	{loading, "do_execve"},
 	{writing, "shmem_file_write_iter"},
-	{inOrder, "store.(*Writer).Reserve"},
+	{inOrder, "dataset.(*pipeline).takeTurn"},
 }
 
 // A sample is the stack of a running thread, innermost frame first.

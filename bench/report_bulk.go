@@ -49,14 +49,11 @@ func (b *bench) bulkReport() (err error) {
 		measure func() error
 	}{{"growth", r.growth}, {"peer", r.peer}, {"batch", r.batch}, {"cores", r.cores}, {"serial", r.serial}}
 	for _, part := range parts {
-		if !b.regimes.allows(part.name) {
-			continue
-		}
-		if err := part.measure(); err != nil {
-			return err
+		if b.regimes.allows(part.name) {
+			err = errors.Join(err, part.measure()) // the other parts' figures are still worth having
 		}
 	}
-	return nil
+	return err
 }
 
 func (r *bulkRun) prepareTexts() error {
@@ -140,6 +137,8 @@ func (r *bulkRun) peer() error {
 		t.header = append(t.header, r.base+", s", "× "+r.base, "Bytes")
 	}
 	summary := &table{title: "Times gigatoken's speed", note: "The mean is geometric.", labels: 1, header: []string{"Inputs", "Mean", "Worst"}}
+	defer summary.write(r.out)
+	defer t.write(r.out)
 	type input struct{ name, file string }
 	for _, group := range []struct {
 		name   string
@@ -161,8 +160,6 @@ func (r *bulkRun) peer() error {
 		}
 		summary.add(group.name, number(geometricMean(leads)), number(slices.Min(leads)))
 	}
-	t.write(r.out)
-	summary.write(r.out)
 	return nil
 }
 
