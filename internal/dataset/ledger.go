@@ -129,6 +129,8 @@ func sizeOf(paths []string) (total int64, err error) {
 	return total, nil
 }
 
+func (l *ledger) isLong() bool { return len(l.Inputs)+len(l.Shards) > 1000 }
+
 func (l *ledger) save() error {
 	if !l.job.hasManifest() {
 		return nil

@@ -189,8 +189,9 @@ func (s *sharder) publishAll() (err error) {
 			unsaved = unsaved || err == nil
 		}
 		full.Discard()
-		// The manifest grows with the shards, so it is not written for each of many tiny ones.
-		if unsaved && (err != nil || len(s.full) == 0 || time.Since(saved) > time.Second) {
+		// To write a long manifest for each of many tiny shards would take quadratic time.
+		canWait := s.ledger.isLong() && len(s.full) > 0 && time.Since(saved) < time.Second
+		if unsaved && (err != nil || !canWait) {
 			err = cmp.Or(err, s.ledger.save())
 			saved = time.Now()
 			unsaved = false
