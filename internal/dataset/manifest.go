@@ -90,7 +90,8 @@ func ReadManifest(path string) (*Manifest, error) {
 
 func decodeManifest(r *bufio.Reader) (*Manifest, error) {
 	start, _ := r.Peek(64) // a short file gives what it has
-	if !bytes.Contains(start, []byte(`"tokgen_dataset"`)) {
+	// "complete" comes first once a tool has sorted the keys.
+	if !bytes.Contains(start, []byte(`"tokgen_dataset"`)) && !bytes.Contains(start, []byte(`"complete"`)) {
 		return nil, errNotManifest
 	}
 	data, err := io.ReadAll(r)
