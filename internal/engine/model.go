@@ -64,7 +64,7 @@ type Model struct {
 	Roles [format.Roles]uint32
 	// Stops are the further ids that end a completion.
 	Stops []uint32
-	// Chat is what package chat reads, if there is a template.
+	// Chat is a packed chatfmt.Chat, if there is a template.
 	Chat format.Table
 
 	// Blob holds the tables, if they lie in one.

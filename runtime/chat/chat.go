@@ -21,6 +21,7 @@ import (
 	"sync"
 
 	"github.com/tokgen/tokgen/internal/engine"
+	"github.com/tokgen/tokgen/internal/format/chatfmt"
 	"github.com/tokgen/tokgen/internal/jinja"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
@@ -34,8 +35,9 @@ type Template struct {
 
 	cache *tok.PrefixCache
 	once  sync.Once
-	parts []jinja.Node // the configured tokens, the default template, and any for tools
-	err   error        // why there are no parts
+	parts []jinja.Node   // the configured tokens, the default template, and any for tools
+	ways  []chatfmt.Ways // of each template
+	err   error          // why there are no parts
 }
 
 // An Error is a template's refusal of a request, or its failure on one.
@@ -44,8 +46,7 @@ type Error struct {
 	Raised  bool   // by the template's raise_exception, whose words Message is
 	Line    int    // in the template
 	Member  string // the member of a message that the template read last, as "messages[2].content"
-
-	limit bool
+	Limit   bool   // the template passed one of its limits
 }
 
 func (e *Error) Error() string {
@@ -112,12 +113,27 @@ func (c *Template) load() {
 		c.err = noTemplate()
 		return
 	}
-	root, err := jinja.Decode(c.Tokenizer.Impl.Engine().Chat)
+	stored, whole := chatfmt.Unpack(c.Tokenizer.Impl.Engine().Chat)
+	if !whole {
+		c.err = errors.New("chat: the stored template is damaged; generate the package again")
+		return
+	}
+	root, err := jinja.Decode(stored.Trees)
 	if err != nil {
 		c.err = errors.New("chat: " + err.Error() + "; generate the package again")
 		return
 	}
 	c.parts = root.Kids
+	c.ways = stored.Ways
+}
+
+// pick returns the template that a request gets, and its ways. c is loaded.
+func (c *Template) pick(r *Request) (*jinja.Node, *chatfmt.Ways) {
+	i := 0
+	if r.Tools != nil {
+		i = len(c.ways) - 1
+	}
+	return &c.parts[1+i], &c.ways[i]
 }
 
 func noTemplate() error { return errors.New("chat: this model has no chat template") }
@@ -139,7 +155,7 @@ func (c *Template) render(r *Request, use func(*jinja.Text)) error {
 		return err
 	}
 	err := c.attempt(&in, use)
-	if e, ok := errors.AsType[*Error](err); ok && in.parsedSome && !e.limit {
+	if e, ok := errors.AsType[*Error](err); ok && in.parsedSome && !e.Limit {
 		in.parse = false
 		err = c.attempt(&in, use)
 	}
@@ -147,10 +163,7 @@ func (c *Template) render(r *Request, use func(*jinja.Text)) error {
 }
 
 func (c *Template) attempt(in *input, use func(*jinja.Text)) error {
-	template := &c.parts[1]
-	if in.Tools != nil {
-		template = &c.parts[len(c.parts)-1]
-	}
+	template, _ := c.pick(in.Request)
 	err := in.prepare()
 	if err != nil {
 		return err
@@ -164,7 +177,7 @@ func (c *Template) attempt(in *input, use func(*jinja.Text)) error {
 		}
 	})
 	if e != nil {
-		return &Error{Message: e.Message, Raised: e.Raised, Line: e.Line, Member: e.Reading, limit: e.Limit}
+		return &Error{Message: e.Message, Raised: e.Raised, Line: e.Line, Member: e.Reading, Limit: e.Limit}
 	}
 	return err
 }
@@ -206,7 +219,7 @@ func (c *Template) Fit(r *Request, limit int) (*Request, error) {
 // isLimit reports whether a template passed one of its limits.
 func isLimit(err error) bool {
 	e, ok := errors.AsType[*Error](err)
-	return ok && e.limit
+	return ok && e.Limit
 }
 
 // turnStarts returns at least one index.

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/generated/smollm2"
+	"github.com/tokgen/tokgen/internal/format/chatfmt"
 	"github.com/tokgen/tokgen/internal/jinja"
 	"github.com/tokgen/tokgen/runtime/chat"
 )
@@ -58,11 +59,13 @@ func TestMalformedRequestsNameTheMember(t *testing.T) {
 func TestAnUnknownOpInAStoredTemplateIsAnError(t *testing.T) {
 	c := onTiny(t, `a{{ 'X' }}b`)
 	model := c.Tokenizer.Impl.Engine()
-	root, err := jinja.Decode(model.Chat)
+	stored, _ := chatfmt.Unpack(model.Chat)
+	root, err := jinja.Decode(stored.Trees)
 	require.NoError(t, err)
 	statements := root.Kids[1].Kids[0].Kids
 	statements[1].Op = 200
-	model.Chat = root.Encode()
+	stored.Trees = root.Encode()
+	model.Chat = stored.Pack()
 
 	const want = "chat: the stored template is damaged: op 200 on line 1 is unknown or out of place; generate the package again"
 	_, err = c.Render(request(t, hi))

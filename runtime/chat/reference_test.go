@@ -16,9 +16,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/tokgen/tokgen/conformance/answers"
-	"github.com/tokgen/tokgen/internal/compiler/formats"
-	"github.com/tokgen/tokgen/internal/compiler/formats/transformers"
+	"github.com/tokgen/tokgen/conformance/toy"
 	"github.com/tokgen/tokgen/internal/compiler/plan"
+	"github.com/tokgen/tokgen/internal/compiler/plan/unit"
+	"github.com/tokgen/tokgen/internal/format/chatfmt"
 	"github.com/tokgen/tokgen/internal/jinja"
 	"github.com/tokgen/tokgen/internal/jinja/parse"
 	"github.com/tokgen/tokgen/runtime/chat"
@@ -29,22 +30,15 @@ var shared = flag.String("shared", "", "the conformance data `folder`, for the t
 
 const tiny = `{"model": {"type": "WordLevel", "vocab": {"?": 0}, "unk_token": "?"}}`
 
-func planOf(tokenizer []byte, template string) (*plan.Plan, error) {
-	return plan.CompileSource(formats.Source{
-		Data: tokenizer, Template: []byte(template), TemplateOrigin: "template",
-		Beside: map[string][]byte{transformers.ConfigFile: []byte(`{"bos_token": "<s>", "eos_token": {"content": "</s>"}}`)},
-	}, false)
-}
-
 func compile(tokenizer []byte, template string) (*chat.Template, error) {
-	p, err := planOf(tokenizer, template)
+	p, err := toy.Plan(tokenizer, template)
 	if err != nil {
 		return nil, err
 	}
 	return &chat.Template{Tokenizer: &tok.Tokenizer{Impl: p.Pipeline()}}, nil
 }
 
-var tinyPlan = sync.OnceValues(func() (*plan.Plan, error) { return planOf([]byte(tiny), "x") })
+var tinyPlan = sync.OnceValues(func() (*plan.Plan, error) { return toy.Plan([]byte(tiny), "x") })
 
 // onTiny is mustCompile for the tiny tokenizer. That is planned once, since planning takes far
 // longer than rendering, and each template is stored in a model of its own.
@@ -53,11 +47,12 @@ func onTiny(tb testing.TB, template string) *chat.Template {
 	require.NoError(tb, err)
 	pipeline := p.Pipeline()
 	model := pipeline.Engine()
-	root, err := jinja.Decode(model.Chat)
+	stored, _ := chatfmt.Unpack(model.Chat)
+	root, err := jinja.Decode(stored.Trees)
 	require.NoError(tb, err)
 	root.Kids[1], err = parse.Template(template)
 	require.NoError(tb, err, template)
-	model.Chat = root.Encode()
+	plan.Study(new(unit.Unit), model, &p.Spec.Settings, root)
 	return &chat.Template{Tokenizer: &tok.Tokenizer{Impl: pipeline}}
 }
 

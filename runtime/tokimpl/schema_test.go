@@ -19,6 +19,7 @@ import (
 	"github.com/tokgen/tokgen/internal/compiler/plan"
 	"github.com/tokgen/tokgen/internal/engine"
 	"github.com/tokgen/tokgen/internal/format"
+	"github.com/tokgen/tokgen/internal/format/chatfmt"
 )
 
 // describe spells out all that a blob stores of a type.
@@ -77,10 +78,11 @@ func scan(source []byte) (words []string) {
 func TestTheFormatsNameIsCurrent(t *testing.T) {
 	schema := sha256.New()
 	fmt.Fprintln(schema, format.Revision, describe(reflect.TypeFor[engine.Model]()))
+	fmt.Fprintln(schema, describe(reflect.TypeFor[chatfmt.Chat]()))
 	for _, kind := range plan.Kinds() {
 		fmt.Fprintln(schema, describe(reflect.TypeOf(kind)))
 	}
-	for _, pattern := range []string{"format/*.go", "format/normfmt/*.go", "jinja/node.go"} {
+	for _, pattern := range []string{"format/*.go", "format/normfmt/*.go", "format/chatfmt/*.go", "jinja/node.go"} {
 		fmt.Fprintln(schema, constants(t, "../../internal/"+pattern))
 	}
 	name := fmt.Sprintf("%.4x", schema.Sum(nil))

@@ -6,19 +6,24 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tokgen/tokgen/internal/compiler/plan/grammar"
+	"github.com/tokgen/tokgen/internal/compiler/plan/habits"
+	"github.com/tokgen/tokgen/internal/compiler/plan/probe"
+	"github.com/tokgen/tokgen/internal/compiler/plan/turns"
 	"github.com/tokgen/tokgen/internal/compiler/plan/unit"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
 	"github.com/tokgen/tokgen/internal/engine"
 	"github.com/tokgen/tokgen/internal/engine/added"
 	"github.com/tokgen/tokgen/internal/format"
+	"github.com/tokgen/tokgen/internal/format/chatfmt"
 	"github.com/tokgen/tokgen/internal/jinja"
 	"github.com/tokgen/tokgen/internal/jinja/parse"
 )
 
-// packChat stores the chat templates for package chat: a block of the configured tokens, each a
+// parseChat returns the chat templates as package chat wants them: a block of the configured tokens, each a
 // keyword with its text, then the default template and any for tools. It also returns the texts
 // that they spell out. A fault in the source's own is left in u, for those who want a chat.
-func packChat(u *unit.Unit, t *spec.Tokenizer) (format.Table, []string, error) {
+func parseChat(u *unit.Unit, t *spec.Tokenizer) (*jinja.Node, []string, error) {
 	s := &t.Settings
 	root := jinja.Node{Op: jinja.Block, Kids: []jinja.Node{{Op: jinja.Block}}}
 	tokens := map[string]string{}
@@ -50,9 +55,23 @@ func packChat(u *unit.Unit, t *spec.Tokenizer) (format.Table, []string, error) {
 	for _, name := range slices.Sorted(maps.Keys(tokens)) {
 		root.Kids[0].Kids = append(root.Kids[0].Kids, jinja.Node{Op: jinja.Keyword, Text: name, Kids: []jinja.Node{{Op: jinja.StringConst, Text: tokens[name]}}})
 	}
-	data := root.Encode()
-	u.Note("chat", fmt.Sprintf("the template of %s is stored in %d bytes", s.Templates[0].Origin, len(data)))
-	return format.NewTable(data), literals, nil
+	return &root, literals, nil
+}
+
+// Study learns the ways of the templates that root has, and stores both in m, which is whole but for that.
+func Study(u *unit.Unit, m *engine.Model, s *spec.Settings, root *jinja.Node) {
+	stored := chatfmt.Chat{Trees: root.Encode()}
+	u.Note("chat", fmt.Sprintf("the template of %s is stored in %d bytes", s.Templates[0].Origin, len(stored.Trees)))
+	for i := range root.Kids[1:] {
+		subject := probe.New(u, m, s, &root.Kids[0], &root.Kids[1+i])
+		subject.ForTools = i > 0
+		for _, learn := range []func(*probe.Subject){habits.Learn, turns.Learn, grammar.Learn} {
+			learn(subject)
+			subject.Apply()
+		}
+		stored.Ways = append(stored.Ways, subject.Ways)
+	}
+	m.Chat = stored.Pack()
 }
 
 // controlTest returns the definition of a control token for a source whose chat templates spell
@@ -83,7 +102,7 @@ func controlTest(t *spec.Tokenizer, literals []string) func(spec.AddedToken) boo
 
 // OrdinaryControls lists the control tokens that are not special.
 func OrdinaryControls(t *spec.Tokenizer) (texts []string, err error) {
-	_, literals, err := packChat(new(unit.Unit), t)
+	_, literals, err := parseChat(new(unit.Unit), t)
 	if err != nil {
 		return nil, err
 	}

@@ -58,7 +58,7 @@ func Compile(t *spec.Tokenizer, small bool) (*Plan, error) {
 	m.Normalizers, m.PreTokenizers = normalizers.Stages, family.Accelerate(u, steps)
 	m.AlignFirst = needsAlignment(t)
 
-	chat, literals, err := packChat(u, t)
+	templates, literals, err := parseChat(u, t)
 	if err != nil {
 		return nil, err
 	}
@@ -92,13 +92,15 @@ func Compile(t *spec.Tokenizer, small bool) (*Plan, error) {
 	m.Inert = len(steps) == 0 && m.NormalizedAdded.Trie == nil && !slices.ContainsFunc(f.normalizers, func(n spec.Normalizer) bool {
 		return n.Type != "Replace" || n.Pattern.Regex || n.Pattern.Text == ""
 	}) && len(f.normalizers) < 2
-	m.Chat = chat
 	m.Roles = roles(t, m)
 	m.Stops = t.Settings.Stops
 	if m.Decoder, err = decoder.Build(u, t, decoderTokens(t, &m.Vocabulary)); err != nil {
 		return nil, err
 	}
 	m.Boundaries = addBoundaries(u, boundaries())
+	if templates != nil {
+		Study(u, m, &t.Settings, templates)
+	}
 	return &Plan{Package: Pack(u, m), Unit: u, Spec: t, Model: m, Constants: nameConstants(tokens)}, nil
 }
 

@@ -1,0 +1,94 @@
+// Package probe lets the plan learn a chat template's ways by rendering it, with the code that
+// users will run.
+package probe
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/tokgen/tokgen/internal/compiler/plan/unit"
+	"github.com/tokgen/tokgen/internal/compiler/spec"
+	"github.com/tokgen/tokgen/internal/engine"
+	"github.com/tokgen/tokgen/internal/format/chatfmt"
+	"github.com/tokgen/tokgen/internal/jinja"
+	"github.com/tokgen/tokgen/runtime/chat"
+	"github.com/tokgen/tokgen/runtime/tok"
+)
+
+// A Subject is one template under study. It renders every request, with tools or without.
+type Subject struct {
+	Tree      *jinja.Node       // as parsed
+	Tokens    map[string]string // the configured ones, such as eos_token
+	Settings  *spec.Settings
+	Tokenizer *tok.Tokenizer
+	ForTools  bool // this is the second template, for requests with tools
+
+	// Ways is what has been learnt so far.
+	Ways chatfmt.Ways
+
+	unit    *unit.Unit
+	trees   []byte
+	chat    *chat.Template
+	runaway error
+}
+
+// New returns a subject of which nothing is known. tokens is the block of configured tokens.
+// Until its study ends, m.Chat is the subject's.
+func New(u *unit.Unit, m *engine.Model, s *spec.Settings, tokens, tree *jinja.Node) *Subject {
+	root := jinja.Node{Op: jinja.Block, Kids: []jinja.Node{*tokens, *tree}}
+	subject := &Subject{
+		Tree:      tree,
+		Tokens:    map[string]string{},
+		Settings:  s,
+		Tokenizer: &tok.Tokenizer{Impl: m},
+		unit:      u,
+		trees:     root.Encode(),
+	}
+	for _, token := range tokens.Kids {
+		subject.Tokens[token.Text] = token.Kids[0].Text
+	}
+	subject.Apply()
+	return subject
+}
+
+// Apply makes Chat and Render follow Ways as it is now.
+func (s *Subject) Apply() {
+	stored := chatfmt.Chat{Trees: s.trees, Ways: []chatfmt.Ways{s.Ways}}
+	s.Tokenizer.Impl.Engine().Chat = stored.Pack()
+	s.chat = &chat.Template{Tokenizer: s.Tokenizer}
+}
+
+// Chat returns the template as users would have it. It holds until the next Apply.
+func (s *Subject) Chat() *chat.Template { return s.chat }
+
+// Request reads a probe from the JSON of a request's body. Its clock is fixed, so that a plan is
+// the same on every day.
+func Request(body string) *chat.Request {
+	r := &chat.Request{Now: time.Date(2025, 1, 2, 3, 4, 5, 0, time.UTC)}
+	if err := r.UnmarshalJSON([]byte(body)); err != nil {
+		panic(fmt.Sprintf("probe: %v in %s", err, body))
+	}
+	return r
+}
+
+// Render returns a probe's prompt. Once the template has passed a limit, which may take seconds,
+// every probe fails at once.
+func (s *Subject) Render(r *chat.Request) (string, error) {
+	if s.runaway != nil {
+		return "", s.runaway
+	}
+	text, err := s.chat.Render(r)
+	if e, ok := errors.AsType[*chat.Error](err); ok && e.Limit {
+		s.runaway = err
+	}
+	return text, err
+}
+
+// Note records a line for `tokgen inspect`.
+func (s *Subject) Note(topic, text string) {
+	if s.ForTools {
+		text = "with tools: " + text
+	}
+	s.unit.Note(topic, text)
+}

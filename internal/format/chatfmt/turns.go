@@ -1,0 +1,4 @@
+package chatfmt
+
+// Turns is where a template puts what the assistant wrote.
+type Turns struct{}
