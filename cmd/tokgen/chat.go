@@ -13,13 +13,13 @@ import (
 	"github.com/tokgen/tokgen/runtime/chat"
 )
 
-const chatSynopsis = "tokgen chat [-ids] [-trusted] SOURCE [REQUEST.json]"
+const chatSynopsis = "tokgen chat [-ids] [-trusted] [-verbatim] SOURCE [REQUEST.json]"
 
 const maxRequest = 64 << 20
 
 type chatVerb struct {
 	sourceFlags
-	ids, trusted bool
+	ids, trusted, verbatim bool
 }
 
 func (*chatVerb) usage() string {
@@ -32,6 +32,7 @@ from the file or from standard input, and prints the prompt.
 Flags:
   -ids              print the prompt's ids
   -trusted          let control spellings in the request become ids
+  -verbatim         do not adapt the request to the template, as transformers
 ` + sourceFlagsHelp
 }
 
@@ -39,6 +40,7 @@ func (v *chatVerb) declare(flags *flag.FlagSet) {
 	v.sourceFlags.declare(flags)
 	flags.BoolVar(&v.ids, "ids", false, "")
 	flags.BoolVar(&v.trusted, "trusted", false, "")
+	flags.BoolVar(&v.verbatim, "verbatim", false, "")
 }
 
 func (v *chatVerb) run(args []string, s streams) error {
@@ -67,6 +69,7 @@ func (v *chatVerb) run(args []string, s streams) error {
 			return err
 		}
 		r.Trusted = v.trusted
+		r.Verbatim = v.verbatim
 		return v.print(m.Chat, r, s.stdout)
 	})
 }

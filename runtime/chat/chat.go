@@ -211,7 +211,7 @@ func (c *Template) Fit(r *Request, limit int) (*Request, error) {
 		}
 	}
 	if low == len(starts) {
-		return nil, errors.New("chat: the system message, the tools and the last turn alone take more than " + strconv.Itoa(limit) + " tokens")
+		return nil, &detailed{kind: ErrTooLong, what: "the system message, the tools and the last turn alone take more than " + strconv.Itoa(limit) + " tokens"}
 	}
 	return without(low), nil
 }

@@ -79,6 +79,7 @@ type answer struct{ Template, Request, Text, Error string }
 
 // check may find no error where Python's own types gave one, unless it is strict.
 func (a answer) check(t *testing.T, c *chat.Template, r *chat.Request, strict bool) {
+	r.Verbatim = true
 	text, err := c.Render(r)
 	if message, raised := strings.CutPrefix(a.Error, "TemplateError: "); raised {
 		var e *chat.Error

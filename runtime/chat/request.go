@@ -25,6 +25,9 @@ type Request struct {
 
 	Now     time.Time `json:"-"` // for strftime_now; zero means the clock
 	Trusted bool      `json:"-"` // control spellings in the request become ids, as in transformers
+	// Verbatim gives the template the request as it is, so the result is apply_chat_template's,
+	// even where that leaves something out.
+	Verbatim bool `json:"-"`
 }
 
 // A Message is one entry of a chat.
@@ -78,7 +81,7 @@ func (m *Message) each(yield func(string, Value) bool) {
 	}
 }
 
-// UnmarshalJSON implements json.Unmarshaler. It leaves Now and Trusted as they are.
+// UnmarshalJSON implements json.Unmarshaler. It leaves Now, Trusted and Verbatim as they are.
 func (r *Request) UnmarshalJSON(data []byte) error {
 	var p parser
 	body, err := p.parse(string(data),
@@ -90,7 +93,7 @@ func (r *Request) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	// An error must leave r as it was.
-	fresh := Request{Now: r.Now, Trusted: r.Trusted}
+	fresh := Request{Now: r.Now, Trusted: r.Trusted, Verbatim: r.Verbatim}
 	if err := fresh.read(&p, body); err != nil {
 		return err
 	}
