@@ -135,7 +135,9 @@ func (m *machine) callMacro(n *Node, a args) Value {
 	slots := m.slots[n.N:n.M]
 	m.stack = append(m.stack, slots...)
 	m.bind(n, a)
+	m.holding++
 	m.run(&n.Kids[0])
+	m.holding--
 	copy(slots, m.stack[base:])
 	m.stack = m.stack[:base]
 	m.depth = depth

@@ -85,7 +85,9 @@ func (m *machine) evalRare(n *Node) Value {
 		return Value{s: n.Text, o: &object{kind: Func, macro: n}}
 	case Capture:
 		mark := m.mark()
+		m.holding++
 		m.run(&kids[0])
+		m.holding--
 		return m.take(mark)
 	}
 	return Value{}

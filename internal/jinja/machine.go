@@ -25,6 +25,10 @@ type machine struct {
 	stringLimit, builtLimit int
 	measured                bool // those allow for the size of inputs
 
+	trace   *Trace // or nil
+	holding int    // how many macro calls, captures and generation blocks hold their output back
+	sent    int    // the length of the output that none of them held
+
 	lastRecord Value
 	lastMember string
 }
@@ -32,14 +36,21 @@ type machine struct {
 var machines sync.Pool
 
 // Render runs a Template and passes its output to use, which must not keep it. lookUp gives the
-// value of a variable, or the zero Value. A zero now stands for the clock.
-func Render(template *Node, lookUp func(name string) Value, now time.Time, use func(*Text)) *Error {
+// value of a variable, or the zero Value. A zero now stands for the clock. trace may be nil.
+func Render(template *Node, lookUp func(name string) Value, now time.Time, trace *Trace, use func(*Text)) *Error {
 	m, ok := machines.Get().(*machine)
 	if !ok {
 		m = &machine{arena: newStore()}
 	}
 	m.meter = maxSteps
+	m.trace = trace
+	if trace != nil {
+		trace.reset()
+	}
 	err := m.render(template, lookUp, now)
+	if err == nil && trace != nil {
+		trace.finish(m.out.String())
+	}
 	if err == nil {
 		use(&m.out)
 	}
@@ -52,6 +63,7 @@ func (m *machine) render(template *Node, lookUp func(name string) Value, now tim
 	m.stringLimit, m.builtLimit = baseString, baseBuilt
 	m.measured = false
 	m.depth = 0
+	m.holding, m.sent = 0, 0
 	m.now = now
 	m.outObject = object{kind: String, text: &m.out}
 	m.slots = append(m.slots[:0], make([]Value, template.N)...)
@@ -83,6 +95,7 @@ func (m *machine) release() {
 	m.stack = m.stack[:0]
 	m.lastRecord = Value{}
 	m.lastMember = ""
+	m.trace = nil
 	machines.Put(m)
 }
 
@@ -124,6 +137,9 @@ func (m *machine) run(n *Node) Op {
 		}
 	case Output:
 		m.output(&n.Kids[0])
+		m.send()
+	case Generation:
+		return m.runGeneration(n)
 	case If:
 		if m.holds(&n.Kids[0]) {
 			return m.run(&n.Kids[1])

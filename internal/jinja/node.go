@@ -56,6 +56,8 @@ const (
 	Negate   // value
 	Arith    // left, right; Text is the operator
 	Compare  // value, then a Keyword for each operator and its right side
+
+	Generation // body, whose output is the assistant's
 )
 
 // A Node is a statement or an expression.

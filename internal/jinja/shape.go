@@ -90,6 +90,8 @@ func (s shape) statement(n *Node) {
 		n.mustHave()
 	case Block:
 		each(n.Kids, s.statement)
+	case Generation:
+		n.mustHave(s.statement)
 	case Output:
 		n.mustHave(s.expression)
 	case If:

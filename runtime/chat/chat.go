@@ -138,8 +138,12 @@ func (c *Template) pick(r *Request) (*jinja.Node, *chatfmt.Ways) {
 
 func noTemplate() error { return errors.New("chat: this model has no chat template") }
 
-// render tries a request with the arguments of its tool calls parsed, and then as they came.
 func (c *Template) render(r *Request, use func(*jinja.Text)) error {
+	return c.renderTraced(r, nil, use)
+}
+
+// renderTraced tries a request with the arguments of its tool calls parsed, and then as they came.
+func (c *Template) renderTraced(r *Request, trace *jinja.Trace, use func(*jinja.Text)) error {
 	if c == nil {
 		return noTemplate()
 	}
@@ -154,21 +158,21 @@ func (c *Template) render(r *Request, use func(*jinja.Text)) error {
 	if err := in.checkTokens(); err != nil {
 		return err
 	}
-	err := c.attempt(&in, use)
+	err := c.attempt(&in, trace, use)
 	if e, ok := errors.AsType[*Error](err); ok && in.parsedSome && !e.Limit {
 		in.parse = false
-		err = c.attempt(&in, use)
+		err = c.attempt(&in, trace, use)
 	}
 	return err
 }
 
-func (c *Template) attempt(in *input, use func(*jinja.Text)) error {
+func (c *Template) attempt(in *input, trace *jinja.Trace, use func(*jinja.Text)) error {
 	template, _ := c.pick(in.Request)
 	err := in.prepare()
 	if err != nil {
 		return err
 	}
-	e := jinja.Render(template, in.lookUp, in.Now, func(t *jinja.Text) {
+	e := jinja.Render(template, in.lookUp, in.Now, trace, func(t *jinja.Text) {
 		if in.Trusted {
 			t.Untrusted = t.Untrusted[:0]
 		}

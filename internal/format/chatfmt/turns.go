@@ -1,4 +1,6 @@
 package chatfmt
 
 // Turns is where a template puts what the assistant wrote.
-type Turns struct{}
+type Turns struct {
+	Marked bool // by generation blocks
+}

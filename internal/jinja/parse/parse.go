@@ -178,7 +178,7 @@ func (p *parser) statement() node {
 	case "with":
 		return p.withStatement()
 	case "generation":
-		return p.scoped("endgeneration")
+		return p.node(jinja.Generation, p.scoped("endgeneration"))
 	case "print":
 		return p.node(jinja.Output, p.expression())
 	case "break":

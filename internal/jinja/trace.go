@@ -1,0 +1,56 @@
+package jinja
+
+import "unicode/utf8"
+
+// A Trace is what a rendering tells of its output, for a mask. It may be used again.
+type Trace struct {
+	// Generated has the start and end of each generation block, in the order in which they ended.
+	Generated []int
+
+	astray []int // indexes of the ends in Generated that are still counts of characters
+}
+
+func (t *Trace) reset() {
+	t.Generated = t.Generated[:0]
+	t.astray = t.astray[:0]
+}
+
+// runGeneration places a block as transformers does: after what Jinja has sent out so far. Within a
+// macro, a captured body or another such block, that need not be where its text ends up.
+func (m *machine) runGeneration(n *Node) Op {
+	start := m.mark()
+	m.holding++
+	jump := m.run(&n.Kids[0])
+	m.holding--
+	switch t := m.trace; {
+	case t == nil:
+	case m.holding == 0:
+		t.Generated = append(t.Generated, start, m.mark())
+	default:
+		m.spend(2 * rangeSize)
+		m.scan(m.out.String()[start:])
+		t.Generated = append(t.Generated, m.sent, utf8.RuneCount(m.out.Bytes[start:]))
+		t.astray = append(t.astray, len(t.Generated)-1)
+	}
+	m.send()
+	return jump
+}
+
+// send notes that a statement has written all its output.
+func (m *machine) send() {
+	if m.holding == 0 {
+		m.sent = len(m.out.Bytes)
+	}
+}
+
+// finish turns counts of characters into ends, which may lie beyond the text.
+func (t *Trace) finish(text string) {
+	for _, i := range t.astray {
+		end := t.Generated[i-1]
+		for range t.Generated[i] {
+			_, size := utf8.DecodeRuneInString(text[min(end, len(text)):])
+			end += max(size, 1)
+		}
+		t.Generated[i] = end
+	}
+}
