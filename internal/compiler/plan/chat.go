@@ -60,7 +60,7 @@ func parseChat(u *unit.Unit, t *spec.Tokenizer) (*jinja.Node, []string, error) {
 
 // Study learns the ways of the templates that root has, and stores both in m, which is whole but for that.
 func Study(u *unit.Unit, m *engine.Model, s *spec.Settings, root *jinja.Node) {
-	stored := chatfmt.Chat{Trees: root.Encode()}
+	stored := chatfmt.Chat{Trees: root.Encode(), Source: chatSource(s, root)}
 	u.Note("chat", fmt.Sprintf("the template of %s is stored in %d bytes", s.Templates[0].Origin, len(stored.Trees)))
 	for i := range root.Kids[1:] {
 		subject := probe.New(u, m, s, &root.Kids[0], &root.Kids[1+i])

@@ -6,8 +6,15 @@ import "github.com/tokgen/tokgen/internal/format"
 
 // Chat is all that package chat reads.
 type Chat struct {
-	Trees format.Table // for jinja.Decode: the configured tokens, the default template, and any for tools
-	Ways  []Ways       // of each template
+	Trees  format.Table // for jinja.Decode: the configured tokens, the default template, and any for tools
+	Ways   []Ways       // of each template
+	Source Source
+}
+
+// Source is what a dataset must know to give the same ids when it is resumed.
+type Source struct {
+	Hash       string // a SHA-256, in hex, of the templates' texts and of the configured tokens that they read
+	ReadsClock bool
 }
 
 // Ways is what rendering probes have shown of one template.
