@@ -17,10 +17,16 @@ import (
 // CommandFor returns a main package that encodes, decodes, counts and more with the generated
 // package at importPath. For every profile but Small it also reads Parquet and zstd.
 func CommandFor(importPath string, profile Profile) (Files, error) {
+	return CommandOf(nil, importPath, profile)
+}
+
+// CommandOf is CommandFor for the package that Generate has returned as pkg. If that has a Chat, the
+// program has dataset -chat.
+func CommandOf(pkg Files, importPath string, profile Profile) (Files, error) {
 	if err := module.CheckImportPath(importPath); err != nil {
 		return nil, err
 	}
-	return emit.Command(importPath, profile == Small)
+	return emit.Command(importPath, profile == Small, emit.HasChat(pkg))
 }
 
 // ImportPath returns the import path of dir, which need not exist yet, from the nearest

@@ -81,17 +81,21 @@ func (g *generateVerb) run(args []string, s streams) error {
 	if g.options.Package == "" {
 		g.options.Package = gen.PackageName(g.dir)
 	}
-	var folders []gen.Folder
-	if g.commandDir != "" {
-		files, err := commandFor(g.dir, g.options.Profile)
-		if err != nil {
-			return fmt.Errorf("-cmd: %w", err)
-		}
-		folders = append(folders, gen.Folder{Path: g.commandDir, Files: files})
+	importPath, err := g.importPath()
+	if err != nil {
+		return fmt.Errorf("-cmd: %w", err)
 	}
 	files, err := compile(&g.sourceFlags, args[0], stderr, gen.Generate)
 	if err != nil {
 		return err
+	}
+	var folders []gen.Folder
+	if g.commandDir != "" {
+		command, err := gen.CommandOf(files, importPath, g.options.Profile)
+		if err != nil {
+			return fmt.Errorf("-cmd: %w", err)
+		}
+		folders = append(folders, gen.Folder{Path: g.commandDir, Files: command})
 	}
 	folders = append(folders, gen.Folder{Path: g.dir, Files: files})
 	if g.check {
@@ -107,12 +111,12 @@ func (g *generateVerb) run(args []string, s streams) error {
 	return nil
 }
 
-func commandFor(dir string, profile gen.Profile) (gen.Files, error) {
-	importPath, err := gen.ImportPath(dir)
-	if err != nil {
-		return nil, err
+// importPath returns that of the package, if a program is to import it.
+func (g *generateVerb) importPath() (string, error) {
+	if g.commandDir == "" {
+		return "", nil
 	}
-	return gen.CommandFor(importPath, profile)
+	return gen.ImportPath(g.dir)
 }
 
 func check(folders []gen.Folder, stderr io.Writer) error {

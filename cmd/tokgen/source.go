@@ -12,6 +12,8 @@ import (
 
 	"github.com/tokgen/tokgen/gen"
 	"github.com/tokgen/tokgen/internal/compiler/source"
+	"github.com/tokgen/tokgen/internal/dataset"
+	"github.com/tokgen/tokgen/internal/dataset/chats"
 	"github.com/tokgen/tokgen/load"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
@@ -191,10 +193,10 @@ type directSource struct {
 
 func (d *directSource) Declare(flags *flag.FlagSet) { d.declare(flags) }
 
-func (d *directSource) Open(location string) (*tok.Tokenizer, error) {
+func (d *directSource) Open(location string) (*tok.Tokenizer, dataset.ChatTemplate, error) {
 	m, err := d.load(location, d.log)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return m.Tokenizer, nil
+	return m.Tokenizer, chats.Of(m.Chat), nil
 }

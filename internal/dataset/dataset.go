@@ -3,6 +3,7 @@
 // All cores parse and encode blocks, and write their ids at their own places (pipeline.go). Only
 // giving out those places goes in order, and one goroutine publishes the shards that are full
 // (shards.go). A ledger keeps the manifest, by which a later run goes on (ledger.go, resume.go).
+// Chats take the same way, with a mask beside their ids (chat.go).
 package dataset
 
 import (
@@ -23,6 +24,9 @@ type Job struct {
 	Tokenizer *tok.Tokenizer
 	Options   tok.Options
 	Separator []tok.ID // ends each document
+
+	Chat        ChatTemplate // if it is set, a document is a chat request, and has a mask
+	ChatOptions ChatOptions
 
 	Opener  *corpus.Opener
 	Layout  corpus.Layout
@@ -55,6 +59,7 @@ type Summary struct {
 	Paths                      []string // of the files or, if there are shards, of the manifest
 	Shards                     int
 	Documents, Tokens, Skipped int64
+	EmptyMasks                 int64
 	DType                      string
 }
 
@@ -93,7 +98,7 @@ func (p *Part) of(files []string) (taken []string) {
 // Write makes the dataset called name from files and folders. A fault in the input, a full disk or
 // the end of ctx leaves the finished shards or, if there are none, earlier output as it was.
 func (j *Job) Write(ctx context.Context, name string, paths []string) (Summary, error) {
-	outputs := j.Kind.Paths(j.shardName(name, 0))
+	outputs := j.paths(j.shardName(name, 0))
 	if j.hasManifest() {
 		outputs = append(outputs, manifestPath(name))
 	}
@@ -121,6 +126,13 @@ func (j *Job) Write(ctx context.Context, name string, paths []string) (Summary, 
 	}
 	return l.summary(), l.removeEarlier()
 }
+
+func (j *Job) storeOptions() store.Options {
+	return store.Options{Kind: j.Kind, Masked: j.Chat != nil, Largest: LargestID(j.Tokenizer)}
+}
+
+// paths returns the files of a dataset or a shard.
+func (j *Job) paths(name string) []string { return j.storeOptions().Paths(name) }
 
 func (j *Job) hasManifest() bool { return j.ShardTokens > 0 || j.Part.Count > 0 }
 

@@ -23,7 +23,7 @@ func (l *ledger) aside(path string) string {
 }
 
 // dataEnding follows the name of a dataset in the files of any kind. Its group is a shard's number.
-var dataEnding = regexp.MustCompile(`^(-\d{5,})?\.(?:npy|offsets\.npy|bin|idx|parquet)$`)
+var dataEnding = regexp.MustCompile(`^(-\d{5,})?\.(?:npy|offsets\.npy|mask\.npy|bin|idx|parquet)$`)
 
 // setAside makes room for new shards. complete is the manifest at this name, or nil.
 func (l *ledger) setAside(complete *Manifest) error {
@@ -77,7 +77,7 @@ func (l *ledger) filesOf(earlier *Manifest, partlyAside bool) (paths []string, e
 		path := dir + e.Name()
 		switch {
 		case !ok || match == nil:
-		case listed[asJSON(e.Name())] && (!partlyAside || !exists(l.aside(path))):
+		case listed[asJSON(e.Name())] && (!partlyAside || !atomicfile.Exists(l.aside(path))):
 			paths = append(paths, path)
 		case match[1] != "" && l.job.ShardTokens > 0:
 			return nil, fmt.Errorf("%s exists and would be taken for a shard of this run; name another output, or remove the files %s-NNNNN", path, l.name)
@@ -113,7 +113,7 @@ func (l *ledger) moveBack() error {
 			}
 		}
 	}
-	if exists(l.aside(manifest)) {
+	if atomicfile.Exists(l.aside(manifest)) {
 		if err := os.Rename(l.aside(manifest), manifest); err != nil {
 			return err
 		}
@@ -127,9 +127,4 @@ func (l *ledger) removeEarlier() error {
 		return nil
 	}
 	return l.job.do("remove what was set aside", func() error { return os.RemoveAll(l.asideFolder()) })
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

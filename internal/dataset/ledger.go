@@ -20,10 +20,11 @@ type ledger struct {
 	job  *Job
 	name string
 
-	unlock  func()
-	saved   fs.FileInfo // of the manifest as this run last wrote it
-	resumed bool
-	paths   []string // of the last shard that this run has published
+	unlock   func()
+	saved    fs.FileInfo // of the manifest as this run last wrote it
+	resumed  bool
+	afterBad bool     // the input in which the resumed shards end has had bad lines
+	paths    []string // of the last shard that this run has published
 }
 
 func manifestPath(name string) string { return name + ".json" }
@@ -44,6 +45,11 @@ func (j *Job) newLedger(name string, files []string) (*ledger, error) {
 	}
 	for _, pattern := range j.Include {
 		l.Flags.Include = append(l.Flags.Include, asJSON(pattern))
+	}
+	if j.Chat != nil {
+		if err := l.describeChat(); err != nil {
+			return nil, err
+		}
 	}
 	for _, file := range files {
 		in, err := describe(file)
@@ -108,7 +114,7 @@ func (l *ledger) setSkipped(skipped map[int]int64) {
 func (l *ledger) add(written store.Summary, end Position) (err error) {
 	l.paths = written.Paths
 	l.DType = written.DType
-	s := Shard{Documents: written.Documents, Tokens: written.Tokens, End: end}
+	s := Shard{Documents: written.Documents, Tokens: written.Tokens, EmptyMasks: written.EmptyMasks, End: end}
 	for _, path := range written.Paths {
 		s.Files = append(s.Files, asJSON(filepath.Base(path)))
 	}
@@ -177,7 +183,7 @@ func (l *ledger) abandon(cause error) error {
 
 func (l *ledger) summary() Summary {
 	l.total()
-	s := Summary{Paths: l.job.Kind.Paths(l.name), Documents: l.Documents, Tokens: l.Tokens, Skipped: l.Skipped, DType: l.DType}
+	s := Summary{Paths: l.job.paths(l.name), Documents: l.Documents, Tokens: l.Tokens, Skipped: l.Skipped, EmptyMasks: l.EmptyMasks, DType: l.DType}
 	if l.job.ShardTokens > 0 {
 		s.Paths = []string{manifestPath(l.name)}
 		s.Shards = len(l.Shards)

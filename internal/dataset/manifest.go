@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"time"
 
 	"github.com/tokgen/tokgen/internal/host/atomicfile"
 	"github.com/tokgen/tokgen/runtime/tok"
@@ -19,16 +20,18 @@ const ManifestFormat = 1
 // A Manifest is NAME.json: the shards of a dataset, and what they were made from. Users store it,
 // so its JSON is as docs/datasets.md says in every later release.
 type Manifest struct {
-	Format    int     `json:"tokgen_dataset"` // first, since the file is known by it
-	Complete  bool    `json:"complete"`
-	Tokenizer string  `json:"tokenizer_hash"` // see TokenizerHash
-	Flags     Flags   `json:"flags"`
-	DType     string  `json:"dtype,omitempty"`
-	Documents int64   `json:"documents"`
-	Tokens    int64   `json:"tokens"`
-	Skipped   int64   `json:"skipped"`
-	Inputs    []Input `json:"inputs"`
-	Shards    []Shard `json:"shards"`
+	Format     int     `json:"tokgen_dataset"` // first, since the file is known by it
+	Complete   bool    `json:"complete"`
+	Tokenizer  string  `json:"tokenizer_hash"`          // see TokenizerHash
+	Template   string  `json:"template_hash,omitempty"` // of the chat template
+	Flags      Flags   `json:"flags"`
+	DType      string  `json:"dtype,omitempty"`
+	Documents  int64   `json:"documents"`
+	Tokens     int64   `json:"tokens"`
+	Skipped    int64   `json:"skipped"`
+	EmptyMasks int64   `json:"empty_masks,omitempty"` // chats with nothing under their mask
+	Inputs     []Input `json:"inputs"`
+	Shards     []Shard `json:"shards"`
 }
 
 // Flags are the settings that decide what the shards hold.
@@ -43,6 +46,10 @@ type Flags struct {
 	SkipBad      bool     `json:"skip_bad"`
 	Include      []string `json:"include,omitempty"`
 	Part         string   `json:"part,omitempty"`
+	Chat         bool     `json:"chat,omitempty"`
+	Trusted      bool     `json:"trusted,omitempty"`
+	Verbatim     bool     `json:"verbatim,omitempty"`
+	Date         string   `json:"date,omitempty"` // as YYYY-MM-DD, if the chat template prints it
 }
 
 // An Input is a file that documents come from.
@@ -55,11 +62,12 @@ type Input struct {
 
 // A Shard is a run of whole documents.
 type Shard struct {
-	Files     []string `json:"files"` // in the manifest's folder
-	Bytes     int64    `json:"bytes"` // of all its files
-	Documents int64    `json:"documents"`
-	Tokens    int64    `json:"tokens"`
-	End       Position `json:"end,omitzero"`
+	Files      []string `json:"files"` // in the manifest's folder
+	Bytes      int64    `json:"bytes"` // of all its files
+	Documents  int64    `json:"documents"`
+	Tokens     int64    `json:"tokens"`
+	EmptyMasks int64    `json:"empty_masks,omitempty"`
+	End        Position `json:"end,omitzero"`
 }
 
 // A Position is the place after the first Documents of an input. It counts documents, not blocks,
@@ -113,6 +121,9 @@ func decodeManifest(r *bufio.Reader) (*Manifest, error) {
 			return nil, errors.New("the manifest is damaged: a shard ends outside the inputs")
 		}
 	}
+	if _, err := time.Parse(time.DateOnly, m.Flags.Date); err != nil && m.Flags.Date != "" {
+		return nil, errors.New("the manifest is damaged: its date is no day")
+	}
 	return &m, nil
 }
 
@@ -135,10 +146,11 @@ func (m *Manifest) Encode() []byte {
 func (m *Manifest) Write(path string) error { return atomicfile.Save([]string{path}, m.Encode()) }
 
 func (m *Manifest) total() {
-	m.Documents, m.Tokens, m.Skipped = 0, 0, 0
+	m.Documents, m.Tokens, m.Skipped, m.EmptyMasks = 0, 0, 0, 0
 	for _, s := range m.Shards {
 		m.Documents += s.Documents
 		m.Tokens += s.Tokens
+		m.EmptyMasks += s.EmptyMasks
 	}
 	for _, in := range m.Inputs {
 		m.Skipped += in.Skipped

@@ -37,8 +37,11 @@ func (l *ledger) fill(parent context.Context, files []string) error {
 	ctx, stop := context.WithCancelCause(parent)
 	defer stop(nil)
 	from := l.position()
-	workers := runtime.GOMAXPROCS(0)
-	tasks := 3*workers + 2
+	workers := make([]*worker, runtime.GOMAXPROCS(0))
+	for i := range workers {
+		workers[i] = &worker{Encoder: l.job.Encoder(), chats: l.newChatEncoder(), resumesAfterBad: l.afterBad}
+	}
+	tasks := 3*len(workers) + 2
 	s, err := newSharder(l, tasks, stop)
 	if err != nil {
 		return err
@@ -59,8 +62,8 @@ func (l *ledger) fill(parent context.Context, files []string) error {
 	// Nobody waits for the reader, which may be stuck on a pipe.
 	go func() { stop(p.read(ctx, files[from.Input:])) }()
 	var working sync.WaitGroup
-	for range workers {
-		working.Go(func() { p.work(ctx) })
+	for _, w := range workers {
+		working.Go(func() { p.work(ctx, w) })
 	}
 	working.Wait()
 	p.writePlaced()
@@ -78,7 +81,11 @@ func (l *ledger) fill(parent context.Context, files []string) error {
 // that is reported.
 func (p *pipeline) read(ctx context.Context, files []string) error {
 	prevBoundary := p.job.Tokenizer.Impl.Engine().PrevBoundary
-	err := p.job.Opener.Blocks(files, p.job.Layout, prevBoundary, func(b corpus.Block) (corpus.Block, error) {
+	layout := p.job.Layout
+	if p.job.Chat != nil {
+		layout.Records = p.job.Chat.Records(layout.Field)
+	}
+	err := p.job.Opener.Blocks(files, layout, prevBoundary, func(b corpus.Block) (corpus.Block, error) {
 		return p.exchange(ctx, b)
 	})
 	if stopped := p.drain(ctx); stopped != nil {
@@ -133,8 +140,7 @@ func (p *pipeline) drain(ctx context.Context) (err error) {
 	return nil
 }
 
-func (p *pipeline) work(ctx context.Context) {
-	w := worker{Encoder: p.job.Encoder()}
+func (p *pipeline) work(ctx context.Context, w *worker) {
 	for {
 		// Writing comes first: it frees a task, and the ids are still in the processor's cache.
 		select {

@@ -20,6 +20,7 @@ func (l *ledger) claim() error {
 	case earlier.Flags.Part != l.Flags.Part:
 		return fmt.Errorf("%s belongs to a run with %s; give each part its own -o", path, flagText("part", earlier.Flags.Part))
 	case l.job.Resume:
+		l.keepDate(earlier)
 		if err := l.differenceFrom(earlier); err != nil {
 			return fmt.Errorf("cannot resume %s: %w", path, err)
 		}
@@ -65,7 +66,7 @@ func (l *ledger) resume(earlier *Manifest) error {
 	l.DType = earlier.DType
 	for i, s := range earlier.Shards {
 		name := l.job.shardName(l.name, i)
-		if size, err := sizeOf(l.job.Kind.Paths(name)); err != nil || size != s.Bytes {
+		if size, err := sizeOf(l.job.paths(name)); err != nil || size != s.Bytes {
 			l.job.notef("%s is missing or has changed in size, so it and the later shards are written again", name)
 			break
 		}
@@ -78,6 +79,10 @@ func (l *ledger) resume(earlier *Manifest) error {
 		counted = len(l.Inputs)
 	}
 	copy(l.Inputs, earlier.Inputs[:counted])
+	if l.Flags.Chat && counted < len(l.Inputs) && earlier.Inputs[counted].Skipped > 0 {
+		l.afterBad = true
+		l.Inputs[counted] = earlier.Inputs[counted] // so that the next run knows it too, if this one is killed
+	}
 	if l.Complete {
 		l.job.notef("%s is complete already", manifestPath(l.name))
 	} else {
@@ -91,6 +96,9 @@ func (l *ledger) differenceFrom(earlier *Manifest) error {
 	was, is := earlier.Flags, l.Flags
 	// Shards that met no bad line are the same with -skip-bad, so it may be added to get past one.
 	was.SkipBad = was.SkipBad || is.SkipBad
+	if was.Chat && is.Chat && earlier.Template != l.Template {
+		return errors.New("the chat template has changed, or a token such as bos_token that it prints")
+	}
 	before := was.texts()
 	for i, now := range is.texts() {
 		if now != before[i] {
@@ -121,6 +129,7 @@ func (l *ledger) differenceFrom(earlier *Manifest) error {
 // texts spells each flag as a user would.
 func (f Flags) texts() []string {
 	return []string{
+		flagText("chat", f.Chat),
 		flagText("to", f.To),
 		flagText("shard-tokens", f.ShardTokens),
 		flagText("format", f.Format),
@@ -130,6 +139,9 @@ func (f Flags) texts() []string {
 		flagText("parse-special", f.ParseSpecial),
 		flagText("skip-bad", f.SkipBad),
 		flagText("include", listOf(f.Include)),
+		flagText("trusted", f.Trusted),
+		flagText("verbatim", f.Verbatim),
+		flagText("date", f.Date),
 	}
 }
 

@@ -49,12 +49,13 @@ type sharder struct {
 	published chan error
 
 	// These belong to whoever is placing.
-	open     *shard // nil between shards
-	created  int
-	at       Position
-	skipped  map[int]int64
-	named    int
-	progress Progress
+	open          *shard // nil between shards
+	created       int
+	at            Position
+	skipped       map[int]int64
+	named         int // of the skipped lines
+	namedUnmasked int
+	progress      Progress
 }
 
 // newSharder starts the first shard at once, so that an output is checked before any work.
@@ -62,7 +63,7 @@ func newSharder(l *ledger, tasks int, fail func(error)) (*sharder, error) {
 	s := &sharder{
 		job:       l.job,
 		ledger:    l,
-		options:   store.Options{Kind: l.job.Kind, Largest: LargestID(l.job.Tokenizer)},
+		options:   l.job.storeOptions(),
 		from:      l.position(),
 		fail:      fail,
 		placed:    make(chan *task, tasks),
@@ -133,6 +134,10 @@ func (s *sharder) account(t *task) {
 		s.job.notef("skipped %v", bad)
 		s.named++
 	}
+	for _, chat := range t.unmasked[:min(len(t.unmasked), namedBad-s.namedUnmasked)] {
+		s.job.notef("%v", chat)
+		s.namedUnmasked++
+	}
 	s.progress.File, s.progress.Input = t.File, input
 	s.progress.Tokens += int64(len(t.ids))
 	if s.job.Progress != nil {
@@ -141,7 +146,12 @@ func (s *sharder) account(t *task) {
 }
 
 func (s *sharder) reserve(t *task, ids []tok.ID, ends []int) error {
-	reserved, err := s.open.Reserve(ids, ends)
+	var mask []bool
+	if s.options.Masked {
+		mask = t.mask[t.reserved:][:len(ids)]
+	}
+	t.reserved += len(ids)
+	reserved, err := s.open.Reserve(ids, mask, ends)
 	if err != nil {
 		return err
 	}

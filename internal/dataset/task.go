@@ -20,13 +20,16 @@ type task struct {
 	toPass, passOn chan int64
 	passed         int64
 
-	ids     []tok.ID
-	ends    []int // of the documents that end here, in ids
-	skipped int64
-	bad     []*corpus.LineError // the first that were skipped
-	err     error               // follows the documents
+	ids      []tok.ID
+	mask     []bool // of the ids, if they are chats'
+	ends     []int  // of the documents that end here, in ids
+	skipped  int64
+	bad      []*corpus.LineError // the first that were skipped
+	unmasked []*corpus.LineError // the first chats with nothing under their mask
+	err      error               // follows the documents
 
-	runs []run // that are still to be written
+	reserved int   // how many of the ids have their place
+	runs     []run // that are still to be written
 }
 
 func (t *task) skip(err *corpus.LineError) {
@@ -42,14 +45,22 @@ type worker struct {
 	parser  corpus.Parser
 	texts   []string
 	scratch []byte
+
+	chats           ChatEncoder
+	records         []corpus.Record
+	resumesAfterBad bool
 }
 
 func (w *worker) encode(t *task) {
 	t.ids, t.ends, t.bad = t.ids[:0], t.ends[:0], t.bad[:0]
-	t.passed, t.skipped = 0, 0
-	if t.Format == corpus.Text {
+	t.mask, t.unmasked = t.mask[:0], t.unmasked[:0]
+	t.passed, t.skipped, t.reserved = 0, 0, 0
+	switch {
+	case w.chats != nil:
+		w.encodeChats(t)
+	case t.Format == corpus.Text:
 		w.encodePart(t)
-	} else {
+	default:
 		w.encodeDocuments(t)
 	}
 }

@@ -7,6 +7,9 @@ import (
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 
+// An Option adds to the program. Package withchat has one.
+type Option = verbs.Option
+
 // Main runs the command line with t and exits: with 0 when done, 1 on bad input and 2 on
 // wrong usage. It reads neither Parquet nor zstd; package full does.
-func Main(t *tok.Tokenizer) { verbs.Main(t, nil) }
+func Main(t *tok.Tokenizer, options ...Option) { verbs.Main(t, nil, options...) }

@@ -65,7 +65,9 @@ var errClosed = errors.New("the writer has been committed or discarded")
 type Writer struct {
 	out     *store.Writer
 	largest tok.ID
+	masked  bool
 	ids     []tok.ID
+	mask    []bool
 	ends    []int
 	scratch []byte
 	err     error
@@ -74,16 +76,43 @@ type Writer struct {
 // Create starts the files called name for the ids of t, and makes their folder. They may replace
 // only a dataset of the same kind. The caller defers Discard.
 func Create(name string, kind Kind, t *tok.Tokenizer) (*Writer, error) {
-	largest := dataset.LargestID(t)
-	out, err := store.Create(name, store.Options{Kind: kind, Largest: largest})
+	return create(name, store.Options{Kind: kind, Largest: dataset.LargestID(t)})
+}
+
+// CreateMasked is Create for chats, as "tokgen dataset -chat" stores them. The kind is NPY, Raw or Parquet.
+func CreateMasked(name string, kind Kind, t *tok.Tokenizer) (*Writer, error) {
+	return create(name, store.Options{Kind: kind, Masked: true, Largest: dataset.LargestID(t)})
+}
+
+func create(name string, o store.Options) (*Writer, error) {
+	out, err := store.Create(name, o)
 	if err != nil {
 		return nil, err
 	}
-	return &Writer{out: out, largest: largest}, nil
+	return &Writer{out: out, largest: o.Largest, masked: o.Masked}, nil
 }
 
 // Add appends a document, with its separator if it is to have one. It does not keep the slice.
 func (w *Writer) Add(document []tok.ID) error {
+	if w.err == nil && w.masked {
+		w.err = errors.New("a writer from CreateMasked takes AddMasked")
+	}
+	return w.add(document, nil)
+}
+
+// AddMasked is Add for a writer from CreateMasked. It takes what AppendEncodeMasked of package chat returns.
+func (w *Writer) AddMasked(document []tok.ID, mask []bool) error {
+	switch {
+	case w.err != nil:
+	case !w.masked:
+		w.err = errors.New("a writer from Create has no place for a mask; use CreateMasked")
+	case len(mask) != len(document):
+		w.err = fmt.Errorf("the document has %d ids, and its mask %d elements", len(document), len(mask))
+	}
+	return w.add(document, mask)
+}
+
+func (w *Writer) add(document []tok.ID, mask []bool) error {
 	if w.err == nil && len(document) > 0 && slices.Max(document) > w.largest {
 		w.err = fmt.Errorf("%d is not an id of the tokenizer", slices.Max(document))
 	}
@@ -91,6 +120,7 @@ func (w *Writer) Add(document []tok.ID) error {
 		return w.err
 	}
 	w.ids = append(w.ids, document...)
+	w.mask = append(w.mask, mask...)
 	w.ends = append(w.ends, len(w.ids))
 	if max(len(w.ids), len(w.ends)) >= batch {
 		w.err = w.flush()
@@ -99,11 +129,11 @@ func (w *Writer) Add(document []tok.ID) error {
 }
 
 func (w *Writer) flush() error {
-	run, err := w.out.Reserve(w.ids, w.ends)
+	run, err := w.out.Reserve(w.ids, w.mask, w.ends)
 	if err != nil {
 		return err
 	}
-	w.ids, w.ends = w.ids[:0], w.ends[:0]
+	w.ids, w.mask, w.ends = w.ids[:0], w.mask[:0], w.ends[:0]
 	return run.Write(&w.scratch)
 }
 
@@ -120,7 +150,7 @@ func (w *Writer) Commit() (Shard, error) {
 	if err != nil {
 		return Shard{}, err
 	}
-	shard := Shard{Documents: written.Documents, Tokens: written.Tokens}
+	shard := Shard{Documents: written.Documents, Tokens: written.Tokens, EmptyMasks: written.EmptyMasks}
 	for _, path := range written.Paths {
 		info, err := os.Stat(path)
 		if err != nil {

@@ -19,6 +19,7 @@ func (p *Program) dataset(flags *flag.FlagSet) func([]string) error {
 	p.declareEncodeOptions(flags)
 	job := dataset.Job{Kind: store.NPY}
 	declareJob(flags, &job)
+	applyChat := p.declareChat(flags, &job)
 	name := flags.String("o", "", "the output's `NAME`, to which -to adds the endings, as in NAME.npy and NAME.offsets.npy")
 	separator := flags.String("separator", "", "end each document with this `token`: eos for the model's own, a spelling or an id")
 	quiet := flags.Bool("quiet", false, "show no progress and no summary")
@@ -26,6 +27,9 @@ func (p *Program) dataset(flags *flag.FlagSet) func([]string) error {
 		*name = job.Kind.Name(*name)
 		if *name == "" || os.IsPathSeparator((*name)[len(*name)-1]) {
 			return console.UsageError("dataset needs a name for its output, such as -o train.npy")
+		}
+		if err := applyChat(); err != nil {
+			return err
 		}
 		if job.Separator, err = p.separator(*separator); err != nil {
 			return err

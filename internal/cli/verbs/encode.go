@@ -2,13 +2,16 @@ package verbs
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"flag"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/tokgen/tokgen/internal/dataset"
 	"github.com/tokgen/tokgen/internal/host/corpus"
+	"github.com/tokgen/tokgen/internal/host/corpus/jsonspan"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 
@@ -78,9 +81,7 @@ func (p *Program) declareDocuments(flags *flag.FlagSet) *documents {
 // encode gives use the ids of a file in order, and says whether they are a document's last.
 // It calls flush before it waits for more of the file.
 func (d *documents) encode(in corpus.Input, use func(ids []tok.ID, last bool), flush func() error) error {
-	namesField := false
-	d.flags.Visit(func(f *flag.Flag) { namesField = namesField || f.Name == "field" })
-	format, err := in.Format(d.layout.Format, namesField)
+	format, err := in.Format(d.layout.Format, isSet(d.flags, "field"))
 	if err != nil {
 		return err
 	}
@@ -88,6 +89,7 @@ func (d *documents) encode(in corpus.Input, use func(ids []tok.ID, last bool), f
 	encoder := job.Encoder()
 	var parser corpus.Parser
 	var count int64
+	var start []byte // of a text
 	add := func(part corpus.Part) {
 		d.ids = encoder.Append(d.ids[:0], part)
 		use(d.ids, part.Last)
@@ -101,14 +103,41 @@ func (d *documents) encode(in corpus.Input, use func(ids []tok.ID, last bool), f
 	layout := corpus.Layout{Format: format, Field: d.layout.Field}
 	err = d.BlocksOf(in, layout, d.Tokenizer.Impl.Engine().PrevBoundary, func(b corpus.Block) (_ corpus.Block, err error) {
 		if b.Format == corpus.Text {
+			start = append(start, b.Data[:min(len(b.Data), startSize-len(start))]...)
 			add(b.Part())
 		} else {
 			err = parser.Parse(&b, add)
 		}
 		return b, cmp.Or(flush(), err)
 	})
-	if err == nil && d.layout.Format == corpus.Auto && format != corpus.Text {
+	switch {
+	case err != nil || d.layout.Format != corpus.Auto:
+	case format != corpus.Text:
 		fmt.Fprintf(d.Stderr, "%s: read %d documents with -format %s -field %q\n", oneLine(in.Name), count, format, layout.Field)
+	case looksLikeJSONLines(start):
+		fmt.Fprintf(d.Stderr, "%s: this looks like JSON Lines, but was taken as one text, JSON syntax and all; add -format jsonl for its documents, or -format text\n", oneLine(in.Name))
 	}
 	return err
+}
+
+// startSize is how much of a text looksLikeJSONLines gets.
+const startSize = 64 << 10
+
+// looksLikeJSONLines reports whether a text's first line is an object that has the usual field, or
+// that another follows.
+func looksLikeJSONLines(start []byte) bool {
+	start = bytes.TrimSpace(bytes.TrimPrefix(start, []byte("\uFEFF")))
+	line, rest := start, []byte(nil)
+	if end := bytes.IndexAny(start, "\r\n"); end >= 0 {
+		line, rest = start[:end], bytes.TrimSpace(start[end:])
+	}
+	members, isObject := jsonspan.AppendMembers(nil, line)
+	switch {
+	case !bytes.HasPrefix(line, []byte("{")):
+		return false
+	case len(rest) == 0 && !isObject: // the line may go on past the start
+		return bytes.Contains(line, []byte(`"text"`))
+	}
+	hasText := slices.ContainsFunc(members, func(m jsonspan.Member) bool { return string(m.Name) == `"text"` })
+	return isObject && (hasText || bytes.HasPrefix(rest, []byte("{")))
 }

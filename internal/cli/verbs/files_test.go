@@ -112,8 +112,31 @@ func TestCountAndEncodeReadDocuments(t *testing.T) {
 	}
 	f.write("a.json", lines.String())
 	for _, args := range []string{"-format text a.jsonl", "a.json", "-"} {
-		assert.Equal(t, outcome{stdout: fmt.Sprintln(f.Count(lines.String()))}, f.runOn(strings.NewReader(lines.String()), "count "+args))
+		o := f.runOn(strings.NewReader(lines.String()), "count "+args)
+		assert.Equal(t, fmt.Sprintln(f.Count(lines.String())), o.stdout)
+		assert.Equal(t, strings.Contains(args, "-format"), o.stderr == "", args)
 	}
+}
+
+func TestPipedJSONLinesAreNotTakenForTextInSilence(t *testing.T) {
+	f := newFixture(t, "gpt2")
+	for text, isNamed := range map[string]bool{
+		jsonLine("a"):                             true,
+		"\uFEFF\n" + `{"a": 1}` + "\r\n" + `{}`:   true,
+		jsonLine(strings.Repeat("a ", startSize)): true,
+		`{"a": 1}` + "\n":                         false,
+		"{\n\"text\": \"a\"\n}":                   false,
+		`{"a": 1}` + "\nis an object":             false,
+		`{braces} and "text"` + "\n{more}":        false,
+		"":                                        false,
+	} {
+		for verb, want := range map[string]string{"count": fmt.Sprintln(f.Count(text)), "encode": idLine(f.Encode(text))} {
+			o := f.runOn(strings.NewReader(text), verb)
+			assert.Equal(t, want, o.stdout)
+			assert.Equal(t, isNamed, strings.Contains(o.stderr, "-format jsonl"), "%.40q", text)
+		}
+	}
+	assert.Equal(t, f.encodeAll("a"), f.documents(gzipped(jsonLine("a")), "", 2))
 }
 
 func TestPythonsNonFiniteNumbersAreTaken(t *testing.T) {

@@ -67,6 +67,9 @@ func (p *progress) summarize(s dataset.Summary) {
 	if s.Skipped > 0 {
 		p.note(fmt.Sprintf("Bad lines or rows skipped: %d", s.Skipped))
 	}
+	if s.EmptyMasks > 0 {
+		p.note(fmt.Sprintf("Chats with nothing under the mask: %d of %d", s.EmptyMasks, s.Documents))
+	}
 	if p.Out == nil {
 		return
 	}
@@ -81,6 +84,9 @@ func (p *progress) summarize(s dataset.Summary) {
 		fmt.Fprintf(p.Out, "%s: %d tokens as %s, %d documents\n", first, s.Tokens, s.DType, s.Documents)
 	default:
 		fmt.Fprintf(p.Out, "%s: %d tokens as %s\n%s: %d documents\n", first, s.Tokens, s.DType, oneLine(s.Paths[1]), s.Documents)
+		for _, mask := range s.Paths[2:] {
+			fmt.Fprintf(p.Out, "%s: which tokens the assistant wrote\n", oneLine(mask))
+		}
 	}
 	fmt.Fprintf(p.Out, "Read %.1f MB in %.1f s.\n", float64(p.read.Load())/1e6, time.Since(p.began).Seconds())
 }

@@ -12,18 +12,25 @@ import (
 	"strings"
 
 	"github.com/tokgen/tokgen/internal/cli/console"
+	"github.com/tokgen/tokgen/internal/dataset"
 	"github.com/tokgen/tokgen/internal/host/corpus"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 
+// An Option adds to a standalone program.
+type Option func(*Program)
+
 // Main is a standalone program.
-func Main(t *tok.Tokenizer, codecs corpus.Codecs) {
+func Main(t *tok.Tokenizer, codecs corpus.Codecs, options ...Option) {
 	p := Program{
 		Name:      strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe"),
 		Tokenizer: t,
 		Opener:    &corpus.Opener{Stdin: os.Stdin, Codecs: codecs},
 		Stdout:    os.Stdout,
 		Stderr:    os.Stderr,
+	}
+	for _, apply := range options {
+		apply(&p)
 	}
 	os.Exit(p.Run(os.Args[1:]))
 }
@@ -32,6 +39,7 @@ func Main(t *tok.Tokenizer, codecs corpus.Codecs) {
 type Program struct {
 	Name      string
 	Tokenizer *tok.Tokenizer
+	Chat      dataset.ChatTemplate // nil if the model has none
 	Source    Source
 	*corpus.Opener
 	Stdout, Stderr io.Writer
@@ -39,10 +47,10 @@ type Program struct {
 	options tok.Options
 }
 
-// A Source gets the tokenizer that the first argument names.
+// A Source gets the tokenizer that the first argument names, and any chat template.
 type Source interface {
 	Declare(flags *flag.FlagSet)
-	Open(location string) (*tok.Tokenizer, error)
+	Open(location string) (*tok.Tokenizer, dataset.ChatTemplate, error)
 }
 
 // Has reports whether there is such a verb.
@@ -62,7 +70,7 @@ func verbs() []verb {
 		{"decode", "turn ids back into text", (*Program).decode},
 		{"count", "print the number of tokens", (*Program).count},
 		{"show", "show where the tokens lie in a text", (*Program).show},
-		{"dataset", "turn JSON Lines, Parquet, CSV or text files into NumPy arrays", (*Program).dataset},
+		{"dataset", "turn texts or chats in JSON Lines, Parquet, CSV or text files into training data", (*Program).dataset},
 		{"bench", "measure encoding and decoding on your files", (*Program).bench},
 	}
 }
@@ -118,7 +126,7 @@ func (p *Program) runVerb(name string, args []string) error {
 	case len(files) == 0 || files[0] == "":
 		return console.UsageError("no SOURCE: name a tokenizer before any FILE")
 	default:
-		if p.Tokenizer, err = p.Source.Open(files[0]); err != nil {
+		if p.Tokenizer, p.Chat, err = p.Source.Open(files[0]); err != nil {
 			return err
 		}
 		files = files[1:]

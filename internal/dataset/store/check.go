@@ -12,18 +12,19 @@ import (
 // Check fails where Create would: if the kind cannot hold the ids, or the files cannot be written
 // without harm to an input or to anything but an earlier dataset of the same kind.
 func Check(name string, o Options) error {
-	f, err := o.Kind.format()
+	f, err := o.format()
 	if err != nil {
 		return err
 	}
 	if t := f.dtype(o.Largest); o.Largest > t.largest {
 		return fmt.Errorf("the %s format stores ids as %s, which cannot hold %d; use npy or raw", o.Kind, t.name, o.Largest)
 	}
-	paths := o.Kind.Paths(name)
+	paths := o.Paths(name)
 	if err := output.Apart(o.Inputs, paths...); err != nil {
 		return err
 	}
-	if err := atomicfile.Prepare(paths...); err != nil {
+	// A killed run may have had a mask, which must come back with its ids or not at all.
+	if err := atomicfile.Prepare(Options{Kind: o.Kind, Masked: f.masks != noMask}.Paths(name)...); err != nil {
 		return err
 	}
 	for i, file := range f.files {
@@ -33,7 +34,7 @@ func Check(name string, o Options) error {
 			return err
 		}
 	}
-	return nil
+	return checkNoStaleMask(name, o)
 }
 
 // sizeOf returns -1 if there is no file.

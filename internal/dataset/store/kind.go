@@ -27,8 +27,18 @@ type format struct {
 	files        []file // the ids come first, and so are published last
 	narrow, wide dtype  // for ids that fit in 16 bits, and for others
 	most         limits
-	start        func(files atomicfile.Set, width int) layout
+	masks        maskPlace
+	start        func(files atomicfile.Set, width int, masked bool) layout
 }
+
+// A maskPlace says where a format keeps a mask.
+type maskPlace int
+
+const (
+	noMask     maskPlace = iota
+	maskBeside           // in one more file, the last
+	maskWithin
+)
 
 // A file is one of a format's.
 type file struct {
@@ -69,6 +79,18 @@ func (k Kind) format() (format, error) {
 	return format{}, errors.New("the kind must be npy, raw, megatron, llmc or parquet")
 }
 
+// format is that of the kind, with the mask's file if there is to be one.
+func (o Options) format() (format, error) {
+	f, err := o.Kind.format()
+	if err != nil || !o.Masked {
+		return f, err
+	}
+	if f.masks == maskBeside {
+		f.files = append(f.files, maskFile())
+	}
+	return f, o.Kind.CheckMask()
+}
+
 // String implements flag.Value.
 func (k Kind) String() string { return string(cmp.Or(k, NPY)) }
 
@@ -81,9 +103,12 @@ func (k *Kind) Set(name string) error {
 	return nil
 }
 
+// Paths returns the files of the dataset called name, if it has no mask. The one with the ids is first.
+func (k Kind) Paths(name string) []string { return Options{Kind: k}.Paths(name) }
+
 // Paths returns the files of the dataset called name, the one with the ids first.
-func (k Kind) Paths(name string) []string {
-	f, _ := k.format() // an unknown kind has no files
+func (o Options) Paths(name string) []string {
+	f, _ := o.format() // an unknown kind has no files
 	var paths []string
 	for _, file := range f.files {
 		paths = append(paths, name+file.ending)

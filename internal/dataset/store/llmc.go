@@ -15,7 +15,7 @@ func llmcFormat() format {
 		narrow: uint16IDs,
 		wide:   uint32IDs,
 		most:   limits{tokens: math.MaxInt32},
-		start: func(files atomicfile.Set, width int) layout {
+		start: func(files atomicfile.Set, width int, _ bool) layout {
 			return llmc{idArray{files[0], llmcHeaderSize, width}}
 		},
 	}

@@ -28,7 +28,7 @@ func megatronFormat() format {
 		wide:   int32IDs,
 		// The index could count more documents, but Megatron shuffles their numbers as int32s.
 		most: limits{documents: math.MaxInt32, length: math.MaxInt32},
-		start: func(files atomicfile.Set, width int) layout {
+		start: func(files atomicfile.Set, width int, _ bool) layout {
 			return megatron{idArray{files[0], 0, width}, files[1]}
 		},
 	}

@@ -30,9 +30,8 @@ func npyFormat() format {
 		},
 		narrow: uint16IDs,
 		wide:   uint32IDs,
-		start: func(files atomicfile.Set, width int) layout {
-			return arrays{idArray{files[0], npyHeaderSize, width}, files[1]}
-		},
+		masks:  maskBeside,
+		start:  startArrays(npyHeaderSize),
 	}
 }
 
@@ -46,9 +45,8 @@ func rawFormat() format {
 		},
 		narrow: uint16IDs,
 		wide:   uint32IDs,
-		start: func(files atomicfile.Set, width int) layout {
-			return arrays{idArray{files[0], 0, width}, files[1]}
-		},
+		masks:  maskBeside,
+		start:  startArrays(0),
 	}
 }
 
@@ -56,11 +54,27 @@ func rawFormat() format {
 type arrays struct {
 	ids     idArray
 	offsets io.WriterAt
+	mask    io.WriterAt // nil if there is none
+}
+
+func startArrays(headerSize int64) func(atomicfile.Set, int, bool) layout {
+	return func(files atomicfile.Set, width int, masked bool) layout {
+		a := arrays{ids: idArray{files[0], headerSize, width}, offsets: files[1]}
+		if masked {
+			a.mask = files[2]
+		}
+		return a
+	}
 }
 
 func (a arrays) write(r *Run, scratch *[]byte) error {
 	if err := a.ids.put(r.ids, r.before.tokens, scratch); err != nil {
 		return err
+	}
+	if a.mask != nil {
+		if _, err := a.mask.WriteAt(maskBytes(r.mask), npyHeaderSize+r.before.tokens); err != nil {
+			return err
+		}
 	}
 	offsets := resize(scratch, offsetWidth*len(r.ends))
 	for i, end := range r.ends {
@@ -76,6 +90,11 @@ func (a arrays) finish(total counts) error {
 			return err
 		}
 	}
+	if a.mask != nil {
+		if _, err := a.mask.WriteAt(npyHeader('u', 1, total.tokens), 0); err != nil {
+			return err
+		}
+	}
 	header := npyHeader('i', offsetWidth, 1+total.documents)
 	_, err := a.offsets.WriteAt(le.AppendUint64(header, 0), 0)
 	return err
@@ -85,7 +104,11 @@ func (a arrays) finish(total counts) error {
 func npyHeader(kind byte, width int, length int64) []byte {
 	const magic = "\x93NUMPY\x01\x00"
 	const rest = npyHeaderSize - len(magic) - 2
-	fields := fmt.Sprintf("{'descr': '<%c%d', 'fortran_order': False, 'shape': (%d,), }", kind, width, length)
+	order := '<'
+	if width == 1 {
+		order = '|'
+	}
+	fields := fmt.Sprintf("{'descr': '%c%c%d', 'fortran_order': False, 'shape': (%d,), }", order, kind, width, length)
 	return fmt.Appendf(nil, "%s%c\x00%-*s\n", magic, rest, rest-1, fields)
 }
 

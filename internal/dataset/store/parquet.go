@@ -8,7 +8,7 @@ import (
 	"github.com/tokgen/tokgen/internal/host/atomicfile"
 )
 
-// A Parquet dataset has one column, a list of int32s, with a row for each document. Nothing is
+// A Parquet dataset has a column of ids, a list of int32s, with a row for each document. Nothing is
 // compressed, so a page's size follows from its counts, and its place is known before it is made.
 const (
 	parquetEnding = ".parquet"
@@ -24,20 +24,27 @@ func parquetFormat() format {
 		narrow: int32IDs,
 		wide:   int32IDs,
 		// Arrow counts the ids of a row group in an int32, and the group may be nearly full.
-		most: limits{length: 2_000_000_000},
-		start: func(files atomicfile.Set, _ int) layout {
-			return &parquet{file: files[0], open: rowGroup{at: int64(len(parquetMagic))}}
+		most:  limits{length: 2_000_000_000},
+		masks: maskWithin,
+		start: func(files atomicfile.Set, _ int, masked bool) layout {
+			return &parquet{file: files[0], masked: masked, open: rowGroup{at: int64(len(parquetMagic))}}
 		},
 	}
 }
 
 type parquet struct {
 	file   io.WriterAt
+	masked bool
 	groups []rowGroup
 	open   rowGroup
 }
 
-type rowGroup struct{ at, size, rows, levels int64 }
+// A rowGroup has the pages of the ids, and then those of any mask.
+type rowGroup struct {
+	at, rows, levels int64
+	size, maskSize   int64
+	masks            []byte // until they are written
+}
 
 func (g rowGroup) end() int64 { return g.at + g.size }
 
@@ -76,7 +83,7 @@ func (p *page) starts(yield func(level int, empty bool) bool) {
 	}
 }
 
-func (f *parquet) plan(r *Run) (pages []page) {
+func (f *parquet) plan(r *Run) {
 	from, ends := 0, r.ends
 	continued := r.before.unended > 0
 	for from < len(r.ids) || len(ends) > 0 {
@@ -92,28 +99,55 @@ func (f *parquet) plan(r *Run) (pages []page) {
 			}
 		}
 		if p.levels() > 0 {
-			pages = append(pages, p)
-			f.open.size += int64(len(p.header(nil)) + p.size())
+			r.pages = append(r.pages, p)
+			f.open.size += int64(len(p.header(nil, encodingPlain, p.size())) + p.size())
 			f.open.levels += int64(p.levels())
+			if f.masked {
+				f.open.masks = appendMaskPage(f.open.masks, &p, r.mask)
+			}
 		}
 		f.open.rows += int64(rows)
 		if rows > 0 && f.open.levels >= groupLevels {
-			f.closeGroup()
+			r.groups = append(r.groups, f.closeGroup())
 		}
 		from = p.to
 		continued = rows == 0
 	}
-	return pages
 }
 
-func (f *parquet) closeGroup() {
-	f.groups = append(f.groups, f.open)
-	f.open = rowGroup{at: f.open.end()}
+// closeGroup returns the group, whose masks are still to be written.
+func (f *parquet) closeGroup() rowGroup {
+	g := f.open
+	listed := g
+	listed.maskSize = int64(len(g.masks))
+	listed.masks = nil
+	f.groups = append(f.groups, listed)
+	f.open = rowGroup{at: g.end() + listed.maskSize}
+	return g
 }
 
-// size is that of the page without its header.
-func (p *page) size() int {
-	return onesSize(p.levels(), true) + onesSize(p.levels(), p.empties > 0) + 4*(p.to-p.from)
+func (f *parquet) writeMasks(g rowGroup) error {
+	_, err := f.file.WriteAt(g.masks, g.end())
+	return err
+}
+
+// size is that of the page of ids without its header.
+func (p *page) size() int { return p.levelsSize() + 4*(p.to-p.from) }
+
+func (p *page) levelsSize() int {
+	return onesSize(p.levels(), true) + onesSize(p.levels(), p.empties > 0)
+}
+
+func (p *page) appendLevels(dst []byte) []byte {
+	dst, repetitions := appendOnes(dst, p.levels(), true)
+	dst, definitions := appendOnes(dst, p.levels(), p.empties > 0)
+	for level, empty := range p.starts {
+		dst[repetitions+level/8] &^= 1 << (level % 8)
+		if empty {
+			dst[definitions+level/8] &^= 1 << (level % 8)
+		}
+	}
+	return dst
 }
 
 // onesRun returns the start of a run of n levels, and how many bytes follow. A run has a bit for
@@ -148,15 +182,8 @@ func appendOnes(dst []byte, n int, bitwise bool) (_ []byte, bits int) {
 
 func (f *parquet) write(r *Run, scratch *[]byte) error {
 	for _, p := range r.pages {
-		head := p.header((*scratch)[:0])
-		head, repetitions := appendOnes(head, p.levels(), true)
-		head, definitions := appendOnes(head, p.levels(), p.empties > 0)
-		for level, empty := range p.starts {
-			head[repetitions+level/8] &^= 1 << (level % 8)
-			if empty {
-				head[definitions+level/8] &^= 1 << (level % 8)
-			}
-		}
+		head := p.header((*scratch)[:0], encodingPlain, p.size())
+		head = p.appendLevels(head)
 		*scratch = head
 		if _, err := f.file.WriteAt(head, p.at); err != nil {
 			return err
@@ -166,17 +193,24 @@ func (f *parquet) write(r *Run, scratch *[]byte) error {
 			return err
 		}
 	}
+	for _, g := range r.groups {
+		if err := f.writeMasks(g); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
 func (f *parquet) finish(total counts) error {
 	if f.open.rows > 0 {
-		f.closeGroup()
+		if err := f.writeMasks(f.closeGroup()); err != nil {
+			return err
+		}
 	}
 	if _, err := f.file.WriteAt([]byte(parquetMagic), 0); err != nil {
 		return err
 	}
-	footer := fileMetaData(f.groups, total.documents)
+	footer := fileMetaData(f.groups, total.documents, f.masked)
 	footer = le.AppendUint32(footer, uint32(len(footer)))
 	_, err := f.file.WriteAt(append(footer, parquetMagic...), f.open.at)
 	return err

@@ -17,6 +17,7 @@ import (
 // Options say what a dataset is to hold.
 type Options struct {
 	Kind    Kind
+	Masked  bool     // each id has a mask
 	Largest uint32   // the largest id that can occur
 	Inputs  []string // files and folders that the output must keep clear of
 }
@@ -25,18 +26,21 @@ type Options struct {
 type Summary struct {
 	Paths             []string
 	Documents, Tokens int64
+	EmptyMasks        int64  // documents with nothing under their mask
 	DType             string // NumPy's name for the type of an id
 }
 
 // A Writer makes one dataset or shard. Its paths stay as they were until Commit.
 type Writer struct {
-	kind   Kind
-	paths  []string
-	dtype  dtype
-	most   limits
-	files  atomicfile.Set
-	layout layout
-	total  counts
+	name    string
+	options Options
+	paths   []string
+	dtype   dtype
+	most    limits
+	files   atomicfile.Set
+	layout  layout
+	total   counts
+	empty   int64 // masks
 }
 
 // A layout puts runs into the files of one kind.
@@ -46,7 +50,7 @@ type layout interface {
 }
 
 // A planner is a layout in which a run's place does not follow from the counts before it.
-type planner interface{ plan(r *Run) []page }
+type planner interface{ plan(r *Run) }
 
 type counts struct {
 	tokens, documents int64
@@ -58,11 +62,11 @@ func Create(name string, o Options) (*Writer, error) {
 	if err := Check(name, o); err != nil {
 		return nil, err
 	}
-	f, err := o.Kind.format()
+	f, err := o.format()
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{kind: o.Kind, paths: o.Kind.Paths(name), dtype: f.dtype(o.Largest), most: f.most}
+	w := &Writer{name: name, options: o, paths: o.Paths(name), dtype: f.dtype(o.Largest), most: f.most}
 	folder, _ := filepath.Split(name)
 	if err := os.MkdirAll(folder+".", 0o777); err != nil {
 		return nil, fmt.Errorf("cannot write %s: %w", w.paths[0], err)
@@ -70,7 +74,7 @@ func Create(name string, o Options) (*Writer, error) {
 	if w.files, err = atomicfile.Create(w.paths...); err != nil {
 		return nil, err
 	}
-	w.layout = f.start(w.files, w.dtype.width)
+	w.layout = f.start(w.files, w.dtype.width, o.Masked)
 	return w, nil
 }
 
@@ -78,15 +82,18 @@ func Create(name string, o Options) (*Writer, error) {
 type Run struct {
 	layout layout
 	ids    []uint32
+	mask   []bool
 	ends   []int
 	before counts
 	pages  []page
+	groups []rowGroup // that the run has closed
 }
 
 // Reserve gives ids the next place. Calls come one at a time. ends are the lengths of ids at which
-// documents end, and ids after the last belong to a document that a later run ends.
-func (w *Writer) Reserve(ids []uint32, ends []int) (Run, error) {
-	r := Run{layout: w.layout, ids: ids, ends: ends, before: w.total}
+// documents end, and ids after the last belong to a document that a later run ends. If the dataset is
+// Masked, mask has an element for each id, and a run is whole documents.
+func (w *Writer) Reserve(ids []uint32, mask []bool, ends []int) (Run, error) {
+	r := Run{layout: w.layout, ids: ids, mask: mask, ends: ends, before: w.total}
 	total := w.total
 	total.tokens += int64(len(ids))
 	total.documents += int64(len(ends))
@@ -94,17 +101,20 @@ func (w *Writer) Reserve(ids []uint32, ends []int) (Run, error) {
 	if len(ends) > 0 {
 		total.unended = int64(len(ids) - ends[len(ends)-1])
 	}
-	if err := w.most.check(w.kind, &r, total); err != nil {
+	if err := w.most.check(w.options.Kind, &r, total); err != nil {
 		return Run{}, err
 	}
 	if p, ok := w.layout.(planner); ok {
-		r.pages = p.plan(&r)
+		p.plan(&r)
+	}
+	if w.options.Masked {
+		w.empty += r.emptyMasks()
 	}
 	w.total = total
 	return r, nil
 }
 
-// Write stores the run, whose ids and ends must be unchanged. Several runs can be written at once,
+// Write stores the run, whose slices must be unchanged. Several runs can be written at once,
 // each with its own scratch, which is kept for the next call.
 func (r Run) Write(scratch *[]byte) error { return r.layout.write(&r, scratch) }
 
@@ -141,10 +151,13 @@ func (w *Writer) Commit() (Summary, error) {
 	if err := w.layout.finish(w.total); err != nil {
 		return Summary{}, err
 	}
+	if err := checkNoStaleMask(w.name, w.options); err != nil { // another run may have left one since Create
+		return Summary{}, err
+	}
 	if err := w.files.Publish(); err != nil {
 		return Summary{}, err
 	}
-	return Summary{Paths: w.paths, Documents: w.total.documents, Tokens: w.total.tokens, DType: w.dtype.name}, nil
+	return Summary{Paths: w.paths, Documents: w.total.documents, Tokens: w.total.tokens, EmptyMasks: w.empty, DType: w.dtype.name}, nil
 }
 
 // Discard removes the files, unless they have been published.

@@ -46,7 +46,7 @@ func save(t *testing.T, name string, kind Kind, documents [][]uint32, cuts ...in
 			own = append(own, ends[0]-from)
 			ends = ends[1:]
 		}
-		run, err := w.Reserve(ids[from:to], own)
+		run, err := w.Reserve(ids[from:to], nil, own)
 		require.NoError(t, err)
 		runs = append(runs, run)
 		from = to
@@ -175,7 +175,7 @@ func TestRowGroupsEndWithDocuments(t *testing.T) {
 }
 
 func TestAFooterListsManyRowGroups(t *testing.T) {
-	footer := fileMetaData(slices.Repeat([]rowGroup{{at: 4, rows: 1}}, 200), 200)
+	footer := fileMetaData(slices.Repeat([]rowGroup{{at: 4, rows: 1}}, 200), 200, false)
 	var file structs.FileMetaData
 	require.NoError(t, protocol.Unmarshal(new(protocol.CompactProtocol), footer, &file))
 	assert.Len(t, file.RowGroups, 200)
@@ -234,9 +234,9 @@ func TestLimitsAreRefused(t *testing.T) {
 		w, err := Create(filepath.Join(t.TempDir(), "out"), Options{Kind: c.kind})
 		require.NoError(t, err)
 		w.total = c.before
-		_, err = w.Reserve([]uint32{0, 0}, []int{2, 2})
+		_, err = w.Reserve([]uint32{0, 0}, nil, []int{2, 2})
 		assert.ErrorContains(t, err, c.message)
-		_, err = w.Reserve([]uint32{0}, []int{1})
+		_, err = w.Reserve([]uint32{0}, nil, []int{1})
 		assert.NoError(t, err)
 		w.Discard()
 	}

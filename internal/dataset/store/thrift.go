@@ -9,42 +9,63 @@ const createdBy = "tokgen"
 
 // Values of Parquet's enums.
 const (
-	typeInt32     = 1
-	required      = 0
-	repeated      = 2
-	convertedList = 3
-	encodingPlain = 0
-	encodingRLE   = 3
-	uncompressed  = 0
-	dataPage      = 0
+	typeInt32          = 1
+	required           = 0
+	repeated           = 2
+	convertedList      = 3
+	encodingPlain      = 0
+	encodingRLE        = 3
+	encodingDictionary = 8
+	uncompressed       = 0
+	dataPage           = 0
+	dictionaryPage     = 2
 )
 
-// header appends a PageHeader.
-func (p *page) header(dst []byte) []byte {
+// header appends the PageHeader for size bytes of p's levels and values.
+func (p *page) header(dst []byte, encoding, size int) []byte {
 	t := thrift{out: dst}
 	t.i32(1, dataPage)
-	t.i32(2, p.size())
-	t.i32(3, p.size()) // when compressed
+	t.i32(2, size)
+	t.i32(3, size) // when compressed
 	t.nested(5, func() {
 		t.i32(1, p.levels())
-		t.i32(2, encodingPlain)
+		t.i32(2, encoding)
 		t.i32(3, encodingRLE) // of the definition levels
 		t.i32(4, encodingRLE) // of the repetition levels
 	})
 	return append(t.out, thriftStop)
 }
 
-func fileMetaData(groups []rowGroup, rows int64) []byte {
+// dictionaryHeader appends the PageHeader for a dictionary of int32s.
+func dictionaryHeader(dst []byte, count int) []byte {
+	t := thrift{out: dst}
+	t.i32(1, dictionaryPage)
+	t.i32(2, 4*count)
+	t.i32(3, 4*count) // when compressed
+	t.nested(7, func() {
+		t.i32(1, count)
+		t.i32(2, encodingPlain)
+	})
+	return append(t.out, thriftStop)
+}
+
+func fileMetaData(groups []rowGroup, rows int64, masked bool) []byte {
+	columns := []string{idsName}
+	if masked {
+		columns = append(columns, masksName)
+	}
 	var t thrift
 	t.i32(1, 1) // the version
-	t.schema(2)
+	t.schema(2, columns)
 	t.i64(3, rows)
 	t.list(4, thriftStruct, len(groups))
 	for _, g := range groups {
 		t.element(func() {
-			t.list(1, thriftStruct, 1)
-			t.element(func() { t.columnChunk(g) })
-			t.i64(2, g.size)
+			t.list(1, thriftStruct, len(columns))
+			for _, column := range columns {
+				t.element(func() { t.columnChunk(column, g) })
+			}
+			t.i64(2, g.size+g.maskSize)
 			t.i64(3, g.rows)
 		})
 	}
@@ -52,56 +73,71 @@ func fileMetaData(groups []rowGroup, rows int64) []byte {
 	return append(t.out, thriftStop)
 }
 
-// The standard three levels of a list.
+// The columns, and the standard two levels below a list.
 const (
-	columnName  = "input_ids"
+	idsName     = "input_ids"
+	masksName   = "assistant_masks"
 	listName    = "list"
 	elementName = "element"
 )
 
-func (t *thrift) schema(field byte) {
+func (t *thrift) schema(field byte, columns []string) {
 	const physicalType, repetition, name, children, convertedType, logicalType = 1, 3, 4, 5, 6, 10
 	const logicalList = 3
-	t.list(field, thriftStruct, 4)
+	t.list(field, thriftStruct, 1+3*len(columns))
 	t.element(func() {
 		t.string(name, "schema")
-		t.i32(children, 1)
+		t.i32(children, len(columns))
 	})
-	t.element(func() {
-		t.i32(repetition, required)
-		t.string(name, columnName)
-		t.i32(children, 1)
-		t.i32(convertedType, convertedList)
-		t.nested(logicalType, func() { t.nested(logicalList, func() {}) })
-	})
-	t.element(func() {
-		t.i32(repetition, repeated)
-		t.string(name, listName)
-		t.i32(children, 1)
-	})
-	t.element(func() {
-		t.i32(physicalType, typeInt32)
-		t.i32(repetition, required)
-		t.string(name, elementName)
-	})
+	for _, column := range columns {
+		t.element(func() {
+			t.i32(repetition, required)
+			t.string(name, column)
+			t.i32(children, 1)
+			t.i32(convertedType, convertedList)
+			t.nested(logicalType, func() { t.nested(logicalList, func() {}) })
+		})
+		t.element(func() {
+			t.i32(repetition, repeated)
+			t.string(name, listName)
+			t.i32(children, 1)
+		})
+		t.element(func() {
+			t.i32(physicalType, typeInt32)
+			t.i32(repetition, required)
+			t.string(name, elementName)
+		})
+	}
 }
 
-func (t *thrift) columnChunk(g rowGroup) {
+func (t *thrift) columnChunk(column string, g rowGroup) {
+	at, size := g.at, g.size
+	encodings := []int64{encodingPlain, encodingRLE}
+	dictionarySize := 0
+	if column == masksName {
+		at, size = g.end(), g.maskSize
+		encodings = append(encodings, encodingDictionary)
+		dictionarySize = len(appendDictionary(nil))
+	}
 	t.i64(2, 0) // an obsolete offset
 	t.nested(3, func() {
 		t.i32(1, typeInt32)
-		t.list(2, thriftI32, 2)
-		t.number(encodingPlain)
-		t.number(encodingRLE)
+		t.list(2, thriftI32, len(encodings))
+		for _, encoding := range encodings {
+			t.number(encoding)
+		}
 		t.list(3, thriftBinary, 3)
-		t.text(columnName)
+		t.text(column)
 		t.text(listName)
 		t.text(elementName)
 		t.i32(4, uncompressed)
 		t.i64(5, g.levels)
-		t.i64(6, g.size)
-		t.i64(7, g.size) // when compressed
-		t.i64(9, g.at)
+		t.i64(6, size)
+		t.i64(7, size) // when compressed
+		t.i64(9, at+int64(dictionarySize))
+		if dictionarySize > 0 {
+			t.i64(11, at)
+		}
 	})
 }
 

@@ -188,7 +188,8 @@ func removeIfThere(path string) error {
 	return nil
 }
 
-func exists(path string) bool {
+// Exists is false only if it is sure that nothing has this name, so that a fault is not taken for absence.
+func Exists(path string) bool {
 	_, err := os.Lstat(path)
 	return !errors.Is(err, fs.ErrNotExist)
 }

@@ -51,7 +51,7 @@ func (s *Set) add(path string) error {
 	*s = append(*s, f)
 	// Only the file system knows which names are one, and the partial file is a name to ask it about.
 	ending := f.temp.Name()[len(target):]
-	if slices.ContainsFunc(earlier, func(e *File) bool { return exists(e.path + ending) }) {
+	if slices.ContainsFunc(earlier, func(e *File) bool { return Exists(e.path + ending) }) {
 		return errors.New("it is linked to another file of the same output")
 	}
 	return nil
@@ -74,11 +74,11 @@ func Prepare(paths ...string) error {
 		if err != nil {
 			return cannotWrite(path, err)
 		}
-		if exists(folderOf(first)) {
+		if Exists(folderOf(first)) {
 			inFolders = append(inFolders, path)
 			continue
 		}
-		for first != filepath.Dir(first) && !exists(filepath.Dir(first)) {
+		for first != filepath.Dir(first) && !Exists(filepath.Dir(first)) {
 			first = filepath.Dir(first)
 		}
 		f, err := create(first)
@@ -174,7 +174,7 @@ func (s Set) inTurn(steps []func() error) error {
 
 // settle brings back what was moved aside or, if the first file is in place, removes it.
 func (s Set) settle() error {
-	if exists(s[0].path+asideEnding) && !exists(s[0].path) {
+	if Exists(s[0].path+asideEnding) && !Exists(s[0].path) {
 		for _, f := range slices.Backward(s) {
 			if err := f.moveBack(); err != nil {
 				return err
@@ -192,7 +192,7 @@ func (s Set) settle() error {
 // moveAside leaves an empty folder to say that there was no file.
 func (f *File) moveAside() error {
 	defer SyncFolder(folderOf(f.path))
-	if !exists(f.path) {
+	if !Exists(f.path) {
 		return os.Mkdir(f.path+asideEnding, 0o777)
 	}
 	return os.Rename(f.path, f.path+asideEnding)

@@ -20,8 +20,12 @@ type Block struct {
 	First, Last bool  // of its file
 	Data        []byte
 	ends        []int      // of the rows
+	places      []place    // of the rows, if they are not one to a line
 	fault       *LineError // if set, the block stands for one bad line or row, and has no data
 }
+
+// A place is the line at which a row starts and, for an item of an array, its number from 1.
+type place struct{ line, item int64 }
 
 // A Sink takes a block, and returns one whose memory is free for the next.
 type Sink func(Block) (Block, error)
@@ -43,7 +47,11 @@ type reader struct {
 }
 
 func (r *reader) recognizeAndRead(in Input, l Layout) (err error) {
-	l.Format, err = in.Format(l.Format, true)
+	if l.Records != nil {
+		l.Format, err = in.formatOfRecords(l.Format)
+	} else {
+		l.Format, err = in.Format(l.Format, true)
+	}
 	if err == nil && l.Format == Text {
 		err = in.SkipByteOrderMark()
 	}
@@ -65,8 +73,15 @@ func (r *reader) read(in Input, l Layout) error {
 		return r.parquet(in, b)
 	case CSV, TSV:
 		return r.table(in, b)
+	case anyJSON:
+		return r.jsonValues(in, b)
 	}
-	if file := r.plain(in, l.Format); file != nil {
+	return r.lines(in, b)
+}
+
+// lines makes blocks of lines, or of a text.
+func (r *reader) lines(in Input, b Block) error {
+	if file := r.plain(in, b.Format); file != nil {
 		return r.queued.inTurn(func() error { return file.send(b) })
 	}
 	return r.cut(in, &b, true)
@@ -136,7 +151,7 @@ func (r *reader) send(b Block) error {
 	return r.queued.inTurn(func() error {
 		Reclaim(size)
 		defer Reclaim(size)
-		if b.Format == Text {
+		if b.Format == Text || b.Records != nil {
 			return r.hand(b)
 		}
 		return r.spread(b)

@@ -40,8 +40,9 @@ func (f *Format) Set(value string) error {
 
 // Layout says where a file's documents are.
 type Layout struct {
-	Format Format
-	Field  string
+	Format  Format
+	Field   string
+	Records *Records // nil if a document is the field's text
 }
 
 // Declare adds the flags -format and -field.
@@ -65,6 +66,18 @@ func (in *Input) Format(asked Format, expectRecords bool) (Format, error) {
 	if format == Text {
 		in.Reader = bufio.NewReader(&nulGuard{from: in.Reader})
 		in.refusesNUL = true
+	}
+	return format, err
+}
+
+// formatOfRecords is Format for Records, which are JSON unless they are in a table.
+func (in *Input) formatOfRecords(asked Format) (Format, error) {
+	if err := in.checkName(); err != nil || asked != Auto {
+		return asked, err
+	}
+	format, err := in.recognize(false)
+	if format == Text || format == JSONL {
+		format = anyJSON
 	}
 	return format, err
 }

@@ -28,6 +28,9 @@ type Codecs interface {
 	// Parquet yields each value of a column of strings, or what is wrong with that row alone.
 	// An error of its own about a row is a LineError.
 	Parquet(r io.ReaderAt, size int64, column string, beforeLarge func() error, yield func(text []byte, fault error) error) error
+	// ParquetRecords is Parquet for Records: it yields each row as a JSON object, with the column
+	// that is or holds the field, and those of the others that the file has.
+	ParquetRecords(r io.ReaderAt, size int64, field string, others []string, beforeLarge func() error, yield func(object []byte, fault error) error) error
 }
 
 func errNoCodec(format string) error {

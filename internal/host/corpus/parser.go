@@ -48,16 +48,24 @@ func (p *Parser) documents(b *Block, yield func(text []byte)) error {
 	if b.Format != JSONL && b.Format != Lines {
 		return p.eachRow(b, yield)
 	}
-	// UTF-16 and tar have a NUL in their first line. A later one may be a document's own.
-	if b.First {
-		if nul := bytes.IndexByte(b.Data, 0); nul >= 0 && !bytes.ContainsAny(b.Data[:nul], "\r\n") {
-			return &LineError{b.File, b.Line, errNUL}
-		}
+	if err := b.checkFirstLine(); err != nil {
+		return err
 	}
 	if b.Format == JSONL {
 		return p.eachRecord(b, yield)
 	}
 	return p.plainLines(b, yield)
+}
+
+// checkFirstLine finds UTF-16 and tar by a NUL there. A later one may be a document's own.
+func (b *Block) checkFirstLine() error {
+	if !b.First {
+		return nil
+	}
+	if nul := bytes.IndexByte(b.Data, 0); nul >= 0 && !bytes.ContainsAny(b.Data[:nul], "\r\n") {
+		return &LineError{b.File, b.Line, errNUL}
+	}
+	return nil
 }
 
 // eachRecord yields the texts of a block of JSON Lines.

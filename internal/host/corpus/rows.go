@@ -33,6 +33,12 @@ func (r *rows) add(text []byte) error {
 	return r.flush()
 }
 
+// addAt is add for a row that says where it is.
+func (r *rows) addAt(text []byte, at place) error {
+	r.block.places = append(r.block.places, at)
+	return r.add(text)
+}
+
 // addFault stands for a row that has no text.
 func (r *rows) addFault(line int64, fault error) error {
 	b := &r.block
@@ -59,6 +65,7 @@ func (r *rows) flush() error {
 	b := &r.block
 	err := r.to.send(*b)
 	b.Line += int64(len(b.ends))
+	b.places = nil
 	b.Data, b.ends = r.to.free.Data[:0], r.to.free.ends[:0]
 	return err
 }
@@ -92,7 +99,13 @@ func (r *reader) parquet(in Input, b Block) error {
 		return err
 	}
 	rows := r.newRows(b)
-	if err := r.Codecs.Parquet(countingReaderAt{file, read}, info.Size(), b.Field, r.queued.awaitTurn, rows.addValue); err != nil {
+	counted := countingReaderAt{file, read}
+	if b.Records != nil {
+		err = r.Codecs.ParquetRecords(counted, info.Size(), b.Field, b.Records.Columns, r.queued.awaitTurn, rows.addValue)
+	} else {
+		err = r.Codecs.Parquet(counted, info.Size(), b.Field, r.queued.awaitTurn, rows.addValue)
+	}
+	if err != nil {
 		return err
 	}
 	return rows.flush()

@@ -19,7 +19,7 @@ const (
 	readAhead = 4096
 )
 
-// table makes blocks of one column of a CSV or TSV file, whose first row names the columns.
+// table makes blocks of one column of a CSV or TSV file, or of its records, whose first row names the columns.
 func (r *reader) table(in Input, b Block) error {
 	limits := &rowLimits{from: in, file: r.queued, separator: ','}
 	if b.Format == TSV {
@@ -29,6 +29,7 @@ func (r *reader) table(in Input, b Block) error {
 	records.Comma = rune(limits.separator)
 	records.ReuseRecord = true
 	rows := r.newRows(b)
+	var header []string
 	for column := -1; ; {
 		limits.size, limits.columns = 0, 0
 		record, err := records.Read()
@@ -45,6 +46,9 @@ func (r *reader) table(in Input, b Block) error {
 			if column, err = findColumn(record, b.Field); err != nil {
 				return &LineError{b.File, startLine(records), err}
 			}
+			header = slices.Clone(record)
+		case b.Records != nil:
+			err = rows.addCells(header, record, startLine(records))
 		case !utf8.ValidString(record[column]):
 			err = rows.addFault(startLine(records), checkUTF8([]byte(record[column])))
 		default:

@@ -5,7 +5,8 @@ import (
 	"github.com/tokgen/tokgen/internal/cli/verbs"
 	"github.com/tokgen/tokgen/internal/host/corpus/codecs"
 	"github.com/tokgen/tokgen/runtime/tok"
+	"github.com/tokgen/tokgen/runtime/tokcmd"
 )
 
 // Main runs the command line with t and exits, as tokcmd.Main does.
-func Main(t *tok.Tokenizer) { verbs.Main(t, codecs.All{}) }
+func Main(t *tok.Tokenizer, options ...tokcmd.Option) { verbs.Main(t, codecs.All{}, options...) }

@@ -12,37 +12,30 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// The numbers of fields, here and in pages.go, are those of parquet.thrift.
+// The numbers of fields, here and in schema.go and pages.go, are those of parquet.thrift.
 
-// A footer is what a file's index says about one column.
+// A footer is what a file's index says about the columns that are read.
 type footer struct {
-	name   string
-	column *column  // nil if there is none of that name
-	names  []string // of the first columns, for a message
-	chunks []chunk
+	// consider gets the path to each leaf of the schema, and adds it to leaves if it is to be read.
+	consider func(f *footer, path []*column)
+
+	root   column
+	leaves []*column // in the file's order
+	names  []string  // of the first columns, for a message
+	groups []int64   // the rows of each that has any
 	rows   int64
 }
 
-// A column is a node of the schema, with what it has from the groups above it.
-type column struct {
-	index    int // among the leaves
-	optional int // how many levels may be null
-	repeated bool
-	isString bool
-
-	name     string
-	children int64 // that are still to come
-}
-
-// A chunk is the column's pages in one group of rows.
+// A chunk is a leaf's pages in one group of rows.
 type chunk struct {
-	codec             format.CompressionCodec
-	start, size, rows int64
+	codec       format.CompressionCodec
+	start, size int64
+	entries     int64 // values and nulls
 }
 
 func damaged(err error) error { return fmt.Errorf("the Parquet file is damaged: %w", err) }
 
-func readFooter(r io.ReaderAt, size int64, name string) (*footer, error) {
+func readFooter(r io.ReaderAt, size int64, consider func(*footer, []*column)) (*footer, error) {
 	var end [8]byte
 	if _, err := r.ReadAt(end[:], size-8); err != nil || string(end[4:]) != "PAR1" {
 		return nil, errors.New("it does not end as a Parquet file does, so it is cut off, encrypted or of another format")
@@ -52,7 +45,7 @@ func readFooter(r io.ReaderAt, size int64, name string) (*footer, error) {
 		return nil, damaged(fmt.Errorf("its index claims %d bytes", length))
 	}
 	t := &thrift{from: bufio.NewReaderSize(io.NewSectionReader(r, size-8-length, length), 64<<10), size: length, next: thriftStruct}
-	f := &footer{name: name}
+	f := &footer{consider: consider}
 	var seen [10]bool // by field; the last stands for all later ones
 	for field := range t.fields() {
 		seen[min(max(field, 0), 9)] = true
@@ -80,115 +73,59 @@ func readFooter(r io.ReaderAt, size int64, name string) (*footer, error) {
 
 func (f *footer) check() error {
 	var rows int64
-	for _, c := range f.chunks {
-		rows += c.rows
+	for _, group := range f.groups {
+		rows += group
 	}
-	switch {
-	case f.column == nil:
-		return fmt.Errorf("no column %q among [%s]; name the right one with -field", f.name, strings.Join(f.names, ", "))
-	case !f.column.isString || f.column.repeated:
-		return fmt.Errorf("the column %q does not have one string for each row", f.name)
-	case rows != f.rows:
+	if rows != f.rows {
 		return damaged(fmt.Errorf("it has %d of its %d rows", rows, f.rows))
 	}
 	return nil
 }
 
-// readSchema reads a tree whose nodes are listed depth first.
-func (f *footer) readSchema(t *thrift) {
-	var open []column // the groups above the next node, the root first
-	leaves := 0
-	for i := range t.items() {
-		c, leaf := readNode(t)
-		if i == 0 {
-			open = append(open, column{children: c.children})
-			continue
-		}
-		for len(open) > 0 && open[len(open)-1].children == 0 {
-			open = open[:len(open)-1]
-		}
-		if len(open) == 0 || len(open) > maxDepth {
-			t.fail(fmt.Errorf("the schema is no tree of at most %d levels", maxDepth))
-			return
-		}
-		parent := &open[len(open)-1]
-		parent.children--
-		c.optional += parent.optional
-		c.repeated = c.repeated || parent.repeated
-		c.index = leaves
-		open = append(open, c)
-		if leaf {
-			f.consider(open[1:])
-			leaves++
-		}
+// mention keeps the name of a column for lacks.
+func (f *footer) mention(path []*column) {
+	if len(f.names) == 10 {
+		return
 	}
-}
-
-func readNode(t *thrift) (c column, leaf bool) {
-	for field := range t.fields() {
-		switch field {
-		case 1:
-			c.isString = t.int() == int64(format.ByteArray)
-			leaf = true
-		case 3:
-			repetition := t.int()
-			c.repeated = repetition == int64(format.Repeated)
-			if repetition == int64(format.Optional) {
-				c.optional = 1
-			}
-		case 4:
-			c.name = t.string()
-		case 5:
-			c.children = t.count()
-		}
-	}
-	return c, leaf && c.children == 0
-}
-
-// consider takes the leaf at the end of path if it has the name. One whose own name has dots wins
-// over a nested one.
-func (f *footer) consider(path []column) {
-	rest, matches := "."+f.name, true
+	var names []string
 	for _, c := range path {
-		matches = matches && strings.HasPrefix(rest, ".") && strings.HasPrefix(rest[1:], c.name)
-		if matches {
-			rest = rest[1+len(c.name):]
-		}
+		names = append(names, c.name)
 	}
-	if matches && rest == "" && (f.column == nil || len(path) == 1) {
-		f.column = &slices.Clone(path)[len(path)-1]
-	}
-	if len(f.names) < 10 {
-		var names []string
-		for _, c := range path {
-			names = append(names, c.name)
-		}
-		f.names = append(f.names, fmt.Sprintf("%.40q", strings.Join(names, ".")))
-	}
+	f.names = slices.Compact(append(f.names, fmt.Sprintf("%.40q", strings.Join(names, "."))))
+}
+
+func (f *footer) lacks(name string) error {
+	return fmt.Errorf("no column %q among [%s]; name the right one with -field", name, strings.Join(f.names, ", "))
 }
 
 func (f *footer) readGroup(t *thrift, fileSize int64) {
-	var c chunk
+	var chunks []chunk
 	var rows int64
 	for field := range t.fields() {
 		switch field {
 		case 1:
 			for i := range t.items() {
-				if f.column != nil && i == f.column.index {
-					c = readChunk(t)
+				if len(chunks) < len(f.leaves) && i == f.leaves[len(chunks)].index {
+					chunks = append(chunks, readChunk(t))
 				}
 			}
 		case 3:
 			rows = t.count()
 		}
 	}
-	c.rows = rows
-	switch {
-	case rows == 0 || f.column == nil:
-	case c.size == 0 || c.start > fileSize || c.size > fileSize-c.start:
-		t.fail(fmt.Errorf("a column claims %d bytes at offset %d", c.size, c.start))
-	default:
-		f.chunks = append(f.chunks, c)
+	if rows == 0 {
+		return
+	}
+	f.groups = append(f.groups, rows)
+	for i, c := range chunks {
+		if c.size == 0 || c.start > fileSize || c.size > fileSize-c.start {
+			t.fail(fmt.Errorf("a column claims %d bytes at offset %d", c.size, c.start))
+		}
+		leaf := f.leaves[i]
+		if leaf.repetition == 0 {
+			c.entries = rows
+		}
+		leaf.chunks = append(leaf.chunks, c)
 	}
 }
 
@@ -205,6 +142,8 @@ func readChunk(t *thrift) (c chunk) {
 			switch field {
 			case 4:
 				c.codec = format.CompressionCodec(t.int())
+			case 5:
+				c.entries = t.count()
 			case 7:
 				c.size = t.count()
 			case 9:

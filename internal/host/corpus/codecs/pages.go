@@ -14,73 +14,46 @@ import (
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/snappy"
-	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
-
-	"github.com/tokgen/tokgen/internal/host/corpus"
 )
 
-// Parquet implements corpus.Codecs. It reads only that column, a page at a time.
-func (All) Parquet(r io.ReaderAt, size int64, name string, beforeLarge func() error, yield func([]byte, error) error) error {
-	f, err := readFooter(r, size, name)
-	if err != nil {
-		return err
-	}
-	z, err := newFrames(beforeLarge, zstd.WithDecoderConcurrency(1))
-	if err != nil {
-		return err
-	}
-	defer z.Close()
-	p := pages{optional: f.column.optional, from: bufio.NewReaderSize(nil, 64<<10), zstd: z, beforeLarge: beforeLarge}
-	var row int64
-	for _, c := range f.chunks {
-		p.start(r, c)
-		for range c.rows {
-			row++
-			text, err := p.nextRow()
-			switch {
-			case errors.Is(err, errNull):
-				err = fmt.Errorf("%q is null, not a string", name)
-			case err != nil:
-				return &corpus.LineError{Line: row, Err: damaged(cutShort(err))}
-			}
-			if err := yield(text, err); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-var errNull = errors.New("null")
-
-// pages reads the rows of a column's chunks.
+// pages reads the entries of a leaf's chunks. An entry is two levels and, unless it is null, a value.
 type pages struct {
-	optional int
-	from     *bufio.Reader
-	zstd     *frames
+	column *column
+	from   *bufio.Reader
+	zstd   *frames
 
 	beforeLarge func() error
 
-	chunk      chunk // its rows are those of the pages to come
+	chunk      chunk // its entries are those of the pages to come
 	dictionary [][]byte
 
-	stored, unpacked []byte
-	rows             int64 // that are left in the page
-	levels           runs
-	next             values
+	stored, unpacked         []byte
+	entries                  int64 // that are left in the page
+	repetitions, definitions runs
+	next                     values
+
+	due   levels // of the entry that peek has read
+	isDue bool
 }
 
+// levels say how many lists above an entry go on, and how many nodes down to it are not null.
+type levels struct{ repetition, definition int }
+
+// afterLast is what peek returns at a chunk's end.
+var afterLast = levels{-1, -1}
+
 type pageHeader struct {
-	kind                    format.PageType
-	size, storedSize        int64
-	checksum                uint32
-	rows                    int64
-	encoding, levelEncoding format.Encoding
+	kind             format.PageType
+	size, storedSize int64
+	checksum         uint32
+	entries          int64
+
+	encoding, definitionEncoding, repetitionEncoding format.Encoding
 	// A page of version 2 starts with its levels, which are not compressed.
-	repetitionSize, levelSize int64
-	uncompressed              bool
+	repetitionSize, definitionSize int64
+	uncompressed                   bool
 }
 
 func (p *pages) start(r io.ReaderAt, c chunk) {
@@ -89,21 +62,46 @@ func (p *pages) start(r io.ReaderAt, c chunk) {
 	p.dictionary = nil
 }
 
-// nextRow returns a text that is valid until the next.
-func (p *pages) nextRow() ([]byte, error) {
-	for p.rows == 0 {
+// peek returns the levels of the next entry, which take or pass then uses.
+func (p *pages) peek() (levels, error) {
+	if p.isDue {
+		return p.due, nil
+	}
+	for p.entries == 0 {
+		if p.chunk.entries == 0 {
+			return afterLast, nil
+		}
 		if err := p.nextPage(); err != nil {
-			return nil, err
+			return levels{}, err
 		}
 	}
-	p.rows--
-	switch level, err := p.levels.next(); {
-	case err != nil:
+	repetition, errRepetition := p.repetitions.next()
+	definition, errDefinition := p.definitions.next()
+	switch {
+	case errRepetition != nil || errDefinition != nil:
+		return levels{}, errValues
+	case repetition > uint64(p.column.repetition) || definition > uint64(p.column.definition):
+		return levels{}, fmt.Errorf("a row claims the levels %d and %d, which its column does not have", repetition, definition)
+	}
+	p.entries--
+	p.due = levels{int(repetition), int(definition)}
+	p.isDue = true
+	return p.due, nil
+}
+
+// pass passes a null.
+func (p *pages) pass() error {
+	if !p.isDue {
+		return errValues
+	}
+	p.isDue = false
+	return nil
+}
+
+// take returns a value, which is valid until the next peek.
+func (p *pages) take() ([]byte, error) {
+	if err := p.pass(); err != nil {
 		return nil, err
-	case level > uint64(p.optional):
-		return nil, fmt.Errorf("a row claims the level %d of %d", level, p.optional)
-	case level < uint64(p.optional):
-		return nil, errNull
 	}
 	return p.next()
 }
@@ -113,35 +111,49 @@ func (p *pages) nextPage() error {
 	if err != nil {
 		return err
 	}
-	levels := p.stored[h.repetitionSize:][:h.levelSize]
-	data := p.stored[h.repetitionSize+h.levelSize:]
+	p.repetitions = runs{data: p.stored[:h.repetitionSize], width: bits.Len(uint(p.column.repetition))}
+	p.definitions = runs{data: p.stored[h.repetitionSize:][:h.definitionSize], width: bits.Len(uint(p.column.definition))}
+	data := p.stored[h.repetitionSize+h.definitionSize:]
 	if !h.uncompressed && len(data) > 0 {
-		if data, err = p.unpack(data, h.size-h.repetitionSize-h.levelSize); err != nil {
+		if data, err = p.unpack(data, h.size-h.repetitionSize-h.definitionSize); err != nil {
 			return err
 		}
 	}
 	switch {
 	case h.kind == format.DictionaryPage:
-		p.dictionary, err = readDictionary(data, h.rows)
+		p.dictionary, err = readDictionary(p.column.kind, data, h.entries)
 		p.stored, p.unpacked = nil, nil // the dictionary keeps one of them
 		return err
 	case h.kind != format.DataPage && h.kind != format.DataPageV2:
 		return fmt.Errorf("a page is of the unknown kind %d", h.kind)
-	case h.rows > p.chunk.rows:
-		return fmt.Errorf("a page claims %d rows where %d are left", h.rows, p.chunk.rows)
-	case h.kind == format.DataPage && p.optional > 0:
-		if h.levelEncoding != format.RLE {
-			return fmt.Errorf("a page's nulls have the encoding %v, which is not read", h.levelEncoding)
+	case h.entries > p.chunk.entries:
+		return fmt.Errorf("a page claims %d values where %d are left", h.entries, p.chunk.entries)
+	case h.kind == format.DataPage:
+		if data, err = p.repetitions.cutFrom(data, h.repetitionEncoding); err != nil {
+			return err
 		}
-		if levels, data, err = cutSized(data); err != nil {
+		if data, err = p.definitions.cutFrom(data, h.definitionEncoding); err != nil {
 			return err
 		}
 	}
-	p.chunk.rows -= h.rows
-	p.rows = h.rows
-	p.levels = runs{data: levels, width: bits.Len(uint(p.optional))}
-	p.next, err = decode(h.encoding, data, p.dictionary)
-	return err
+	if p.next, err = decode(p.column.kind, h.encoding, data, p.dictionary); err != nil {
+		return err
+	}
+	p.chunk.entries -= h.entries
+	p.entries = h.entries
+	return nil
+}
+
+// cutFrom takes the levels with which a page of version 1 starts, if its column has any.
+func (r *runs) cutFrom(data []byte, encoding format.Encoding) (rest []byte, err error) {
+	if r.width == 0 {
+		return data, nil
+	}
+	if encoding != format.RLE {
+		return nil, fmt.Errorf("a page's nulls have the encoding %v, which is not read", encoding)
+	}
+	r.data, rest, err = cutSized(data)
+	return rest, err
 }
 
 // readPage sets p.stored.
@@ -153,7 +165,7 @@ func (p *pages) readPage() (pageHeader, error) {
 		return h, t.err
 	case h.storedSize > p.chunk.size || max(h.size, h.storedSize) >= math.MaxInt32:
 		return h, fmt.Errorf("a page claims %d bytes within %d", max(h.size, h.storedSize), p.chunk.size)
-	case h.repetitionSize > min(h.size, h.storedSize) || h.levelSize > min(h.size, h.storedSize)-h.repetitionSize:
+	case h.repetitionSize > min(h.size, h.storedSize) || h.definitionSize > min(h.size, h.storedSize)-h.repetitionSize:
 		return h, errors.New("a page claims more bytes of levels than it has")
 	case max(h.size, h.storedSize) > large:
 		if err := p.beforeLarge(); err != nil {
@@ -195,11 +207,13 @@ func (h *pageHeader) readVersion1(t *thrift) {
 	for field := range t.fields() {
 		switch {
 		case field == 1:
-			h.rows = t.count()
+			h.entries = t.count()
 		case field == 2:
 			h.encoding = format.Encoding(t.int())
 		case field == 3 && h.kind == format.DataPage:
-			h.levelEncoding = format.Encoding(t.int())
+			h.definitionEncoding = format.Encoding(t.int())
+		case field == 4 && h.kind == format.DataPage:
+			h.repetitionEncoding = format.Encoding(t.int())
 		}
 	}
 }
@@ -208,11 +222,11 @@ func (h *pageHeader) readVersion2(t *thrift) {
 	for field := range t.fields() {
 		switch field {
 		case 1:
-			h.rows = t.count()
+			h.entries = t.count()
 		case 4:
 			h.encoding = format.Encoding(t.int())
 		case 5:
-			h.levelSize = t.count()
+			h.definitionSize = t.count()
 		case 6:
 			h.repetitionSize = t.count()
 		case 7:

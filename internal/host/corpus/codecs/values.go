@@ -1,6 +1,7 @@
 package codecs
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -10,7 +11,7 @@ import (
 
 // Values are decoded one at a time, so no count in a page decides how much is allocated.
 
-// values returns a page's next string, which is valid until the one after it.
+// values returns a page's next string or little-endian number, which is valid until the one after it.
 type values func() ([]byte, error)
 
 var errValues = errors.New("a page claims values that it does not hold")
@@ -18,13 +19,10 @@ var errValues = errors.New("a page claims values that it does not hold")
 // maxWidth is the most bits that bitsAt reads.
 const maxWidth = 56
 
-func decode(encoding format.Encoding, data []byte, dictionary [][]byte) (values, error) {
+func decode(kind format.Type, encoding format.Encoding, data []byte, dictionary [][]byte) (values, error) {
 	switch {
 	case encoding == format.Plain || len(data) == 0: // a page of nulls may have no bytes
-		return func() (text []byte, err error) {
-			text, data, err = cutSized(data)
-			return text, err
-		}, nil
+		return decodePlain(kind, data), nil
 	case encoding == format.PlainDictionary || encoding == format.RLEDictionary: //nolint:staticcheck // older files have the first
 		indexes := runs{data: data[1:], width: int(data[0])}
 		return func() ([]byte, error) {
@@ -34,12 +32,52 @@ func decode(encoding format.Encoding, data []byte, dictionary [][]byte) (values,
 			}
 			return dictionary[i], nil
 		}, nil
+	case encoding == format.RLE && kind == format.Boolean:
+		data, _, err := cutSized(data)
+		booleans := runs{data: data, width: 1}
+		return numbers(1, booleans.next), err
+	case encoding == format.DeltaBinaryPacked && fixedSize(kind) > 0:
+		integers, _, err := cutDeltas(data)
+		return numbers(fixedSize(kind), integers.next), err
 	case encoding == format.DeltaLengthByteArray:
 		return decodeLengths(data)
 	case encoding == format.DeltaByteArray:
 		return decodePrefixes(data)
 	}
 	return nil, fmt.Errorf("a page has the encoding %v, which is not read", encoding)
+}
+
+func decodePlain(kind format.Type, data []byte) values {
+	switch size := fixedSize(kind); {
+	case kind == format.Boolean:
+		var done uint64
+		return numbers(size, func() (uint64, error) {
+			done++
+			return bitsAt(data, done-1, 1)
+		})
+	case size > 0:
+		return func() (number []byte, err error) {
+			if len(data) < size {
+				return nil, errValues
+			}
+			number, data = data[:size], data[size:]
+			return number, nil
+		}
+	}
+	return func() (text []byte, err error) {
+		text, data, err = cutSized(data)
+		return text, err
+	}
+}
+
+// numbers gives each of next's in size bytes.
+func numbers(size int, next func() (uint64, error)) values {
+	var word [8]byte
+	return func() ([]byte, error) {
+		n, err := next()
+		binary.LittleEndian.PutUint64(word[:], n)
+		return word[:size], err
+	}
 }
 
 // cutSized cuts off a length of four bytes, and that many more.
@@ -51,14 +89,18 @@ func cutSized(data []byte) (first, rest []byte, err error) {
 	return data[4:end], data[end:], nil
 }
 
-func readDictionary(data []byte, count int64) (texts [][]byte, err error) {
+func readDictionary(kind format.Type, data []byte, count int64) (texts [][]byte, err error) {
+	next := decodePlain(kind, data)
 	empty := 0
 	for range count {
-		var text []byte
-		if text, data, err = cutSized(data); err != nil {
+		text, err := next()
+		if err != nil {
 			return nil, err
 		}
-		if len(text) == 0 {
+		if kind == format.Boolean {
+			text = bytes.Clone(text)
+		}
+		if len(text) == 0 || kind == format.Boolean || kind != format.ByteArray && len(bytes.TrimLeft(text, "\x00")) == 0 {
 			empty++
 		}
 		if empty > 1<<10 { // entries differ, so this is a page of zeros
@@ -73,7 +115,7 @@ func readDictionary(data []byte, count int64) (texts [][]byte, err error) {
 func decodeLengths(data []byte) (values, error) {
 	lengths, data, err := cutDeltas(data)
 	return func() ([]byte, error) {
-		n, err := lengths.next()
+		n, err := lengths.nextLength()
 		if err != nil || n > len(data) {
 			return nil, errValues
 		}
@@ -92,7 +134,7 @@ func decodePrefixes(data []byte) (values, error) {
 	suffixes, err := decodeLengths(data)
 	var text []byte
 	return func() ([]byte, error) {
-		shared, err := prefixes.next()
+		shared, err := prefixes.nextLength()
 		if err != nil || shared > len(text) {
 			return nil, errValues
 		}
@@ -122,12 +164,12 @@ func cutUvarint(data []byte) (n uint32, rest []byte) {
 	return uint32(long), data[size:]
 }
 
-func cutVarint(data []byte) (n int32, rest []byte) {
+func cutVarint(data []byte) (n int64, rest []byte) {
 	long, size := binary.Varint(data)
 	if size <= 0 {
 		return 0, nil
 	}
-	return int32(long), data[size:]
+	return long, data[size:]
 }
 
 // runs are numbers in the encoding RLE: runs of one number, and runs of packed ones.
@@ -166,16 +208,16 @@ func (r *runs) next() (uint64, error) {
 	return bitsAt(r.run, 0, r.width)
 }
 
-// deltas are lengths in the encoding DELTA_BINARY_PACKED: the first, and then blocks of
+// deltas are numbers in the encoding DELTA_BINARY_PACKED: the first, and then blocks of
 // differences. A block has its least difference, a width for each of its groups, and the groups.
 type deltas struct {
 	data              []byte // after the current group
 	groups, groupSize uint64
 	left              uint64 // numbers that have not been returned
-	value             int32
+	value             int64
 	begun             bool
 
-	least  int32
+	least  int64
 	widths []byte // of the block's groups to come
 	group  []byte
 	width  int
@@ -221,7 +263,7 @@ func (d *deltas) nextGroup() error {
 	return nil
 }
 
-func (d *deltas) next() (int, error) {
+func (d *deltas) next() (uint64, error) {
 	if d.left == 0 {
 		return 0, errValues
 	}
@@ -235,11 +277,17 @@ func (d *deltas) next() (int, error) {
 			return 0, err
 		}
 		d.done++
-		d.value += d.least + int32(delta)
+		d.value += d.least + int64(delta)
 	}
 	d.begun = true
-	if d.value < 0 {
+	return uint64(d.value), nil
+}
+
+// nextLength is next for 32 bits, which wrap round as the differences did.
+func (d *deltas) nextLength() (int, error) {
+	n, err := d.next()
+	if err != nil || int32(n) < 0 {
 		return 0, errValues
 	}
-	return int(d.value), nil
+	return int(int32(n)), nil
 }
