@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
 )
 
 const (
@@ -225,61 +223,4 @@ func (p *jsonParser) numeral() (isWhole bool) {
 		p.digits("a digit")
 	}
 	return p.at == end
-}
-
-func (p *jsonParser) string() Value {
-	var built []byte
-	p.at++
-	from := p.at
-	for p.fault == "" {
-		switch {
-		case p.at == len(p.text) || p.text[p.at] < ' ':
-			p.want("the end of the string", false)
-		case p.text[p.at] == '"':
-			s := p.text[from:p.at]
-			p.at++
-			if built != nil {
-				s = string(append(built, s...))
-			}
-			return Untrusted(s)
-		case p.text[p.at] == '\\' && p.skipping:
-			p.escape()
-		case p.text[p.at] == '\\':
-			built = append(built, p.text[from:p.at]...)
-			built = utf8.AppendRune(built, p.escape())
-			from = p.at
-		default:
-			p.at++
-		}
-	}
-	return Untrusted("")
-}
-
-// escape gives U+FFFD for half of a surrogate pair.
-func (p *jsonParser) escape() rune {
-	unit := func(s string) rune {
-		if len(s) < 6 || s[:2] != `\u` {
-			return -1
-		}
-		n, err := strconv.ParseUint(s[2:6], 16, 16)
-		if err != nil {
-			return -1
-		}
-		return rune(n)
-	}
-	rest := p.text[p.at:]
-	if r := unit(rest); r >= 0 {
-		if pair := utf16.DecodeRune(r, unit(rest[6:])); pair != utf8.RuneError {
-			r = pair
-			p.at += 6
-		}
-		p.at += 6
-		return r
-	}
-	if i := strings.Index(`"\/nrtbf`, rest[1:min(2, len(rest))]); i >= 0 && len(rest) > 1 {
-		p.at += 2
-		return rune("\"\\/\n\r\t\b\f"[i])
-	}
-	p.want("an escape", false)
-	return 0
 }
