@@ -66,13 +66,20 @@ func (a *Alphabet) resolve() alphabet {
 
 // appendSymbols appends symbols that merge into the same ids as those of appendPlain.
 func (a *alphabet) appendSymbols(dst []uint32, word string) []uint32 {
-	if !a.uniform {
-		return a.appendPlain(dst, nil, word)
+	return a.appendSymbolsTo(dst, word, &cursor{}, len(word))
+}
+
+// appendSymbolsTo is appendSymbols for the letters that start from at and before end. It moves at.
+// To take a word in parts, see splits.
+func (a *alphabet) appendSymbolsTo(dst []uint32, word string, at *cursor, end int) []uint32 {
+	if !a.uniform || at.unknown > 0 {
+		return a.appendPlainTo(dst, nil, word, at, end)
 	}
 	first := len(dst)
-	for i := 0; i < len(word); {
-		id, n := a.bytes[word[i]], 1
-		if word[i] >= 0xC2 {
+	i := at.offset
+	for part := word[:end]; uint(i) < uint(len(part)); {
+		id, n := a.bytes[part[i]], 1
+		if part[i] >= 0xC2 {
 			switch r, size := decode(word[i:]); {
 			case size == 1:
 			case !a.Bytewise:
@@ -84,12 +91,27 @@ func (a *alphabet) appendSymbols(dst []uint32, word string) []uint32 {
 			}
 		}
 		if id == format.NoID {
-			return a.appendPlain(dst[:first], nil, word)
+			return a.appendPlainTo(dst[:first], nil, word, at, end)
 		}
 		dst = append(dst, id)
 		i += n
 	}
+	at.offset = i
 	return dst
+}
+
+// splits reports whether appendSymbolsTo may take word in parts. An unknown byte in one part could
+// give a whole character of another a neighbour that its threats do not reckon with.
+func (a *alphabet) splits(word string) bool {
+	if !a.Bytewise {
+		return true
+	}
+	for i := range len(word) {
+		if a.bytes[word[i]] == format.NoID {
+			return false
+		}
+	}
+	return true
 }
 
 // decode is utf8.DecodeRuneInString for a first byte of 0xC2 or more.

@@ -60,10 +60,16 @@ func (s *scratch) extend(p *pairs, ids, symbols []uint32, done int) []uint32 {
 func (s *scratch) appendHuge(r *resolved, ids []uint32, word string, stride, keep int) []uint32 {
 	first := len(ids)
 	s.symbols, s.widths = s.symbols[:0], s.widths[:0]
+	splits := r.alphabet.splits(word)
 	for at := (cursor{}); at.offset < len(word); {
 		done := len(s.symbols)
 		passed := at.offset
-		s.symbols = r.alphabet.appendPlainTo(s.symbols, nil, word, &at, min(passed+stride, len(word)))
+		end := min(passed+stride, len(word))
+		if splits {
+			s.symbols = r.alphabet.appendSymbolsTo(s.symbols, word, &at, end)
+		} else {
+			s.symbols = r.alphabet.appendPlainTo(s.symbols, nil, word, &at, end)
+		}
 		if passed > 0 && cap(ids)-len(ids) < len(s.symbols) {
 			// Expect the rest to be like the start, since each growth leaves a copy behind.
 			rest := float64(len(ids)-first) / float64(passed) * float64(len(word)-passed)
