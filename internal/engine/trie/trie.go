@@ -13,6 +13,9 @@ type Nodes []byte
 // Node is a position in a trie.
 type Node uint64
 
+// Len returns at least the number of nodes.
+func (t Nodes) Len() int { return len(t) / 8 }
+
 // Root returns the position before any byte.
 func (t Nodes) Root() Node { return Node(binary.LittleEndian.Uint64(t)) }
 

@@ -1,4 +1,6 @@
 package unigram
 
 // AppendHuge segments any word as a huge one is segmented.
-func (m *Unigram) AppendHuge(ids []uint32, word string) []uint32 { return m.appendHuge(ids, word) }
+func (m *Unigram) AppendHuge(ids []uint32, word string, stride int) []uint32 {
+	return m.appendHuge(ids, word, stride)
+}

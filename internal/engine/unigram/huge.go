@@ -1,17 +1,17 @@
 package unigram
 
 import (
-	"encoding/binary"
 	"math"
 	"slices"
 	"unicode/utf8"
 
 	"github.com/tokgen/tokgen/internal/engine/trie"
-	"github.com/tokgen/tokgen/internal/format"
 )
 
-// hugeWord is the most bytes for which a lattice is made, at 24 bytes for each.
-const hugeWord = 1 << 20
+const (
+	hugeWord    = 1 << 20 // the most bytes for which a whole lattice is made, at 24 bytes for each
+	strideBytes = 8 << 10
+)
 
 // A trail has the length of the last token on the best path to each position, or zero.
 type trail struct {
@@ -35,8 +35,8 @@ func (t *trail) before(end int) int {
 }
 
 // appendHuge appends the ids that segment would, in one byte of memory for each of the word's.
-func (m *Unigram) appendHuge(ids []uint32, word string) []uint32 {
-	t := m.searchHuge(word)
+func (m *Unigram) appendHuge(ids []uint32, word string, stride int) []uint32 {
+	t := m.trail(word, stride)
 	nodes := trie.Nodes(m.Trie)
 	idBefore := func(end int) uint32 {
 		token := word[t.before(end):end]
@@ -49,9 +49,11 @@ func (m *Unigram) appendHuge(ids []uint32, word string) []uint32 {
 	for end := len(word); end > 0; end = t.before(end) {
 		count++
 	}
-	const spare = 1024 // for the caller's next words
 	first := len(ids)
-	ids = slices.Grow(ids, count+spare)
+	if cap(ids)-first < count {
+		// Room for the caller's next words spares a copy. Unlike slices.Grow, make does not touch it.
+		ids = append(make([]uint32, 0, (first+count)/8*9+1024), ids...)
+	}
 	for end := len(word); end > 0; {
 		start := t.before(end)
 		if id := idBefore(end); id != m.Unknown {
@@ -68,54 +70,23 @@ func (m *Unigram) appendHuge(ids []uint32, word string) []uint32 {
 	return ids
 }
 
-// searchHuge makes the sums of search or searchNarrow, and keeps only those that lie ahead.
-func (m *Unigram) searchHuge(word string) *trail {
-	const mostPassed = 4096
+// trail searches a stride at a time, in a lattice that keeps only the steps that lie ahead.
+func (m *Unigram) trail(word string, stride int) *trail {
 	t := &trail{make([]uint8, len(word)+1), map[int]int{}}
-	nodes := trie.Nodes(m.Trie)
-	sums := []float64{0} // of the positions from base on
-	base := 0
-	offer := func(start, end int, scoreBits uint64) {
-		for len(sums) <= end-base {
-			sums = append(sums, 0)
+	// A token has a node for each of its bytes. Room that no path reaches takes no memory.
+	longest := max(trie.Nodes(m.Trie).Len(), utf8.UTFMax)
+	var l lattice
+	l.begin(min(stride+longest, len(word)))
+	for base := 0; base < len(word); {
+		rest := word[base:]
+		done := m.advance(&l, rest, min(stride, len(rest)))
+		for end := 1; end <= done; end++ {
+			t.set(base+end, l.best[end].length())
 		}
-		score := math.Float64frombits(scoreBits)
-		sum := score + sums[start-base]
-		if m.Narrow {
-			sum = float64(float32(score) + float32(sums[start-base]))
-		}
-		if t.short[end] == 0 || sum > sums[end-base] {
-			sums[end-base] = sum
-			t.set(end, end-start)
-		}
-	}
-	for start := 0; start < len(word); {
-		if start-base > mostPassed {
-			sums = slices.Delete(sums, 0, start-base)
-			base = start
-		}
-		if sofar := sums[start-base]; m.Narrow && math.Abs(sofar) > rebase {
-			for i := start - base; i < len(sums); i++ {
-				sums[i] = float64(float32(sums[i]) - float32(sofar))
-			}
-		}
-		_, width := utf8.DecodeRuneInString(word[start:])
-		covered := false
-		node := nodes.Root()
-		for end := start + 1; end <= len(word); end++ {
-			var ok bool
-			if node, ok = nodes.Next(node, word[end-1]); !ok {
-				break
-			}
-			if id := node.ID(); id != format.NoID {
-				offer(start, end, binary.LittleEndian.Uint64(m.Scores[8*(id+1):]))
-				covered = covered || end-start == width
-			}
-		}
-		if !covered {
-			offer(start, start+width, m.UnknownScore)
-		}
-		start += width
+		ahead := copy(l.best, l.best[done:l.reach+1])
+		clear(l.best[ahead : l.reach+1]) // or a stale length would take a place in t.long
+		l.reach -= done
+		base += done
 	}
 	return t
 }

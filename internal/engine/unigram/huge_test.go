@@ -20,7 +20,7 @@ func TestATrailGivesTheIDsOfALattice(t *testing.T) {
 	long := strings.Repeat("a", 300)
 	ties := fmt.Appendf(nil, `{"model": {"type": "Unigram", "unk_id": 0,
 		"vocab": [["<unk>", 0], ["a", -100.1], ["aa", -200.2], ["aaa", -300.3], ["e", -7], [%q, -5]]}}`, long)
-	parts := strings.Fields("the in er a aa e t s on ing 0 . é 中 🙂 \xff <unk> " + long)
+	parts := strings.Fields("the in er a aa e t s on ing 0 . é 中 🙂 \xff <unk> " + long + " " + strings.Repeat("猫", 100))
 	for _, source := range [][]byte{t5, ties} {
 		model := *gentest.Load(t, source).Impl.Engine().Algorithm.(*unigram.Unigram)
 		random := rand.New(rand.NewPCG(1, 2))
@@ -31,7 +31,9 @@ func TestATrailGivesTheIDsOfALattice(t *testing.T) {
 				word.WriteString(parts[random.IntN(len(parts))])
 			}
 			want, _ := model.AppendTokens([]uint32{7}, nil, word.String(), new(stage.Buffer))
-			require.Equal(t, want, model.AppendHuge([]uint32{7}, word.String()), "word %d", i)
+			for _, stride := range []int{1, 2 + random.IntN(40), 1000} {
+				require.Equal(t, want, model.AppendHuge([]uint32{7}, word.String(), stride), "word %d, stride %d", i, stride)
+			}
 		}
 	}
 }

@@ -3,7 +3,6 @@ package unigram
 import (
 	"encoding/binary"
 	"math"
-	"slices"
 	"unicode/utf8"
 
 	"github.com/tokgen/tokgen/internal/engine/trie"
@@ -13,23 +12,25 @@ import (
 // rebase is the size of a sum past which SentencePiece starts again from zero.
 const rebase = 100_000
 
-// searchNarrow is search with SentencePiece's sums: float32, from the start of the whole text.
+// searchNarrow is advance with SentencePiece's sums: float32, from the start of the whole text.
 // Their rounding decides real ids, so no word can be encoded apart.
-func (m *Unigram) searchNarrow(text string, l *lattice) []step {
-	l.best = slices.Grow(l.best[:0], len(text)+1)[:len(text)+1]
-	clear(l.best)
+func (m *Unigram) searchNarrow(l *lattice, text string, stop int) int {
 	best := l.best
 	nodes := trie.Nodes(m.Trie)
-	reach := 0
+	reach := l.reach
 	sum := func(at int) float32 { return math.Float32frombits(uint32(best[at].score)) }
 	offer := func(end int, score float32, id uint32, length int) {
-		reach = max(reach, end)
+		for reach < end {
+			reach++
+			best[reach] = step{}
+		}
 		if best[end].token == 0 || score > sum(end) {
 			best[end].score = uint64(math.Float32bits(score))
 			best[end].token = uint64(length)<<32 | uint64(id)
 		}
 	}
-	for start := 0; start < len(text); {
+	start := 0
+	for start < stop {
 		sofar := sum(start)
 		if sofar < -rebase || sofar > rebase {
 			for i := start; i <= reach; i++ {
@@ -55,5 +56,6 @@ func (m *Unigram) searchNarrow(text string, l *lattice) []step {
 		}
 		start += width
 	}
-	return best
+	l.reach = reach
+	return start
 }

@@ -46,7 +46,18 @@ func (s *step) isClear() bool {
 	return math.Float64frombits(s.score)-math.Float64frombits(s.second) > margin
 }
 
-type lattice struct{ best []step }
+// A lattice is a search in progress.
+type lattice struct {
+	best  []step // for each position
+	reach int    // no path goes further, and the steps beyond are stale
+}
+
+// begin starts a search whose paths end within size bytes.
+func (l *lattice) begin(size int) {
+	l.best = slices.Grow(l.best[:0], size+1)[:size+1]
+	l.best[0] = step{second: math.Float64bits(math.Inf(-1))}
+	l.reach = 0
+}
 
 // Encode implements stage.Model.
 func (m *Unigram) Encode(w *stage.Words, buf *stage.Buffer) {
@@ -55,7 +66,7 @@ func (m *Unigram) Encode(w *stage.Words, buf *stage.Buffer) {
 		word := &w.List[i]
 		word.From = uint32(len(w.IDs))
 		if text := w.Text[word.Start:word.End]; len(text) > hugeWord {
-			w.IDs = m.appendHuge(w.IDs, text)
+			w.IDs = m.appendHuge(w.IDs, text, strideBytes)
 			word.Fragile = true
 		} else {
 			w.IDs, word.Fragile = m.segment(w.IDs, nil, text, l)
@@ -94,12 +105,9 @@ func (m *Unigram) KeepsText(id uint32) bool { return id == m.Unknown }
 // segment appends word's ids, and their spans unless spans is nil. It also reports
 // whether they rest on a near tie.
 func (m *Unigram) segment(ids []uint32, spans *[]stage.Span, word string, l *lattice) (_ []uint32, fragile bool) {
-	var best []step
-	if m.Narrow {
-		best = m.searchNarrow(word, l)
-	} else {
-		best = m.search(word, l)
-	}
+	l.begin(len(word))
+	m.advance(l, word, len(word))
+	best := l.best
 	first := len(ids)
 	for end := len(word); end > 0; {
 		id := best[end].id()
@@ -127,22 +135,30 @@ func (m *Unigram) segment(ids []uint32, spans *[]stage.Span, word string, l *lat
 	return ids, fragile
 }
 
-// search finds the best path to every position. Sums are made in the reference's order
-// and only a strictly better one wins, because ties and rounding decide real ids.
-func (m *Unigram) search(word string, l *lattice) []step {
-	l.best = slices.Grow(l.best[:0], len(word)+1)[:len(word)+1]
+// advance extends the paths of l with the tokens that start before stop. It returns where the next
+// character starts: up to there, every position has its best path.
+func (m *Unigram) advance(l *lattice, word string, stop int) int {
+	if m.Narrow {
+		return m.searchNarrow(l, word, stop)
+	}
+	return m.search(l, word, stop)
+}
+
+// search is advance with the sums of the reference. They are made in its order and only a
+// strictly better one wins, because ties and rounding decide real ids.
+func (m *Unigram) search(l *lattice, word string, stop int) int {
 	best := l.best
 	never := math.Float64bits(math.Inf(-1))
-	best[0].score, best[0].second = 0, never
 	nodes := trie.Nodes(m.Trie)
 	scores := m.Scores
 	root := nodes.Root()
-	reach := 0 // no path goes further, and the steps beyond are stale
-	for start := 0; start < len(word); {
+	reach := l.reach
+	start := 0
+	for start < stop {
 		width := 1
 		if word[start] >= utf8.RuneSelf {
 			if start == reach {
-				if end, score := m.unknownRun(word, start, best[start].score); end > start {
+				if end, score := m.unknownRun(word[:stop], start, best[start].score); end > start {
 					best[end] = step{score: score, second: never, token: uint64(end-start)<<32 | uint64(m.Unknown)}
 					start = end
 					reach = end
@@ -178,7 +194,8 @@ func (m *Unigram) search(word string, l *lattice) []step {
 		}
 		start += width
 	}
-	return best
+	l.reach = reach
+	return start
 }
 
 // unknownRun passes over three-byte characters that begin no token, as Chinese is for a
