@@ -41,8 +41,19 @@ type countOutput struct{ idOutput }
 func (o countOutput) text(text string, align []stage.Span, offset int) {
 	o.queue.own()
 	p := o.preTokenize(text, align, offset == 0)
-	if len(p.Starts) > 0 && (len(p.S) <= keptBytes || !o.exceeds(p)) {
+	switch {
+	case len(p.Starts) == 0:
+	case len(p.S) <= keptBytes:
 		o.queue.addPieces(p)
+	case !o.exceeds(p):
+		o.queueAroundHuge(p, o.huge)
+	}
+}
+
+func (o countOutput) huge(piece string) {
+	if o.counted <= o.most {
+		o.ids = o.appendHuge(o.ids[:0], piece)
+		o.counted += len(o.ids)
 	}
 }
 
@@ -80,27 +91,6 @@ func (w *worker) exceeds(p *stage.Pieces) bool {
 		}
 	}
 	return false
-}
-
-// exceedsUnaligned is exceeds for a huge first word, whose alignment would take 50 times its size.
-// Unaligned, the word lacks only its markers, provided that no step follows one that adds them.
-func (w *worker) exceedsUnaligned(word string) bool {
-	if len(word) <= keptBytes || w.most >= len(word) {
-		return false
-	}
-	for _, step := range w.m.PreTokenizers[:len(w.m.PreTokenizers)-1] {
-		if s, ok := step.(interface{ MarksFirst() bool }); ok && s.MarksFirst() {
-			return false
-		}
-	}
-	found := false
-	counting := w.out
-	w.out = pieceOutput{w}
-	w.yield = func(p *stage.Pieces) { found = found || w.exceeds(p) }
-	w.walk(word, place{offset: 1, source: w.passed})
-	w.out = counting
-	w.yield = nil
-	return found
 }
 
 func (m *Model) byteShares() *[256]float64 {

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/tokgen/tokgen/internal/engine/added"
 	"github.com/tokgen/tokgen/internal/engine/stage"
 )
@@ -33,9 +35,27 @@ type idOutput struct{ *worker }
 
 func (o idOutput) text(text string, align []stage.Span, offset int) {
 	o.queue.own()
-	if p := o.preTokenize(text, align, offset == 0); len(p.Starts) > 0 {
+	switch p := o.preTokenize(text, align, offset == 0); {
+	case len(p.Starts) == 0:
+	case len(p.S) <= keptBytes:
 		o.queue.addPieces(p)
+	default:
+		o.queueAroundHuge(p, o.huge)
 	}
+}
+
+// huge keeps the algorithm out of o.ids, which may be the caller's: it writes past its result.
+// So either the piece's ids are copied, or those before it.
+func (o idOutput) huge(piece string) {
+	if len(o.ids) > len(piece)/4 {
+		o.ids = append(o.ids, o.appendHuge(nil, piece)...)
+		return
+	}
+	all := o.appendHuge(slices.Clip(o.ids), piece)
+	if len(all) <= cap(o.ids) {
+		all = append(o.ids, all[len(o.ids):]...)
+	}
+	o.ids = all
 }
 
 func (o idOutput) token(_ string, _ []stage.Span, _ int, match added.Match) {

@@ -44,6 +44,10 @@ func (w *worker) appendSpans(text string, continued bool) {
 	if continued {
 		origin = 1 // so that no piece seems to start the original text
 	}
+	tracks := tracksNone
+	if !w.m.Lossless || w.m.plainSpans {
+		tracks = tracksAll
+	}
 	for done := 0; done < len(text); {
 		end := done + w.blockEnd(text[done:])
 		if w.isPlain() {
@@ -53,7 +57,7 @@ func (w *worker) appendSpans(text string, continued bool) {
 			offset:    origin + done,
 			source:    done,
 			continued: done > 0 || continued,
-			aligned:   !w.m.Lossless || w.m.plainSpans,
+			tracks:    tracks,
 		})
 		done = end
 	}

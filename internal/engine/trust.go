@@ -23,7 +23,7 @@ func (w *worker) matchTrusted(original, text string, align []stage.Span, at plac
 	if !overlaps(w.untrustedRanges, at.source, at.source+len(original)) || !slices.ContainsFunc(w.normalized, func(m added.Match) bool { return m.Control }) {
 		return text, align
 	}
-	if align == nil {
+	if align == nil || at.tracks == tracksFirst {
 		w.normalizers.Forget()
 		text, align = w.normalize(original, w.align(original, at.offset), at.continued)
 	}

@@ -15,11 +15,7 @@ func (w *worker) walkSome(text string, continued bool) int {
 	if w.m.AlignFirst && !continued {
 		// Nothing after the first boundary aligns to offset zero, so only a word pays for this.
 		done = w.stretchEnd(text, w.m.NextBoundary(text[:min(len(text), maxBlock+1)], 1))
-		if w.exceedsUnaligned(text[:done]) {
-			w.passed += done
-			return done
-		}
-		w.walk(text[:done], place{aligned: true, source: w.passed})
+		w.walk(text[:done], place{tracks: tracksFirst, source: w.passed})
 		if done == len(text) {
 			w.passed += done
 			return done
@@ -41,12 +37,21 @@ type place struct {
 	offset    int  // in the original text; without spans, only whether it is zero counts
 	source    int  // the same, exactly; only for Mode.UntrustedRanges
 	continued bool // it starts at a proven boundary within a segment
-	aligned   bool // track alignment even if no step changes the text
+	tracks    tracking
 }
+
+// A tracking says which characters are aligned even if no step changes the text.
+type tracking uint8
+
+const (
+	tracksNone  tracking = iota
+	tracksFirst          // the one at offset zero, as a head (see stage.Text)
+	tracksAll
+)
 
 // skip returns the place n bytes on.
 func (p place) skip(n int) place {
-	return place{p.offset + n, p.source + n, p.continued && n == 0, p.aligned}
+	return place{p.offset + n, p.source + n, p.continued && n == 0, p.tracks}
 }
 
 // The functions below pass a text and its alignment apart, not as a stage.Text: the compiler
@@ -106,10 +111,14 @@ func (w *worker) queueInert(block string) bool {
 // segment handles the text between two added tokens of the first pass.
 func (w *worker) segment(original string, at place) {
 	text, align := original, []stage.Span(nil)
-	if !at.aligned && len(w.m.Normalizers) > 0 {
-		text, _ = w.normalize(original, nil, at.continued)
+	if at.tracks == tracksFirst && at.offset == 0 {
+		_, size := utf8.DecodeRuneInString(original)
+		align = w.align(original[:size], 0)
 	}
-	if at.aligned || !same(text, original) && w.out.needs() == needsPlaces {
+	if at.tracks != tracksAll && len(w.m.Normalizers) > 0 {
+		text, align = w.normalize(original, align, at.continued)
+	}
+	if at.tracks == tracksAll || !same(text, original) && w.out.needs() == needsPlaces {
 		text, align = w.normalize(original, w.align(original, at.offset), at.continued)
 	}
 	w.normalized = w.m.NormalizedAdded.AppendMatches(w.normalized[:0], text, w.parses, nil)
@@ -142,7 +151,7 @@ func (w *worker) between(text string, align []stage.Span, from, to, offset int) 
 		return
 	}
 	if align != nil {
-		align = align[from:to]
+		align = stage.Text{Align: align}.Spans(from, to)
 	}
 	w.out.text(text[from:to], align, offset+from)
 }

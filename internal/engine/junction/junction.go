@@ -9,6 +9,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+	"unsafe"
 
 	"github.com/tokgen/tokgen/internal/format"
 )
@@ -77,6 +78,16 @@ func (j *Junctions) Pays(padded []byte, n int) bool {
 	return j.ASCII || countLeads(padded[MarginBefore:], n, j.Lead) > n/32
 }
 
+// MayCut guesses whether Cut would look for places in a piece that is longer than the margins.
+func (j *Junctions) MayCut(piece string) bool {
+	if j.MaxPiece != 0 && len(piece) > j.MaxPiece {
+		return false
+	}
+	// Safe because the bytes are only read. Those at its ends serve as the margins.
+	padded := unsafe.Slice(unsafe.StringData(piece), len(piece))
+	return j.Pays(padded, len(piece)-MarginBefore-MarginAfter)
+}
+
 // A Cutter is one worker's memory.
 type Cutter struct {
 	starts []uint64
@@ -103,13 +114,24 @@ func (c *Cutter) Cut(j *Junctions, padded []byte, n int, starts []uint32) []uint
 	const blocks = 64 // bounds one call of the kernel
 	for first := 0; first < len(c.starts); first += blocks {
 		marks := c.starts[first:min(first+blocks, len(c.starts))]
-		c.bounds = f.cut(slices.Grow(c.bounds, 64*len(marks)+1), padded, 64*first, marks)
+		if room := 64*len(marks) + 1; cap(c.bounds)-len(c.bounds) < room {
+			c.grow(room, first)
+		}
+		c.bounds = f.cut(c.bounds, padded, 64*first, marks)
 	}
 	// The last block also looked at the margin.
 	for len(c.bounds) > 0 && int(c.bounds[len(c.bounds)-1]) >= n {
 		c.bounds = c.bounds[:len(c.bounds)-1]
 	}
 	return append(c.bounds, uint32(n))
+}
+
+// grow makes room for n more bounds, after some blocks are done. It expects the others to be
+// like those, since each growth leaves a copy behind.
+func (c *Cutter) grow(n, done int) {
+	expected := float64(len(c.bounds)) * float64(len(c.starts)) / float64(max(done, 1))
+	size := max(int(1.05*expected), len(c.bounds)/4*5) + 2*n
+	c.bounds = append(make([]uint32, 0, size), c.bounds...)
 }
 
 func longest(starts []uint32, n int) int {

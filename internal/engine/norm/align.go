@@ -17,6 +17,14 @@ func appendCopies(dst []stage.Span, span stage.Span, n int) []stage.Span {
 	return dst[:len(dst)+n]
 }
 
+// appendSpanOf appends the span of byte i n times, unless it lies past a head.
+func appendSpanOf(dst, align []stage.Span, i, n int) []stage.Span {
+	if i >= len(align) {
+		return dst
+	}
+	return appendCopies(dst, align[i], n)
+}
+
 // A cursor aligns output as the reference does: by counting characters, not by where
 // they came from. Each output character uses up some input characters and takes the span
 // of the first, or shares the span of the last one used if it uses none.
@@ -33,7 +41,10 @@ func (c *cursor) put(size, uses int) {
 		from--
 	}
 	// Bad bytes that a deletion has joined can upset the count.
-	c.out = appendCopies(c.out, c.in.Align[max(0, min(from, len(c.in.Align)-1))], size)
+	from = max(0, min(from, len(c.in.S)-1))
+	if from < len(c.in.Align) {
+		c.out = appendCopies(c.out, c.in.Align[from], size)
+	}
 	for ; uses > 0; uses-- {
 		_, n := utf8.DecodeRuneInString(c.in.S[c.at:])
 		c.at += n
@@ -42,7 +53,8 @@ func (c *cursor) put(size, uses int) {
 
 // origin is the empty span that the reference gives to text inserted before everything.
 func origin(in stage.Text) stage.Span {
-	return stage.Span{Start: in.Align[0].Start, End: in.Align[0].Start}
+	start := in.At(0).Start
+	return stage.Span{Start: start, End: start}
 }
 
 // NormSequence runs steps as one. Text that a step inserts before everything is aligned

@@ -25,6 +25,9 @@ type CharMap struct {
 
 // Normalize implements stage.Normalizer.
 func (m *CharMap) Normalize(in stage.Text, buf *stage.Buffer, continued bool) stage.Text {
+	if m.spares(in) {
+		return in
+	}
 	var n int
 	if buf.Bytes, n = m.rewrite(buf.Bytes[:0], in.S); n < len(in.S) {
 		return m.Unfused.Normalize(in, buf, continued)
@@ -37,6 +40,28 @@ func (m *CharMap) Normalize(in stage.Text, buf *stage.Buffer, continued bool) st
 		return in
 	}
 	return buf.Text(false)
+}
+
+// spares reports whether in is so long that a copy would show in memory, and needs none.
+func (m *CharMap) spares(in stage.Text) bool {
+	return len(in.S) > longText && !in.AlignsAll() && m.keeps(in.S)
+}
+
+// keeps reports whether every character of s stays as it is, wherever it stands.
+func (m *CharMap) keeps(s string) bool {
+	sieve := (*sieveTable)(m.Sieve)
+	for i := 0; i < len(s); {
+		if c := s[i]; c < normfmt.Stop && sieve[c] == c {
+			i++
+			continue
+		}
+		entry, size := m.Chars.At(s, i)
+		if entry != normfmt.Keep || m.drops(s[i:i+size]) {
+			return false
+		}
+		i += size
+	}
+	return true
 }
 
 // rewrite appends what s becomes, up to its first Contextual character, and returns how
@@ -184,7 +209,7 @@ func (m *CharMap) align(out []stage.Span, in stage.Text) []stage.Span {
 	sieve := (*sieveTable)(m.Sieve)
 	table := &m.Chars
 	done := 0
-	for i := 0; i < len(in.S); {
+	for i := 0; i < len(in.Align); {
 		if c := in.S[i]; c < normfmt.Stop && sieve[c] < normfmt.Stop {
 			i++
 			continue
@@ -197,7 +222,7 @@ func (m *CharMap) align(out []stage.Span, in stage.Text) []stage.Span {
 		}
 		i += size
 	}
-	return append(out, in.Align[done:]...)
+	return append(out, in.Spans(done, len(in.S))...)
 }
 
 func appendJamo(out []byte, r rune) []byte {

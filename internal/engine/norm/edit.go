@@ -3,6 +3,7 @@ package norm
 import (
 	"math/bits"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/tokgen/tokgen/internal/engine/stage"
@@ -29,10 +30,11 @@ func (p *Prepend) Normalize(in stage.Text, buf *stage.Buffer, continued bool) st
 	if in.Align == nil {
 		return buf.Text(false)
 	}
-	buf.Align = append(appendCopies(buf.Align[:0], in.Align[0], len(p.Text)), in.Align...)
 	if p.Text == "" { // the reference then takes the first character for an insertion
 		_, size := utf8.DecodeRuneInString(in.S)
-		appendCopies(buf.Align[:0], origin(in), size)
+		buf.Align = append(appendCopies(buf.Align[:0], origin(in), size), in.Spans(size, len(in.S))...)
+	} else {
+		buf.Align = append(appendSpanOf(buf.Align[:0], in.Align, 0, len(p.Text)), in.Align...)
 	}
 	return buf.Text(true)
 }
@@ -82,12 +84,12 @@ func (r *ReplaceMatches) Normalize(in stage.Text, buf *stage.Buffer, _ bool) sta
 		appendText(buf, in.Slice(done, int(m[0])))
 		buf.Bytes = append(buf.Bytes, r.Content...)
 		done = int(m[1])
-		if in.Align != nil {
-			span := origin(in)
-			if done > 0 {
-				span = in.Align[done-1]
-			}
-			buf.Align = appendCopies(buf.Align, span, len(r.Content))
+		switch {
+		case in.Align == nil:
+		case done == 0:
+			buf.Align = appendCopies(buf.Align, origin(in), len(r.Content))
+		default:
+			buf.Align = appendSpanOf(buf.Align, in.Align, done-1, len(r.Content))
 		}
 	}
 	appendText(buf, in.Slice(done, len(in.S)))
@@ -101,6 +103,9 @@ type SpaceRuns struct{ Content string }
 func (r *SpaceRuns) Normalize(in stage.Text, buf *stage.Buffer, _ bool) stage.Text {
 	const word = 8
 	s := in.S
+	if len(s) > longText && !strings.Contains(s, "  ") {
+		return in
+	}
 	out := buf.Bytes[:0]
 	buf.Align = buf.Align[:0]
 	var packed [word]byte
@@ -114,7 +119,7 @@ func (r *SpaceRuns) Normalize(in stage.Text, buf *stage.Buffer, _ bool) stage.Te
 			return in
 		}
 		if in.Align != nil {
-			buf.Align = append(buf.Align, in.Align[i:i+n]...)
+			buf.Align = append(buf.Align, in.Spans(i, i+n)...)
 		}
 		out = out[:len(out)+n]
 		i += n
@@ -129,7 +134,7 @@ func (r *SpaceRuns) Normalize(in stage.Text, buf *stage.Buffer, _ bool) stage.Te
 		} else {
 			out = append(out, r.Content...)
 		}
-		if in.Align != nil {
+		if i <= len(in.Align) {
 			buf.Align = appendCopies(buf.Align, in.Align[i-1], len(r.Content))
 		}
 	}
@@ -160,7 +165,7 @@ func (*SpellBytes) Normalize(in stage.Text, buf *stage.Buffer, _ bool) stage.Tex
 	for i := range len(in.S) {
 		n := len(out)
 		out = utf8.AppendRune(out, format.ByteChar(in.S[i]))
-		if in.Align != nil {
+		if i < len(in.Align) {
 			align = appendCopies(align, in.Align[i], len(out)-n)
 		}
 	}

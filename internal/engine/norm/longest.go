@@ -25,7 +25,7 @@ func (m *LongestMatch) Normalize(in stage.Text, buf *stage.Buffer, _ bool) stage
 	flush := func(end int) {
 		buf.Bytes = append(buf.Bytes, in.S[done:end]...)
 		if in.Align != nil {
-			buf.Align = append(buf.Align, in.Align[done:end]...)
+			buf.Align = append(buf.Align, in.Spans(done, end)...)
 		}
 	}
 	for i := 0; i < len(in.S); {
@@ -41,8 +41,8 @@ func (m *LongestMatch) Normalize(in stage.Text, buf *stage.Buffer, _ bool) stage
 		}
 		flush(i)
 		buf.Bytes = append(buf.Bytes, text...)
-		if in.Align != nil {
-			buf.Align = appendCopies(buf.Align, stage.Span{Start: in.Align[i].Start, End: in.Align[i+size-1].End}, len(text))
+		if i < len(in.Align) {
+			buf.Align = appendCopies(buf.Align, stage.Span{Start: in.Align[i].Start, End: in.At(i + size - 1).End}, len(text))
 		}
 		i += size
 		done = i

@@ -23,11 +23,22 @@ type Precompiled struct {
 
 // Normalize implements stage.Normalizer.
 func (p *Precompiled) Normalize(in stage.Text, buf *stage.Buffer, continued bool) stage.Text {
+	if p.Map.spares(in) {
+		return in
+	}
 	if in.Align != nil {
 		return p.aligned(in, buf, continued)
 	}
-	out := buf.Bytes[:0]
-	for s := in.S; s != ""; {
+	buf.Bytes = p.rewrite(buf.Bytes[:0], in.S)
+	if string(buf.Bytes) == in.S {
+		return in
+	}
+	return buf.Text(false)
+}
+
+// rewrite appends what s becomes. s starts a cluster.
+func (p *Precompiled) rewrite(out []byte, s string) []byte {
+	for s != "" {
 		var n int
 		if out, n = p.Map.rewrite(out, s); n == len(s) {
 			break
@@ -35,11 +46,7 @@ func (p *Precompiled) Normalize(in stage.Text, buf *stage.Buffer, continued bool
 		out, n = p.rewriteCluster(out, s, n)
 		s = s[n:]
 	}
-	buf.Bytes = out
-	if string(out) == in.S {
-		return in
-	}
-	return buf.Text(false)
+	return out
 }
 
 // rewriteCluster goes on from where Map.rewrite stopped, at s[i], to the end of that
@@ -89,7 +96,7 @@ func (p *Precompiled) wholeCluster(table *chars.Table, cluster string) uint32 {
 func (p *Precompiled) aligned(in stage.Text, buf *stage.Buffer, continued bool) stage.Text {
 	table := &p.Map.Chars
 	graphemes := &p.Graphemes
-	out := buf.Bytes[:0]
+	out := slices.Grow(buf.Bytes[:0], len(in.S))
 	a := ruleAligner{cursor: cursor{in: in, out: buf.Align[:0]}, started: continued && !buf.Silent}
 	lags := continued && len(buf.Unused) > 0
 	if lags {
@@ -101,12 +108,16 @@ func (p *Precompiled) aligned(in stage.Text, buf *stage.Buffer, continued bool) 
 		a.replaced(utf8.RuneCountInString(old), out[n:])
 	}
 	for i := 0; i < len(in.S); {
+		if a.at > len(a.in.Align) { // past a head
+			out = p.rewrite(out, in.S[i:])
+			break
+		}
 		if !lags && a.started {
 			if n := p.keptASCII(in.S[i:]) - 1; n > 0 {
 				a.flush()
 				if lags = a.at != i; !lags {
 					out = append(out, in.S[i:i+n]...)
-					a.out = append(a.out, in.Align[i:i+n]...)
+					a.out = append(a.out, in.Spans(i, i+n)...)
 					i += n
 					a.at = i
 				}
@@ -128,7 +139,7 @@ func (p *Precompiled) aligned(in stage.Text, buf *stage.Buffer, continued bool) 
 	buf.Align = a.out
 	buf.Unused = buf.Unused[:0]
 	buf.Silent = !a.started
-	for i := range a.in.S[a.at:] {
+	for i := range a.in.S[a.at:max(a.at, len(a.in.Align))] {
 		buf.Unused = append(buf.Unused, a.in.Align[a.at+i])
 	}
 	return buf.Text(true)

@@ -27,6 +27,10 @@ func stretch(previous, n int) int {
 
 const maxUnsieved = 512
 
+// longText is the size past which a step looks for a change before it copies. In a shorter text,
+// one pass that does both is faster.
+const longText = 256 << 10
+
 const highBits = 0x8080808080808080
 
 // skipASCII is the portable twin of skip.

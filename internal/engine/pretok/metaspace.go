@@ -26,9 +26,6 @@ func (m *Metaspace) Split(p *stage.Pieces, buf *stage.Buffer, first bool) {
 	}
 }
 
-// MarksFirst reports whether the step treats the start of the original text apart.
-func (m *Metaspace) MarksFirst() bool { return m.First }
-
 func (m *Metaspace) indexFrom(s string) int {
 	if m.From == "" {
 		return -1
@@ -41,7 +38,7 @@ func (m *Metaspace) lacksMarker(p *stage.Pieces, i int, first bool) bool {
 	start := p.Starts[i]
 	first = first && start == 0
 	if p.Align != nil {
-		first = p.Align[start].Start == 0
+		first = p.At(int(start)).Start == 0
 	}
 	if wanted := m.Always || m.First && first; !wanted {
 		return false

@@ -18,7 +18,7 @@ func rewrite(p *stage.Pieces, buf *stage.Buffer) rewriter {
 func (w rewriter) keep(start, end uint32) {
 	w.buf.Bytes = append(w.buf.Bytes, w.p.S[start:end]...)
 	if w.p.Align != nil {
-		w.buf.Align = append(w.buf.Align, w.p.Align[start:end]...)
+		w.buf.Align = append(w.buf.Align, w.p.Spans(int(start), int(end))...)
 	}
 }
 
@@ -30,7 +30,7 @@ func (w rewriter) insert(s string, source uint32) {
 
 // alignTo gives the bytes that have no span yet that of the byte at source.
 func (w rewriter) alignTo(source uint32) {
-	for w.p.Align != nil && len(w.buf.Align) < len(w.buf.Bytes) {
+	for int(source) < len(w.p.Align) && len(w.buf.Align) < len(w.buf.Bytes) {
 		w.buf.Align = append(w.buf.Align, w.p.Align[source])
 	}
 }

@@ -4,6 +4,7 @@
 package stage
 
 import (
+	"math"
 	"slices"
 	"unsafe"
 )
@@ -16,15 +17,38 @@ type Text struct {
 	S string
 	// Align has, for each byte of S, the span of the original character it came from.
 	// It is nil on the ids-only path, and a step then does no offset work.
+	//
+	// It may be a head, and stop short of S, where all that counts is which bytes stand at offset
+	// zero. No later byte does, and none has an empty span. Since steps keep their input's order,
+	// a head stays one if a step leaves out each span that would come from past it.
 	Align []Span
 }
+
+// far is an offset that is not zero, for a byte past a head.
+const far = math.MaxInt - 1
+
+// At returns the span of byte i.
+func (t Text) At(i int) Span {
+	if i < len(t.Align) {
+		return t.Align[i]
+	}
+	return Span{far, far + 1}
+}
+
+// Spans returns the alignment of the bytes from i to j. It is nil only if t's is.
+func (t Text) Spans(i, j int) []Span {
+	return t.Align[min(i, len(t.Align)):min(j, len(t.Align))]
+}
+
+// AlignsAll reports whether every byte has its span.
+func (t Text) AlignsAll() bool { return len(t.Align) == len(t.S) }
 
 // Slice returns the part of t from byte i to byte j.
 func (t Text) Slice(i, j int) Text {
 	if t.Align == nil {
 		return Text{S: t.S[i:j]}
 	}
-	return Text{S: t.S[i:j], Align: t.Align[i:j]}
+	return Text{S: t.S[i:j], Align: t.Spans(i, j)}
 }
 
 // Pieces are non-empty parts of a text, in order and without overlap.
@@ -98,6 +122,9 @@ func (b *Buffer) Text(aligned bool) Text {
 	t := Text{S: unsafe.String(unsafe.SliceData(b.Bytes), len(b.Bytes))}
 	if aligned {
 		t.Align = b.Align
+		if t.Align == nil {
+			t.Align = []Span{} // an empty head is still an alignment
+		}
 	}
 	return t
 }

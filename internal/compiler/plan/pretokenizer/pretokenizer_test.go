@@ -5,6 +5,7 @@ import (
 	"flag"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -157,6 +158,26 @@ func randomText(rng *rand.Rand, most int) string {
 		b.WriteString(fragments[rng.IntN(len(fragments))])
 	}
 	return b.String()
+}
+
+func TestAHeadGivesThePiecesOfAWholeAlignment(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	pieces := func(p *pipeline, text stage.Text) (list []string) {
+		p.run(text, true)
+		for i, start := range p.p.Starts {
+			list = append(list, strings.Clone(p.p.S[start:p.p.Ends[i]]), strconv.FormatBool(p.p.At(int(start)).Start == 0))
+		}
+		return list
+	}
+	for _, r := range recorded(t) {
+		for range 30 {
+			p := []*pipeline{r.unfolded, r.folded}[rng.IntN(2)]
+			text := aligned(randomText(rng, 8))
+			_, size := utf8.DecodeRuneInString(text.S)
+			head := stage.Text{S: text.S, Align: text.Align[:size]}
+			require.Equal(t, pieces(p, text), pieces(p, head), "%q in %s", text.S, r.Tokenizer)
+		}
+	}
 }
 
 func TestProvenSeamsHold(t *testing.T) {
