@@ -8,7 +8,7 @@ import (
 // global returns what a name stands for if neither the template nor its caller sets it.
 func global(name string) Value {
 	switch name {
-	case "range", "dict", "namespace", "raise_exception", "strftime_now", "joiner", "cycler":
+	case "range", "dict", "namespace", "raise_exception", "strftime_now", "joiner", "cycler", "lipsum":
 		return Value{s: name, o: &builtin}
 	}
 	return undefined(name)
@@ -28,6 +28,8 @@ func (m *machine) callGlobal(name string, a args) Value {
 		return m.strftime(format)
 	case "joiner", "cycler":
 		return m.newHelper(name, a)
+	case "lipsum": // templates only ask whether it is defined, to tell Jinja from its imitations
+		fail("the function lipsum is not supported")
 	}
 	return m.newDict(name, a)
 }

@@ -120,9 +120,6 @@ func (r *resolver) visit(n *node) {
 	switch n.Op {
 	case jinja.Var:
 		n.N = r.slot(n.Text)
-		if n.Text == "lipsum" {
-			failf(n.Line, "the function lipsum is not supported")
-		}
 		return
 	case jinja.For:
 		r.loop(n)
