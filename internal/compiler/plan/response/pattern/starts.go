@@ -1,0 +1,88 @@
+package pattern
+
+import (
+	"math"
+	"unicode/utf8"
+
+	"github.com/tokgen/tokgen/internal/format/chatfmt"
+)
+
+// findStarts fills p.First and p.Second. They may hold too much, but never too little.
+func findStarts(p *chatfmt.Pattern) {
+	var after []uint32
+	p.First, after = nextBytes(p, []uint32{0})
+	p.Second, _ = nextBytes(p, after)
+	if after == nil {
+		p.Second = allBytes()
+	}
+	if p.First[2]|p.First[3] != 0 { // the rest of a character follows, or what a spacer stood before
+		p.Second[2] = math.MaxUint64
+	}
+	if p.First.Has(chatfmt.Spacer[0]) {
+		p.Second = allBytes()
+	}
+}
+
+func allBytes() chatfmt.Bytes {
+	return chatfmt.Bytes{math.MaxUint64, math.MaxUint64, math.MaxUint64, math.MaxUint64}
+}
+
+// nextBytes returns the bytes with which a match can go on from the given steps, and the steps
+// that follow those. There are none if it can go on with anything.
+func nextBytes(p *chatfmt.Pattern, from []uint32) (set chatfmt.Bytes, after []uint32) {
+	seen := map[uint32]bool{}
+	for len(from) > 0 {
+		at := from[0]
+		from = from[1:]
+		if seen[at] {
+			continue
+		}
+		seen[at] = true
+		switch s := p.Steps[at]; s.Op {
+		case chatfmt.OpChar:
+			addRange(&set, s.X, s.X+1)
+			after = append(after, at+1)
+		case chatfmt.OpSet:
+			for i := 0; i < len(p.Sets[s.X]); i += 2 {
+				addRange(&set, p.Sets[s.X][i], p.Sets[s.X][i+1])
+			}
+			after = append(after, at+1)
+		case chatfmt.OpFork:
+			from = append(from, s.X, s.Y)
+		case chatfmt.OpJump, chatfmt.OpNotAhead:
+			from = append(from, s.X)
+		case chatfmt.OpSave, chatfmt.OpEdge, chatfmt.OpStart, chatfmt.OpBegun, chatfmt.OpAhead, chatfmt.OpAtomic:
+			from = append(from, at+1)
+		case chatfmt.OpEnd: // no byte follows
+		default:
+			return allBytes(), nil
+		}
+	}
+	return set, after
+}
+
+// addRange adds the first bytes of the characters from low up to high.
+func addRange(set *chatfmt.Bytes, low, high uint32) {
+	for r := low; r < min(high, utf8.RuneSelf); r++ {
+		set.Add(byte(r))
+	}
+	if high > utf8.RuneSelf {
+		for b := leadByte(max(low, utf8.RuneSelf)); b <= leadByte(high-1); b++ {
+			set.Add(b)
+		}
+	}
+	if low <= chatfmt.SpacerChar && chatfmt.SpacerChar < high {
+		set.Add(chatfmt.Spacer[0])
+	}
+}
+
+// leadByte is that of a code point beyond ASCII, even of a surrogate.
+func leadByte(r uint32) byte {
+	switch {
+	case r < 1<<11:
+		return 0xC0 | byte(r>>6)
+	case r < 1<<16:
+		return 0xE0 | byte(r>>12)
+	}
+	return 0xF0 | byte(r>>18)
+}
