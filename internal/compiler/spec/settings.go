@@ -17,6 +17,8 @@ type Settings struct {
 	Templates       []Template // the default one, and then any for requests with tools
 	TemplateIsGiven bool       // by the user, so that a fault in it is an error
 	NoChat          bool       // the templates only say what the control tokens are
+
+	Response string // the JSON of a response_template, if there is one
 }
 
 // A Template is the text of a chat template.

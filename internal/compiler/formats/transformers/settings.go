@@ -14,6 +14,7 @@ import (
 // only if they are wanted.
 func (f *Folder) Settle(s *spec.Settings, wantsTemplates bool) error {
 	f.giveRoles(s)
+	readResponse(s, f.config)
 	if list := f.config.Get("chat_control_tokens"); !list.Null() {
 		s.Controls = []string{}
 		for n := range list.Items() {
@@ -56,6 +57,13 @@ func (f *Folder) templates() (named map[string]spec.Template, err error) {
 		err = fmt.Errorf(`there is a chat template named %s, but none named "default"`, spec.Quote(first))
 	}
 	return named, err
+}
+
+// readResponse leaves it to the plan to judge the template, since no id or prompt depends on it.
+func readResponse(s *spec.Settings, config jsondoc.Object) {
+	if n := config.Get("response_template"); !n.Null() {
+		s.Response = string(n.Raw)
+	}
 }
 
 func readStops(s *spec.Settings, o jsondoc.Object) {

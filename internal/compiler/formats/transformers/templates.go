@@ -26,6 +26,7 @@ func GiveTemplate(s *spec.Settings, origin string, data []byte) error {
 			given.readConfig(o)
 			given.giveRoles(s)
 			readTemplates(o, origin, named)
+			readResponse(s, o)
 		})
 		if err == nil && named["default"].Text == "" {
 			err = errors.New(`it has no chat template named "default"`)

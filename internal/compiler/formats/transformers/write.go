@@ -53,11 +53,14 @@ func tokenizerConfig(t *spec.Tokenizer, source map[string]jsontext.Value) map[st
 	config := map[string]any{"tokenizer_class": "PreTrainedTokenizerFast"}
 	for _, name := range []string{
 		"model_max_length", "model_input_names", "padding_side", "truncation_side", "clean_up_tokenization_spaces",
-		"response_schema", "response_template",
+		"response_schema",
 	} {
 		if value, ok := source[name]; ok {
 			config[name] = value
 		}
+	}
+	if t.Settings.Response != "" {
+		config["response_template"] = jsontext.Value(t.Settings.Response)
 	}
 	for role, text := range t.Settings.Tokens {
 		config[role] = text
