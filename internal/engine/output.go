@@ -8,7 +8,7 @@ import (
 )
 
 // An output takes what walk finds, in order. A call chooses one before it walks: idOutput here,
-// or those of count.go, spans.go and pieces.go.
+// or those of count.go, mask.go, spans.go and pieces.go.
 //
 // A text starts at offset in the original, unless it has an alignment.
 type output interface {

@@ -76,8 +76,10 @@ type buffers struct {
 	encoding post.Encoding // the caller's, while the call lasts
 	source   string
 	within   []stage.Span
-	found    post.Encoding // the memory of AddedAround
+	found    post.Encoding // the memory of AddedAround and AppendMasked
 	word     int           // the index of the next piece or added token
+
+	rewritten bool // mask.go: the tokens will not spell the source
 
 	lap func(ended phase, items int) // nil unless profiling
 }

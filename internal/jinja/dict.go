@@ -17,7 +17,7 @@ func NewDict(pairs []Value) Value {
 
 // dict is NewDict for a template, whose keys may be of any kind.
 func (m *machine) dict(pairs []Value) Value {
-	o := &object{kind: Dict, items: pairs[:0]}
+	o := &object{kind: Dict, made: true, items: pairs[:0]}
 	for i := 0; i < len(pairs); i += 2 {
 		m.set(o, pairs[i], pairs[i+1])
 	}

@@ -37,6 +37,9 @@ func (m *machine) eval(n *Node) Value {
 	case Attr:
 		return m.attr(m.eval(&n.Kids[0]), n.Text, n.methodOf)
 	case Index:
+		if m.awaits {
+			return m.evalAwaited(n)
+		}
 		return m.index(m.eval(&n.Kids[0]), m.eval(&n.Kids[1]))
 	case Not, Compare:
 		return Boolean(m.holds(n))

@@ -25,7 +25,12 @@ func (m *machine) runFor(n *Node) Op {
 		if n.N > 0 {
 			m.slots[n.N-1] = Value{o: &l.object}
 		}
-		jump := m.run(&n.Kids[2])
+		var jump Op
+		if m.follows {
+			jump = m.runPass(&n.Kids[2], l.items[l.at])
+		} else {
+			jump = m.run(&n.Kids[2])
+		}
 		if jump == Break {
 			break
 		}

@@ -25,6 +25,7 @@ type machine struct {
 	stringLimit, builtLimit int
 	measured                bool // those allow for the size of inputs
 
+	follower
 	trace   *Trace // or nil
 	holding int    // how many macro calls, captures and generation blocks hold their output back
 	sent    int    // the length of the output that none of them held
@@ -44,12 +45,13 @@ func Render(template *Node, lookUp func(name string) Value, now time.Time, trace
 	}
 	m.meter = maxSteps
 	m.trace = trace
+	m.follower = follower{follows: trace != nil}
 	if trace != nil {
-		trace.reset()
+		trace.start(lookUp("messages"))
 	}
 	err := m.render(template, lookUp, now)
 	if err == nil && trace != nil {
-		trace.finish(m.out.String())
+		trace.finish(&m.out)
 	}
 	if err == nil {
 		use(&m.out)
@@ -83,7 +85,7 @@ func (m *machine) render(template *Node, lookUp func(name string) Value, now tim
 // release keeps the machine for another rendering, unless this one has made it large.
 func (m *machine) release() {
 	const manyBytes, manyValues = 1 << 20, 1 << 14
-	if cap(m.out.Bytes) > manyBytes || cap(m.arena.text.Bytes) > manyBytes || cap(m.stack)+len(m.upAndDown) > manyValues {
+	if cap(m.out.Bytes) > manyBytes || cap(m.arena.text.Bytes) > manyBytes || cap(m.stack)+len(m.upAndDown)+cap(m.out.stretches) > manyValues {
 		return
 	}
 	m.out.Truncate(0)

@@ -9,6 +9,7 @@ import (
 type Text struct {
 	Bytes     []byte
 	Untrusted []int // the start and end of each untrusted range, in order
+	labels
 }
 
 // String returns the bytes without a copy.
@@ -20,6 +21,11 @@ func (t *Text) String() string {
 // Truncate keeps the first n bytes.
 func (t *Text) Truncate(n int) {
 	t.Bytes = t.Bytes[:n]
+	t.cutLabels(n)
+	t.cutUntrusted(n)
+}
+
+func (t *Text) cutUntrusted(n int) {
 	for last := len(t.Untrusted) - 2; last >= 0 && t.Untrusted[last+1] > n; last -= 2 {
 		t.Untrusted[last+1] = n
 		if t.Untrusted[last] >= n {
@@ -46,10 +52,8 @@ func (t *Text) markUntrusted(from, to int) {
 
 // markUntrustedFrom makes everything from an offset on untrusted.
 func (t *Text) markUntrustedFrom(from int) {
-	all := t.Bytes
-	t.Truncate(from)
-	t.Bytes = all
-	t.markUntrusted(from, len(all))
+	t.cutUntrusted(from)
+	t.markUntrusted(from, len(t.Bytes))
 }
 
 // rangesFrom returns the untrusted ranges that end after an offset.
@@ -114,6 +118,9 @@ func (m *machine) write(v Value) {
 	m.meter--
 	m.build(len(v.s), len(m.out.Bytes))
 	m.countRanges(m.out.addString(v))
+	if m.follows {
+		m.labelWritten(v)
+	}
 }
 
 // countRanges accounts for untrusted ranges that were copied. The next build sees if they were too many.
@@ -132,6 +139,10 @@ func (m *machine) mark() int { return len(m.out.Bytes) }
 
 // take moves what was written since mark out of the output, and returns it.
 func (m *machine) take(mark int) Value {
+	if m.follows {
+		m.labelOutput()
+		m.labelled = mark
+	}
 	v := m.keep(Value{m.out.String()[mark:], int64(mark), &m.outObject})
 	m.out.Truncate(mark)
 	return v
@@ -150,6 +161,11 @@ func (m *machine) keep(v Value) Value {
 	m.build(len(v.s), 0)
 	at := len(o.text.Bytes)
 	m.countRanges(o.text.addString(v))
+	if m.follows && v.o.text == nil {
+		m.labelCopy(o.text, v, m.turn)
+	} else if m.follows { // it may be the prompt so far, which is being added to
+		m.labelCopy(o.text, v, 0)
+	}
 	return Value{o.text.String()[at:], int64(at), o}
 }
 
@@ -161,5 +177,8 @@ func (m *machine) join(a, b Value) Value {
 	}
 	m.build(len(b.s), len(a.s))
 	m.countRanges(a.o.text.addString(b))
+	if m.follows {
+		m.labelCopy(a.o.text, b, m.turn)
+	}
 	return Value{a.o.text.String()[a.offset():], int64(a.offset()), a.o}
 }

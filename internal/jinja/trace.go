@@ -4,13 +4,23 @@ import "unicode/utf8"
 
 // A Trace is what a rendering tells of its output, for a mask. It may be used again.
 type Trace struct {
+	// IsAssistant tells the assistant's roles. It is the caller's to set.
+	IsAssistant func(role string) bool
+
 	// Generated has the start and end of each generation block, in the order in which they ended.
 	Generated []int
+	Stretches []Stretch // of the turns, in order
+	Untrusted []int     // the output's, whatever is then done to those
+	Messages  Value     // as the template got them
 
 	astray []int // indexes of the ends in Generated that are still counts of characters
 }
 
-func (t *Trace) reset() {
+// Forget lets go of the request.
+func (t *Trace) Forget() { t.Messages = Value{} }
+
+func (t *Trace) start(messages Value) {
+	t.Messages = messages
 	t.Generated = t.Generated[:0]
 	t.astray = t.astray[:0]
 }
@@ -43,8 +53,11 @@ func (m *machine) send() {
 	}
 }
 
-// finish turns counts of characters into ends, which may lie beyond the text.
-func (t *Trace) finish(text string) {
+func (t *Trace) finish(out *Text) {
+	t.Stretches = append(t.Stretches[:0], out.stretches...)
+	t.Untrusted = append(t.Untrusted[:0], out.Untrusted...)
+	// Counts of characters become ends, which may lie beyond the text.
+	text := out.String()
 	for _, i := range t.astray {
 		end := t.Generated[i-1]
 		for range t.Generated[i] {

@@ -44,6 +44,7 @@ type object struct {
 	kind      Kind
 	untrusted bool    // of a container, its brackets and commas are
 	grows     bool    // a list that ends where items do may be added to in place
+	made      bool    // a dict that the template has made
 	origin    *string // the name of the list that a record is in
 
 	items  []Value        // a dict has keys and values in turn; a method has its receiver
