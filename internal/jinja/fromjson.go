@@ -22,6 +22,8 @@ type JSONReader struct {
 	values int
 	// Exceeded is the error of a text that passed a limit.
 	Exceeded error
+	// Skipped has the text of each run of members that Parse has passed over.
+	Skipped []string
 }
 
 // ParseJSON parses one text.
@@ -51,6 +53,7 @@ type jsonParser struct {
 	text     string
 	members  []string
 	skipping bool // the value is not built
+	runStart int  // of the members that are being skipped; zero if the last was not
 	at       int
 	fault    string
 	stack    []Value
@@ -149,6 +152,7 @@ func (p *jsonParser) member(depth int) {
 	if p.fault != "" {
 		return
 	}
+	start := p.at
 	name := p.string()
 	p.want("a colon", p.skip(':'))
 	if p.fault != "" {
@@ -158,7 +162,23 @@ func (p *jsonParser) member(depth int) {
 	p.skipping = outer || depth == 0 && p.members != nil && !slices.Contains(p.members, name.s)
 	p.push(name)
 	p.push(p.value(depth + 1))
+	if depth == 0 {
+		p.noteSkipped(start)
+	}
 	p.skipping = outer
+}
+
+// noteSkipped follows each member of the outermost object.
+func (p *jsonParser) noteSkipped(start int) {
+	switch {
+	case !p.skipping:
+		p.runStart = 0
+	case p.runStart == 0:
+		p.runStart = start
+		p.Skipped = append(p.Skipped, p.text[start:p.at])
+	default:
+		p.Skipped[len(p.Skipped)-1] = p.text[p.runStart:p.at]
+	}
 }
 
 // take passes a word if it comes next.

@@ -106,6 +106,15 @@ func newStore() *object {
 	return &s.object
 }
 
+// Join returns strings as one, each part of which is as trusted as it was.
+func Join(strings []Value) Value {
+	o := newStore()
+	for _, s := range strings {
+		o.text.addString(s)
+	}
+	return Value{s: o.text.String(), o: o}
+}
+
 const (
 	// arenaBytes is how much short strings fill of one store, which any of them keeps alive.
 	arenaBytes = 64 << 10

@@ -41,13 +41,20 @@ func toJSON(m *machine, v Value, a args) Value {
 }
 
 // AppendJSON appends a value that ParseJSON could have made.
-func (v Value) AppendJSON(dst []byte) (out []byte, ok bool) {
+func (v Value) AppendJSON(dst []byte) (out []byte, ok bool) { return v.appendJSON(dst, ",", ":") }
+
+// AppendSpacedJSON is AppendJSON with the spaces of Python's json.dumps.
+func (v Value) AppendSpacedJSON(dst []byte) (out []byte, ok bool) {
+	return v.appendJSON(dst, ", ", ": ")
+}
+
+func (v Value) appendJSON(dst []byte, comma, colon string) (out []byte, ok bool) {
 	m := &machine{meter: maxSteps, stringLimit: maxString, builtLimit: maxBuilt, room: maxBuilt, measured: true, out: Text{Bytes: dst}}
 	defer func() {
 		_, failed := recover().(*Error)
 		ok = !failed
 	}()
-	d := dumper{machine: m, comma: Trusted(","), colon: Trusted(":")}
+	d := dumper{machine: m, comma: Trusted(comma), colon: Trusted(colon)}
 	d.dump(v, 0)
 	return m.out.Bytes, true
 }

@@ -1,5 +1,7 @@
-// Package chat turns a chat request into the text and the ids that a model expects, as
-// apply_chat_template of Hugging Face transformers does.
+// Package chat turns a chat request, as the clients of OpenAI's or Anthropic's API send it, into
+// the text and the ids that a model expects. The template runs as in apply_chat_template of Hugging
+// Face transformers, and gets the request in the shape that it reads. What it has no place for is
+// named by an [ErrUnsupported].
 //
 // A package generated from a source with a chat template exports a *[Template]:
 //
@@ -15,9 +17,7 @@ package chat
 import (
 	"errors"
 	"math"
-	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/tokgen/tokgen/internal/engine"
@@ -130,7 +130,7 @@ func (c *Template) load() {
 // pick returns the template that a request gets, and its ways. c is loaded.
 func (c *Template) pick(r *Request) (*jinja.Node, *chatfmt.Ways) {
 	i := 0
-	if r.Tools != nil {
+	if r.Tools != nil || r.Functions != nil && !r.Verbatim {
 		i = len(c.ways) - 1
 	}
 	return &c.parts[1+i], &c.ways[i]
@@ -142,8 +142,12 @@ func (c *Template) render(r *Request, use func(*jinja.Text)) error {
 	return c.renderTraced(r, nil, use)
 }
 
-// renderTraced tries a request with the arguments of its tool calls parsed, and then as they came.
 func (c *Template) renderTraced(r *Request, trace *jinja.Trace, use func(*jinja.Text)) error {
+	return c.renderInput(&input{Request: r, trace: trace}, use)
+}
+
+// renderInput calls use once, unless it fails.
+func (c *Template) renderInput(in *input, use func(*jinja.Text)) error {
 	if c == nil {
 		return noTemplate()
 	}
@@ -151,101 +155,22 @@ func (c *Template) renderTraced(r *Request, trace *jinja.Trace, use func(*jinja.
 	if c.err != nil {
 		return c.err
 	}
-	if err := r.check(); err != nil {
+	if err := in.check(); err != nil {
 		return err
 	}
-	in := input{Request: r, tokens: c.parts[0].Kids, parse: true}
+	in.tokens = c.parts[0].Kids
 	if err := in.checkTokens(); err != nil {
 		return err
 	}
-	err := c.attempt(&in, trace, use)
-	if e, ok := errors.AsType[*Error](err); ok && in.parsedSome && !e.Limit {
-		in.parse = false
-		err = c.attempt(&in, trace, use)
+	if in.Verbatim {
+		return c.renderVerbatim(in, use)
 	}
-	return err
+	template, ways := c.pick(in.Request)
+	a := newAdapter(in.Request, template, &ways.Requests)
+	defer a.release()
+	return a.render(in, use)
 }
 
-func (c *Template) attempt(in *input, trace *jinja.Trace, use func(*jinja.Text)) error {
-	template, _ := c.pick(in.Request)
-	err := in.prepare()
-	if err != nil {
-		return err
-	}
-	e := jinja.Render(template, in.lookUp, in.Now, trace, func(t *jinja.Text) {
-		if in.Trusted {
-			t.Untrusted = t.Untrusted[:0]
-		}
-		if err = in.cutAtTag(t); err == nil {
-			use(t)
-		}
-	})
-	if e != nil {
-		return &Error{Message: e.Message, Raised: e.Raised, Line: e.Line, Member: e.Reading, Limit: e.Limit}
-	}
-	return err
-}
-
-// Fit returns a copy of r without the fewest oldest turns, so that Count is within limit. A turn
-// runs from a user's message to the next, so a tool call stays with its results. Fit keeps the
-// system messages that start the chat, and the last turn, and fails if those do not fit. The copy
-// shares all but its list of messages with r.
-func (c *Template) Fit(r *Request, limit int) (*Request, error) {
-	if err := r.check(); err != nil {
-		return nil, err
-	}
-	starts := turnStarts(r.Messages)
-	without := func(turns int) *Request {
-		shorter := *r
-		shorter.Messages = slices.Concat(r.Messages[:starts[0]], r.Messages[starts[turns]:])
-		return &shorter
-	}
-	// The whole chat comes first, so that an error in it counts its messages as the caller does.
-	low, high := 0, len(starts)
-	for turns := 0; low < high; turns = (low + high) / 2 {
-		n, err := c.countUpTo(without(turns), limit)
-		shorterMayPass := isLimit(err) && turns < len(starts)-1
-		if err != nil && !shorterMayPass {
-			return nil, err
-		}
-		if err == nil && n <= limit {
-			high = turns
-		} else {
-			low = turns + 1
-		}
-	}
-	if low == len(starts) {
-		return nil, &detailed{kind: ErrTooLong, what: "the system message, the tools and the last turn alone take more than " + strconv.Itoa(limit) + " tokens"}
-	}
-	return without(low), nil
-}
-
-// isLimit reports whether a template passed one of its limits.
-func isLimit(err error) bool {
-	e, ok := errors.AsType[*Error](err)
-	return ok && e.Limit
-}
-
-// turnStarts returns at least one index.
-func turnStarts(messages []Message) (starts []int) {
-	first := 0
-	for first < len(messages)-1 && (messages[first].Role == "system" || messages[first].Role == "developer") {
-		first++
-	}
-	awaited := false // a result follows, whose call is further up
-	for i := len(messages) - 1; i > first; i-- {
-		switch messages[i].Role {
-		case "tool", "function", "ipython", "observation", "tool_results":
-			awaited = true
-		case "assistant", "model":
-			awaited = false
-		case "user":
-			if !awaited && !strings.HasPrefix(messages[i].Content, "<tool_response>") {
-				starts = append(starts, i)
-			}
-		}
-	}
-	starts = append(starts, first)
-	slices.Reverse(starts)
-	return starts
+func templateError(e *jinja.Error) *Error {
+	return &Error{Message: e.Message, Raised: e.Raised, Line: e.Line, Member: e.Reading, Limit: e.Limit}
 }

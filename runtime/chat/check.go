@@ -41,6 +41,7 @@ func checkBody(body jinja.Value) error {
 		check("add_generation_prompt", "true or false", jinja.Bool),
 		check("continue_final_message", "true or false", jinja.Bool, jinja.String),
 		check("tools", "an array", jinja.List),
+		check("functions", "an array", jinja.List),
 		check("documents", "an array", jinja.List),
 		check("chat_template_kwargs", "an object", jinja.Dict),
 		check("messages", "an array", jinja.List),
@@ -73,6 +74,12 @@ func (r *Request) checkMembers() error {
 	if err := checkObjects("tools", r.Tools); err != nil {
 		return err
 	}
+	if err := checkObjects("functions", r.Functions); err != nil {
+		return err
+	}
+	if want, path, found := checkMember("system", Member{"content", r.System}); want != "" {
+		return malformed("system"+path, want, found)
+	}
 	if err := checkObjects("documents", r.Documents); err != nil {
 		return err
 	}
@@ -98,7 +105,7 @@ func checkMember(role string, member Member) (want, path string, found jinja.Val
 	v := member.Value.v
 	isContent := member.Name == "content"
 	switch kind := v.Kind(); {
-	case member.Value.isNull(), !isContent && member.Name != "tool_calls":
+	case member.Value.IsNull(), !isContent && member.Name != "tool_calls":
 		return "", "", v
 	case isContent && (kind == jinja.String || kind == jinja.Dict && role != "user" && role != "system"):
 		return "", "", v

@@ -9,13 +9,15 @@ import (
 	"github.com/tokgen/tokgen/internal/jinja"
 )
 
-// An input is a request as transformers hands it to a template.
+// An input is a request as a template gets it.
 type input struct {
 	*Request
-	tokens            []jinja.Node
-	parse, parsedSome bool // the arguments of tool calls
-	messages          jinja.Value
-	continued         string // the text that the model is to go on with
+	trace *jinja.Trace // to fill, or nil
+	media *foundMedia  // to fill, or nil
+
+	tokens                     []jinja.Node
+	messages, tools, documents jinja.Value
+	continued                  string // the text that the model is to go on with
 }
 
 func (in *input) lookUp(name string) jinja.Value {
@@ -28,11 +30,15 @@ func (in *input) lookUp(name string) jinja.Value {
 	case "messages":
 		return in.messages
 	case "tools":
-		return array(in.Tools)
+		return in.tools
 	case "documents":
-		return array(in.Documents)
+		return in.documents
 	case "add_generation_prompt":
 		return jinja.Boolean(!in.NoGenerationPrompt)
+	case "reasoning_effort":
+		if !in.Verbatim {
+			return in.effort
+		}
 	}
 	for i := range in.tokens {
 		if token := &in.tokens[i]; token.Text == name {
@@ -66,42 +72,6 @@ func isUsualRole(role string) bool {
 	return false
 }
 
-// prepare makes the messages. Members that are null are dropped.
-func (in *input) prepare() (err error) {
-	size := 0
-	for i := range in.Messages {
-		size += 2 + len(in.Messages[i].Members)
-	}
-	pairs := make([]jinja.Value, 0, 2*size)
-	ends := make([]int, len(in.Messages))
-	for i := range in.Messages {
-		m := &in.Messages[i]
-		start := len(pairs)
-		for name, member := range m.each {
-			key, v := jinja.Untrusted(name), member.v
-			if in.parse && name == "tool_calls" && member.calls.Kind() == jinja.List {
-				v = member.calls
-				in.parsedSome = true
-			}
-			if m.Trusted || name == "role" && isUsualRole(m.Role) {
-				key, v = key.Trust(), v.Trust()
-			}
-			if !member.isNull() {
-				pairs = append(pairs, key, v)
-			}
-		}
-		if len(m.Members) > 0 {
-			pairs = aliasReasoning(pairs, start)
-		}
-		if i == len(in.Messages)-1 && in.Continue != "" {
-			err = in.addTag(pairs[start:], m.Trusted)
-		}
-		ends[i] = len(pairs)
-	}
-	in.messages = jinja.Records("messages", pairs, ends)
-	return err
-}
-
 // valueAt returns the index of a member's value among pairs, or -1.
 func valueAt(pairs []jinja.Value, name string) int {
 	for i := 0; i < len(pairs); i += 2 {
@@ -115,34 +85,22 @@ func valueAt(pairs []jinja.Value, name string) int {
 // reasoningNames are those that servers give a message's reasoning. Templates read the first two.
 var reasoningNames = [...]string{"reasoning_content", "thinking", "reasoning"}
 
-// aliasReasoning works on the message that is at pairs[start:].
-func aliasReasoning(pairs []jinja.Value, start int) []jinja.Value {
-	for _, name := range reasoningNames {
-		if i := valueAt(pairs[start:], name); i >= 0 {
-			text := pairs[start+i]
-			all := slices.Concat([]jinja.Value{jinja.Trusted("thinking"), text}, pairs[start:], []jinja.Value{jinja.Trusted("reasoning_content"), text})
-			return append(pairs[:start], jinja.NewDict(all).Items()...)
-		}
-	}
-	return pairs
-}
-
 // tag follows the text to be continued, and shows where to cut the prompt.
 const tag = "CONTINUE_FINAL_MESSAGE_TAG "
 
-func (in *input) addTag(last []jinja.Value, trusted bool) error {
+func (in *input) addTag(last []jinja.Value, member string, trusted bool) error {
 	tagged := func(text jinja.Value) jinja.Value {
 		in.continued = text.Text()
 		if trusted {
 			return jinja.Trusted(in.continued + tag)
 		}
-		return jinja.Untrusted(in.continued + tag)
+		return jinja.Join([]jinja.Value{text, jinja.Untrusted(tag)})
 	}
-	i := valueAt(last, in.Continue)
+	i := valueAt(last, member)
 	if i >= 0 && last[i].Kind() == jinja.String {
 		text := last[i]
 		for j := 1; j < len(last); j += 2 {
-			copied := slices.Contains(reasoningNames[:], in.Continue) && slices.Contains(reasoningNames[:], last[j-1].Text()) && last[j].Text() == text.Text()
+			copied := slices.Contains(reasoningNames[:], member) && slices.Contains(reasoningNames[:], last[j-1].Text()) && last[j].Text() == text.Text()
 			if j == i || copied {
 				last[j] = tagged(text)
 			}
@@ -165,6 +123,18 @@ func (in *input) addTag(last []jinja.Value, trusted bool) error {
 func (in *input) cannotContinue(why string) error {
 	member := strconv.Quote(in.Continue[:min(len(in.Continue), 60)])
 	return errors.New("chat: " + indexed("messages", len(in.Messages)-1) + "." + member[1:len(member)-1] + ": continue_final_message is set, but this " + why)
+}
+
+// finish hands a prompt to use.
+func (in *input) finish(t *jinja.Text, use func(*jinja.Text)) error {
+	if in.Trusted {
+		t.Untrusted = t.Untrusted[:0]
+	}
+	if err := in.cutAtTag(t); err != nil {
+		return err
+	}
+	use(t)
+	return nil
 }
 
 func (in *input) cutAtTag(t *jinja.Text) error {

@@ -3,6 +3,7 @@ package chat
 import (
 	"cmp"
 	"iter"
+	"strings"
 
 	"github.com/tokgen/tokgen/internal/jinja"
 )
@@ -35,57 +36,84 @@ func Assistant(content, reasoning string, calls ...ToolCall) Message {
 	return m
 }
 
-func (m *Message) member(name string) Value {
-	for _, member := range m.Members {
-		if member.Name == name {
-			return member.Value
+// Get returns a member of the message, such as "name" or "tool_call_id".
+func (m *Message) Get(name string) Value {
+	for other, v := range m.each {
+		if other == name {
+			return v
 		}
 	}
 	return Value{}
 }
 
-// ToolCalls returns the message's calls.
+// Parts returns the parts of the content as they came, such as {"type": "text", "text": "Hi"}.
+// Content that is a string is one such part, unless it is empty.
+func (m *Message) Parts() []Value {
+	if m.Content != "" {
+		return []Value{{v: object([]Member{{"type", Text("text")}, {"text", Text(m.Content)}})}}
+	}
+	return m.Get("content").Items()
+}
+
+// Text returns the content if it is a string, and else its text parts, joined with line feeds.
+func (m *Message) Text() string {
+	var texts []string
+	for _, part := range m.Get("content").v.Items() {
+		if text, _ := textOf(part); stringOf(text) != "" {
+			texts = append(texts, text.Text())
+		}
+	}
+	return cmp.Or(m.Get("content").Text(), strings.Join(texts, "\n"))
+}
+
+// ToolCalls returns the message's calls, from tool_calls, function_call and tool_use blocks.
 func (m *Message) ToolCalls() (calls []ToolCall) {
-	for _, call := range m.member("tool_calls").v.Items() {
-		function := call
-		if inner := call.Get("function"); inner.Kind() == jinja.Dict {
-			function = inner
+	add := func(call jinja.Value) {
+		arguments := argumentsOf(call)
+		text := stringOf(arguments)
+		if arguments.Kind() != jinja.String && arguments.Kind() != jinja.Undefined {
+			text = Value{v: arguments}.String()
 		}
-		arguments := function.Get("arguments")
-		text := arguments.Text()
-		if arguments.Kind() > jinja.None && arguments.Kind() != jinja.String {
-			data, _ := arguments.AppendJSON(nil)
-			text = string(data)
+		calls = append(calls, ToolCall{stringOf(call.Get("id")), stringOf(functionOf(call).Get("name")), cmp.Or(text, "{}")})
+	}
+	for _, part := range m.Get("content").v.Items() {
+		if typeOf(part) == "tool_use" {
+			add(part)
 		}
-		calls = append(calls, ToolCall{call.Get("id").Text(), function.Get("name").Text(), cmp.Or(text, "{}")})
+	}
+	for _, call := range m.Get("tool_calls").v.Items() {
+		add(call)
+	}
+	if call := m.Get("function_call").v; call.Kind() == jinja.Dict && call.Truth() {
+		add(call)
 	}
 	return calls
 }
 
-// Reasoning returns the message's reasoning, under whichever name it came.
+// Reasoning returns the message's reasoning, under whichever name or in whichever blocks it came.
 func (m *Message) Reasoning() string {
-	for _, name := range reasoningNames {
-		if text := m.member(name).v; text.Kind() == jinja.String && text.Text() != "" {
-			return text.Text()
+	var texts []string
+	for _, part := range m.Get("content").v.Items() {
+		if isThought(part) {
+			texts = appendThought(texts, part)
 		}
 	}
-	return ""
+	text := strings.Join(texts, "\n")
+	for _, name := range reasoningNames {
+		text = cmp.Or(text, m.Get(name).Text())
+	}
+	return text
 }
 
 // functions yields each tool's name and the schema of its parameters, which may be undefined.
 func (r *Request) functions() iter.Seq2[string, jinja.Value] {
 	return func(yield func(string, jinja.Value) bool) {
-		for _, tool := range r.Tools {
-			function := tool.v
-			if inner := function.Get("function"); inner.Kind() == jinja.Dict {
-				function = inner
-			}
-			schema := function.Get("parameters")
-			if schema.Kind() <= jinja.None {
-				schema = function.Get("input_schema")
-			}
-			if !yield(function.Get("name").Text(), schema) {
-				return
+		for _, list := range [...][]Value{r.Tools, r.Functions} {
+			for _, tool := range list {
+				function := functionOf(tool.v)
+				if !yield(stringOf(function.Get("name")), either(function, "parameters", "input_schema")) {
+					return
+				}
 			}
 		}
 	}

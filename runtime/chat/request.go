@@ -3,13 +3,16 @@ package chat
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tokgen/tokgen/internal/jinja"
 )
 
-// A Request is the body of an OpenAI chat-completions request, as far as a template needs it.
-// json.Unmarshal fills it and ignores all other members.
+// A Request is the body of an OpenAI chat-completions request or of an Anthropic Messages request.
+// json.Unmarshal fills it. Members that are no part of the prompt, such as "model" and "stream",
+// are for [Request.Get] and [Request.Rest]. Do not embed a Request to read those: its UnmarshalJSON
+// would be the outer struct's, and leave the other fields zero.
 type Request struct {
 	Messages         []Message
 	Tools, Documents []Value // objects; a template may tell nil from an empty list
@@ -28,6 +31,12 @@ type Request struct {
 	// Verbatim gives the template the request as it is, so the result is apply_chat_template's,
 	// even where that leaves something out.
 	Verbatim bool `json:"-"`
+
+	System    Value   // Anthropic's: a string, or an array of blocks
+	Functions []Value // OpenAI's older name for tools
+
+	effort jinja.Value // reasoning_effort
+	rest   []string    // runs of members, as JSON
 }
 
 // A Message is one entry of a chat.
@@ -85,7 +94,8 @@ func (m *Message) each(yield func(string, Value) bool) {
 func (r *Request) UnmarshalJSON(data []byte) error {
 	var p parser
 	body, err := p.parse(string(data),
-		"messages", "tools", "documents", "chat_template_kwargs", "add_generation_prompt", "continue_final_message")
+		"messages", "tools", "documents", "chat_template_kwargs", "add_generation_prompt", "continue_final_message",
+		"system", "functions", "reasoning_effort", "output_config")
 	if err != nil || body.Kind() == jinja.None {
 		return err
 	}
@@ -105,6 +115,9 @@ func (r *Request) UnmarshalJSON(data []byte) error {
 func (r *Request) read(p *parser, body jinja.Value) error {
 	r.Tools = values(body.Get("tools"))
 	r.Documents = values(body.Get("documents"))
+	r.System = Value{v: either(body, "system")}
+	r.Functions = values(body.Get("functions"))
+	r.readRest(p, body)
 	r.Variables = variables(body.Get("chat_template_kwargs"))
 	if prompt := body.Get("add_generation_prompt"); prompt.Kind() == jinja.Bool {
 		r.NoGenerationPrompt = !prompt.Truth()
@@ -122,7 +135,34 @@ func (r *Request) read(p *parser, body jinja.Value) error {
 	return cmp.Or(p.exceeded(), r.checkMembers())
 }
 
-// MarshalJSON implements json.Marshaler. It writes the members that UnmarshalJSON reads.
+func (r *Request) readRest(p *parser, body jinja.Value) {
+	r.rest = p.json.Skipped
+	r.effort = either(body, "reasoning_effort")
+	if r.effort.Kind() == jinja.Undefined {
+		r.effort = either(body.Get("output_config"), "effort")
+	}
+	// A server may want these too.
+	for _, name := range [...]string{"reasoning_effort", "output_config"} {
+		if v := body.Get(name); v.Kind() != jinja.Undefined {
+			r.rest = append(r.rest, `"`+name+`":`+Value{v: v}.String())
+		}
+	}
+}
+
+// Get returns a member of the body that has no field here, such as "model" or "stream". It is null
+// if there is none, or if it is past the limits of a Value.
+func (r *Request) Get(name string) Value {
+	rest, _ := new(parser).parse(r.restText(), name)
+	return Value{v: rest.Get(name)}
+}
+
+// Rest returns a JSON object of all the members that Get gives, for json.Unmarshal into a server's
+// own struct. The messages and tools are not in it, so they are not read again.
+func (r *Request) Rest() []byte { return []byte(r.restText()) }
+
+func (r *Request) restText() string { return "{" + strings.Join(r.rest, ",") + "}" }
+
+// MarshalJSON implements json.Marshaler. It writes the members that make the prompt.
 func (r Request) MarshalJSON() ([]byte, error) {
 	messages := make([]Value, len(r.Messages))
 	for i := range messages {
@@ -130,7 +170,16 @@ func (r Request) MarshalJSON() ([]byte, error) {
 	}
 	var body []Member
 	add := func(name string, v jinja.Value) { body = append(body, Member{name, Value{v: v}}) }
+	if !r.System.IsNull() {
+		add("system", r.System.v)
+	}
 	add("messages", array(messages))
+	if r.Functions != nil {
+		add("functions", array(r.Functions))
+	}
+	if r.effort.Kind() != jinja.Undefined {
+		add("reasoning_effort", r.effort)
+	}
 	if r.Tools != nil {
 		add("tools", array(r.Tools))
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strconv"
 
 	"github.com/tokgen/tokgen/internal/jinja"
 )
@@ -92,10 +93,62 @@ func (p *parser) parseArguments(call jinja.Value) (jinja.Value, bool) {
 	return call, false
 }
 
-func (v Value) isNull() bool { return v.v.Kind() <= jinja.None }
+// IsNull reports whether v is null, as what is not there is too.
+func (v Value) IsNull() bool { return v.v.Kind() <= jinja.None }
+
+// Text returns the text of a string, and "" for any other kind.
+func (v Value) Text() string { return stringOf(v.v) }
+
+// Bool reports whether v is true.
+func (v Value) Bool() bool { return v.v.Kind() == jinja.Bool && v.v.Truth() }
+
+// Int returns an integer, if v is one that fits.
+func (v Value) Int() (n int, ok bool) {
+	if v.v.Kind() != jinja.Int {
+		return 0, false
+	}
+	n, err := strconv.Atoi(v.String())
+	if err != nil {
+		return 0, false
+	}
+	return n, true
+}
+
+// Float returns a number, if v is one.
+func (v Value) Float() (f float64, ok bool) {
+	if kind := v.v.Kind(); kind != jinja.Int && kind != jinja.Float {
+		return 0, false
+	}
+	f, _ = strconv.ParseFloat(v.String(), 64) // at worst infinity
+	return f, true
+}
+
+// Get returns a member of an object.
+func (v Value) Get(name string) Value { return Value{v: v.v.Get(name)} }
+
+// Items returns the elements of an array, and nil for any other kind.
+func (v Value) Items() []Value { return values(v.v) }
+
+// Members returns those of an object in their order, and nil for any other kind.
+func (v Value) Members() []Member {
+	if v.v.Kind() != jinja.Dict {
+		return nil
+	}
+	all := make([]Member, 0, len(v.v.Items())/2)
+	for pair := range slices.Chunk(v.v.Items(), 2) {
+		all = append(all, Member{pair[0].Text(), Value{v: pair[1]}})
+	}
+	return all
+}
+
+// String returns v as JSON.
+func (v Value) String() string {
+	data, _ := v.MarshalJSON()
+	return string(data)
+}
 
 func (v Value) value() jinja.Value {
-	if v.isNull() {
+	if v.IsNull() {
 		return jinja.Null()
 	}
 	return v.v

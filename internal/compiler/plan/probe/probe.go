@@ -27,10 +27,11 @@ type Subject struct {
 	// Ways is what has been learnt so far.
 	Ways chatfmt.Ways
 
-	unit    *unit.Unit
-	trees   []byte
-	chat    *chat.Template
-	runaway error
+	unit     *unit.Unit
+	trees    []byte
+	chat     *chat.Template
+	runnable *jinja.Node
+	runaway  error
 }
 
 // New returns a subject of which nothing is known. tokens is the block of configured tokens.
@@ -65,7 +66,7 @@ func (s *Subject) Chat() *chat.Template { return s.chat }
 // Request reads a probe from the JSON of a request's body. Its clock is fixed, so that a plan is
 // the same on every day.
 func Request(body string) *chat.Request {
-	r := &chat.Request{Now: time.Date(2025, 1, 2, 3, 4, 5, 0, time.UTC)}
+	r := &chat.Request{Now: clock()}
 	if err := r.UnmarshalJSON([]byte(body)); err != nil {
 		panic(fmt.Sprintf("probe: %v in %s", err, body))
 	}
@@ -84,6 +85,38 @@ func (s *Subject) Render(r *chat.Request) (string, error) {
 	}
 	return text, err
 }
+
+// Run returns the prompt for exactly these variables, with none of a request's adaptation. Like
+// Render, it fails at once after the template has passed a limit.
+func (s *Subject) Run(variables jinja.Value) (text string, err error) {
+	if s.runaway != nil {
+		return "", s.runaway
+	}
+	if s.runnable == nil {
+		root, err := jinja.Decode(s.trees)
+		if err != nil {
+			return "", err
+		}
+		s.runnable = &root.Kids[1]
+	}
+	lookUp := func(name string) jinja.Value {
+		if token, ok := s.Tokens[name]; ok {
+			return jinja.Trusted(token)
+		}
+		return variables.Get(name)
+	}
+	e := jinja.Render(s.runnable, lookUp, clock(), nil, func(t *jinja.Text) { text = string(t.Bytes) })
+	if e == nil {
+		return text, nil
+	}
+	err = &chat.Error{Message: e.Message, Raised: e.Raised, Line: e.Line, Limit: e.Limit}
+	if e.Limit {
+		s.runaway = err
+	}
+	return "", err
+}
+
+func clock() time.Time { return time.Date(2025, 1, 2, 3, 4, 5, 0, time.UTC) }
 
 // Note records a line for `tokgen inspect`.
 func (s *Subject) Note(topic, text string) {

@@ -1,0 +1,188 @@
+package habits
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/tokgen/tokgen/internal/format/chatfmt"
+)
+
+// A setting renders a chat in which one message has the content.
+type setting func(content any) prompt
+
+// settings returns the places of a slot that templates treat in different ways.
+func (l *learner) settings(slot chatfmt.Slot) []setting {
+	ask, reply := l.user(question), l.assistant(answer)
+	switch slot {
+	case chatfmt.OfSystem:
+		return []setting{
+			func(c any) prompt { return l.render(message("system", c), ask) },
+			func(c any) prompt { return l.withTools(message("system", c), ask) },
+			func(c any) prompt { return l.render(ask, reply, message("system", c), l.user(sequel)) },
+		}
+	case chatfmt.OfUser:
+		return []setting{
+			func(c any) prompt { return l.render(message("user", c)) },
+			func(c any) prompt { return l.withTools(l.system(other), message("user", c)) },
+			func(c any) prompt { return l.render(ask, reply, message("user", c)) },
+		}
+	case chatfmt.OfAssistant:
+		return []setting{
+			func(c any) prompt { return l.render(ask, message("assistant", c), l.user(sequel)) },
+			func(c any) prompt { return l.render(ask, message("assistant", c)) },
+		}
+	case chatfmt.BesideCalls:
+		return []setting{func(c any) prompt { return l.withTools(ask, with(l.caller(l.call(0)), "content", c), l.result(0)) }}
+	default:
+		return []setting{func(c any) prompt { return l.withTools(ask, l.caller(l.call(0)), with(l.result(0), "content", c)) }}
+	}
+}
+
+func (l *learner) learnForms() {
+	if l.Forms[chatfmt.OfUser] == chatfmt.OnlyText && l.Knows("text") {
+		l.TextKey = "content"
+		p := l.render(message("user", []object{l.textPart(first)}))
+		l.TextKey = ""
+		if p.has(first) && !p.has(stray) && !l.render(message("user", []object{l.textPart(first)})).has(first) {
+			l.TextKey = "content"
+		}
+	}
+	for slot := range chatfmt.Slots {
+		l.Forms[slot] = l.formOf(slot)
+	}
+	result := l.settings(chatfmt.OfResult)[0]
+	passes := func(p prompt) bool { return p.has(first, key) && !p.has("'"+key+"'") }
+	l.ObjectsPass = passes(result(object{key: first}))
+	l.ArraysPass = passes(result([]object{{key: first}}))
+}
+
+func (l *learner) formOf(slot chatfmt.Slot) chatfmt.Form {
+	written, takesText, loops := false, true, true
+	for _, render := range l.settings(slot) {
+		text := render(first).has(first)
+		p := render([]object{l.textPart(first), l.textPart(second)})
+		_, inOrder := p.between(first, second)
+		parts := p.has(first) && !p.has(stray) && !p.has("'"+first+"'") && !p.has(`["`+first+`"`)
+		if text || parts {
+			written = true
+			takesText = takesText && text
+			loops = loops && parts && (inOrder || !text)
+		}
+	}
+	switch {
+	case !written:
+		return l.Forms[slot]
+	case !loops:
+		return chatfmt.OnlyText
+	case takesText:
+		return chatfmt.TextOrParts
+	}
+	return chatfmt.OnlyParts
+}
+
+// spellings has the types that templates test for.
+var spellings = [chatfmt.MediaKinds][]string{
+	chatfmt.Image: {"image", "image_url", "input_image"},
+	chatfmt.Audio: {"audio", "audio_url", "input_audio"},
+	chatfmt.Video: {"video", "video_url", "input_video"},
+	chatfmt.File:  {"file", "document", "input_file"},
+}
+
+func (l *learner) learnMedia() {
+	for kind := range chatfmt.MediaKinds {
+		l.Media[kind] = l.mediumOf(kind)
+	}
+}
+
+func (l *learner) mediumOf(kind chatfmt.MediaKind) chatfmt.Medium {
+	inUser := l.settings(chatfmt.OfUser)[0]
+	for _, keyed := range []bool{false, true} {
+		for i, spelling := range spellings[kind] {
+			// A template that takes any other part for an image does not spell the word.
+			if !l.Knows(spelling) && !l.members[spelling] && (kind != chatfmt.Image || i > 0) {
+				continue
+			}
+			m := chatfmt.Medium{Type: spelling, Keyed: keyed}
+			if l.findPlaceholder(&m, inUser) {
+				inResult := l.settings(chatfmt.OfResult)[0]
+				m.InResults = l.countsUp(&m, inResult) && inResult(l.withMedia(&m, 1)).has(first)
+				return m
+			}
+		}
+	}
+	return chatfmt.Medium{}
+}
+
+// withMedia returns content that has n media parts between texts.
+func (l *learner) withMedia(m *chatfmt.Medium, n int) []object {
+	part := object{"type": m.Type, "zq": stray}
+	if m.Keyed {
+		part[m.Type] = stray
+		if strings.HasSuffix(m.Type, "_url") {
+			part[m.Type] = object{"url": stray}
+		}
+	}
+	parts := []object{l.textPart(first)}
+	for range n {
+		parts = append(parts, part)
+	}
+	return append(parts, l.textPart(second))
+}
+
+var digits = regexp.MustCompile(`\d+`)
+
+// findPlaceholder sets m's to what one more part adds to a prompt, and reports whether there is one.
+func (l *learner) findPlaceholder(m *chatfmt.Medium, render setting) bool {
+	none, one, two := render(l.withMedia(m, 0)), render(l.withMedia(m, 1)), render(l.withMedia(m, 2))
+	if one == "" || one.has(stray) {
+		return false
+	}
+	candidates := []string{addition(none, one), addition(one, two)}
+	for _, text := range candidates {
+		for _, m.Placeholder = range [][]string{{text}, digits.Split(text, -1)} {
+			if m.Placeholder[0] != "" && l.countsUp(m, render) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// addition returns what longer has in addition, without the white space around it.
+func addition(shorter, longer prompt) string {
+	a, b := string(shorter), string(longer)
+	trimEnd := func() {
+		for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+			a, b = a[:len(a)-1], b[:len(b)-1]
+		}
+	}
+	// Where other things change too, only what is between the texts counts.
+	inShorter, _ := shorter.between(first, second)
+	if inLonger, found := longer.between(first, second); found && inLonger != inShorter {
+		a, b = inShorter, inLonger
+	} else if _, tail, _ := strings.Cut(b, second); !strings.HasSuffix(a, tail) {
+		// It follows the texts, and may start as the end of the turn does.
+		trimEnd()
+	}
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	trimEnd()
+	return strings.TrimSpace(b)
+}
+
+// countsUp reports whether each part gives one placeholder. A template may refuse a second.
+func (l *learner) countsUp(m *chatfmt.Medium, render setting) bool {
+	count := func(p prompt) (n int) {
+		for text := string(p); ; n++ {
+			_, end := m.Find(text)
+			if end < 0 {
+				return n
+			}
+			text = text[end:]
+		}
+	}
+	base := count(render(l.withMedia(m, 0)))
+	one, two := render(l.withMedia(m, 1)), render(l.withMedia(m, 2))
+	return !one.has(stray) && count(one) == base+1 && (count(two) == base+2 || two == "" || two == one)
+}
