@@ -156,6 +156,8 @@ func (a *adapter) explain(failure *Error) error {
 			what = a.describeRole(e)
 		case lacking&chatfmt.Calls != 0 && len(e.calls) > 0:
 			what = "the tool calls of " + place(e.from)
+		case e.role == "user" && e.source == nil && len(e.parts) > 0: // made for the media of a result
+			what = a.describe(&loss{piece: piece{entry: e, part: &e.parts[0]}})
 		}
 	}
 	switch {

@@ -30,7 +30,7 @@ func Example() {
 }
 
 func TestMalformedRequestsNameTheMember(t *testing.T) {
-	c := onTiny(t, `{% for m in messages %}{{ '>' + m.content }}{% endfor %}`)
+	c := onTiny(t, `{% for m in messages %}{{ '>' + m.content + m.extra|default('') }}{% endfor %}`)
 	for messages, want := range map[string]string{
 		`{}`:                                    "messages: want an array, found an object",
 		`[]`:                                    "messages: want at least one message",
@@ -39,7 +39,7 @@ func TestMalformedRequestsNameTheMember(t *testing.T) {
 		`[{"role": "user", "content": 1}]`:      "messages[0].content: want a string or an array of parts",
 		`[{"role": "user", "content": [null]}]`: "messages[0].content[0]: want an object, found null",
 		`[{"role": "a", "tool_calls": [{"function": {}}]}]`:                                    "messages[0].tool_calls[0].function.name: want a string",
-		`[{"role": "user", "content": ""}, {"role": "user"}]`:                                  "after reading messages[1].content",
+		`[{"role": "user", "content": ""}, {"role": "user", "extra": 1}], "system": "a"`:       "after reading messages[1].extra",
 		`[{"role": "user"}], "tools": [{}, "a"]`:                                               "tools[1]: want an object",
 		`[{"role": "user"}], "add_generation_prompt": "no"`:                                    "add_generation_prompt: want true or false",
 		`[{"role": "user"}], "continue_final_message": true`:                                   "needs add_generation_prompt set to false",
@@ -78,6 +78,7 @@ func TestRequestsKeepTheirOrderAndNumbers(t *testing.T) {
 	const body = `{"messages":[{"name":"a","content":"b","x":1.0,"role":"user"},{"role":"assistant","content":null,` +
 		`"tool_calls":[{"function":{"name":"f","arguments":"{\"z\": 1, \"a\": 12345678901234567890}"}}]},{"role":"tool"}],"tools":[],"add_generation_prompt":false}`
 	r := request(t, body)
+	r.Verbatim = true
 	again, err := json.Marshal(r)
 	require.NoError(t, err)
 	assert.Equal(t, body, string(again)) //nolint:testifylint // the order of keys and the spelling of numbers matter
@@ -94,6 +95,7 @@ func TestRequestsKeepTheirOrderAndNumbers(t *testing.T) {
 
 func TestFit(t *testing.T) {
 	r := request(t, read(t, "testdata", "long.json"))
+	r.Verbatim = true // the template has no place for its tools
 	whole := slices.Clone(r.Messages)
 	full, err := smollm2.Chat.Count(r)
 	require.NoError(t, err)
@@ -102,6 +104,7 @@ func TestFit(t *testing.T) {
 		fitted, err := smollm2.Chat.Fit(r, limit)
 		if err != nil {
 			assert.ErrorContains(t, err, "the last turn alone")
+			assert.ErrorIs(t, err, chat.ErrTooLong)
 			break
 		}
 		kept := fitted.Messages[1:]
@@ -110,7 +113,7 @@ func TestFit(t *testing.T) {
 		require.LessOrEqual(t, n, limit)
 		for from := len(whole) - len(kept) - 1; from > 0; from-- {
 			if whole[from].Role == "user" {
-				n, _ = smollm2.Chat.Count(&chat.Request{Messages: slices.Concat(whole[:1], whole[from:])})
+				n, _ = smollm2.Chat.Count(&chat.Request{Messages: slices.Concat(whole[:1], whole[from:]), Verbatim: true})
 				require.Greater(t, n, limit, "one more turn fits")
 			}
 		}
@@ -125,7 +128,7 @@ func TestAGrowingChatHasTheSameIDsThroughTheCache(t *testing.T) {
 	cached := smollm2.Chat.WithPrefixCache(1 << 20)
 	all[5].Content += "<|im_end|>"
 	for n := range all {
-		r := &chat.Request{Messages: all[:n+1], Trusted: n%2 == 0}
+		r := &chat.Request{Messages: all[:n+1], Trusted: n%2 == 0, Verbatim: true}
 		want, _ := smollm2.Chat.AppendEncode([]uint32{7}, r)
 		got, err := cached.AppendEncode([]uint32{7}, r)
 		require.NoError(t, err)
@@ -141,13 +144,13 @@ func TestOneTemplateServesManyGoroutines(t *testing.T) {
 	for n := range all {
 		group.Go(func() {
 			var err error
-			got[n], err = cached.AppendEncode(nil, &chat.Request{Messages: all[:n+1]})
+			got[n], err = cached.AppendEncode(nil, &chat.Request{Messages: all[:n+1], Verbatim: true})
 			assert.NoError(t, err)
 		})
 	}
 	group.Wait()
 	for n := range all {
-		want, err := smollm2.Chat.AppendEncode(nil, &chat.Request{Messages: all[:n+1]})
+		want, err := smollm2.Chat.AppendEncode(nil, &chat.Request{Messages: all[:n+1], Verbatim: true})
 		require.NoError(t, err)
 		require.Equal(t, want, got[n])
 	}

@@ -103,7 +103,12 @@ func TestRealTemplatesRenderLongChats(t *testing.T) {
 	require.NotEmpty(t, files)
 	for _, file := range files {
 		c := onTiny(t, read(t, file))
-		_, err := c.Render(chatOf(talk, 2000))
+		long := chatOf(talk, 2000)
+		long.Verbatim = true
+		_, err := c.Render(long)
+		assert.NoError(t, err, file)
+		long.Verbatim, long.Tools = false, nil
+		_, err = c.Render(long)
 		assert.NoError(t, err, file)
 		if _, err := c.Render(chatOf(calls, 8)); err == nil { // some have no place for calls
 			_, err = c.Render(chatOf(calls, 2000))

@@ -87,8 +87,12 @@ func (l *learner) lackUnless(works bool, f chatfmt.Feature) {
 }
 
 func (l *learner) learnDocuments() {
-	documents := []object{{"title": other, "text": first, "doc_id": 1}}
-	l.lackUnless(l.run(object{"documents": documents}, l.user(question)).has(first), chatfmt.Documents)
+	documents := object{"documents": []object{{"title": other, "text": first, "doc_id": 1}}}
+	if !l.Tools.NeedsList && l.run(documents, l.user(question)) == "" {
+		// It may loop over the tools where it writes the documents.
+		l.Tools.NeedsList = l.run(object{"tools": []object{}}, l.user(question)) == l.render(l.user(question))
+	}
+	l.lackUnless(l.run(documents, l.user(question)).has(first), chatfmt.Documents)
 }
 
 // note says what a user of `tokgen inspect` would otherwise learn from an error.
