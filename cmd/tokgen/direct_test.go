@@ -49,9 +49,9 @@ func TestChatTemplates(t *testing.T) {
 	save(t, "own.jinja", "{{ messages[0].role }}\r\n")
 	save(t, "bad.jinja", "\n{% include 'other' %}")
 	for line, want := range map[string]string{
-		"chat model request.json":                          "<|endoftext|><|endoftext|>",
-		"chat -ids -trusted model request.json":            "956 956\n",
-		"chat -chat-template own.jinja model request.json": "user",
+		"chat model request.json":                                    "<|endoftext|><|endoftext|>",
+		"chat -ids -trusted model request.json":                      "956 956\n",
+		"chat -verbatim -chat-template own.jinja model request.json": "user",
 	} {
 		got, _ := tokgen(t, exitDone, line)
 		assert.Equal(t, want, got, line)
