@@ -197,9 +197,11 @@ bench-quick: ## Compare the working tree with the commit BASE on a few cells
 bench-profile: ## Show the stages and the misses of each cell
 	$(BENCH) profile
 
-bench-chat: $(RECORD_ENV) ## Time a chat from request to ids, beside Encode and transformers
+bench-chat: $(TOKGEN) $(RECORD_ENV) ## Time a chat from request to ids, and dataset -chat, beside transformers (PROSE)
 	go test -run '^$$' -bench Chat -cpu 1 ./runtime/chat -shared '$(abspath $(SHARED))'
 	$(RECORD_PYTHON) bench/chat.py '$(SHARED)'
+	$(RECORD_PYTHON) bench/chat_dataset.py '$(TOKGEN)' '$(SHARED)/models/qwen3.json.gz' \
+		'$(SHARED)/chat/templates/qwen3_training.jinja' $(subst :, ,$(PROSE))
 
 bench-load: $(PEERS_ENV) $(REFERENCE_ENV) ## Time package load beside generated code and the peers' loading
 	$(BENCH) -python '$(PEERS_PYTHON)' -reference-python '$(REFERENCE_PYTHON)' load

@@ -1,6 +1,7 @@
 """Reads each kind of dataset back with its real reader, and compares every document with the reference's ids.
 
-It reads what `tokgen dataset` makes of a data folder's corpora, and the golden files of the Go tests.
+It reads what `tokgen dataset` makes of a data folder's corpora, and the golden files of the Go tests. Chats and
+their masks are compared with transformers' apply_chat_template.
 """
 
 import argparse
@@ -208,6 +209,91 @@ def check_model(tokgen: Path, shared: Path, model: str, folder: Path) -> None:
         check(f"{model} {case} {kind}", kind, shards or [name], wide, want)
 
 
+def draw_chats(texts: Sequence[str]) -> list[dict[str, Any]]:
+    """Some have tools, whose schemas and arguments differ from chat to chat."""
+    rng = random.Random(0)
+
+    def draw_chat() -> dict[str, Any]:
+        name, kind, value = rng.choice([("city", "string", "Zürich"), ("days", "integer", 3), ("wet", "boolean", True)])
+        call = {"type": "function", "function": {"name": "look", "arguments": {name: value}}}
+        schema = {"type": "object", "properties": {name: {"type": kind}}, "required": [name]}
+        tool = {"type": "function", "function": {"name": "look", "description": "Looks.", "parameters": schema}}
+        has_tools = rng.random() < 0.3
+        messages: list[dict[str, Any]] = [{"role": "system", "content": "Be brief."}] * rng.randrange(2)
+        for _ in range(rng.randint(1, 3)):
+            messages.append({"role": "user", "content": rng.choice(texts)})
+            if has_tools:
+                messages.append({"role": "assistant", "content": "", "tool_calls": [call]})
+                messages.append({"role": "tool", "content": rng.choice(texts)})
+            messages.append({"role": "assistant", "content": rng.choice(texts)})
+        return {"messages": messages, "tools": [tool] if has_tools else None}
+
+    return [draw_chat() for _ in range(300)]
+
+
+def save_chats(chats: Sequence[dict[str, Any]], folder: Path) -> list[str]:
+    """Saves them in each way that people do, and returns the files' names."""
+    import datasets
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    (folder / "chats.jsonl").write_text("".join(json.dumps(chat) + "\n" for chat in chats))
+    (folder / "chats.json").write_text(json.dumps(chats, indent=2, ensure_ascii=False), encoding="utf-8")
+    pq.write_table(pa.Table.from_pylist(chats), folder / "structs.parquet", row_group_size=128)
+    as_text = datasets.Dataset.from_list([{key: json.dumps(value) for key, value in chat.items()} for chat in chats])
+    as_text.to_parquet(folder / "text.parquet")
+    as_text.to_csv(folder / "text.csv")
+    features = datasets.Features(dict.fromkeys(chats[0], datasets.List(datasets.Json())))
+    datasets.Dataset.from_list(chats, features=features).to_parquet(folder / "json.parquet")
+    return ["chats.jsonl", "chats.json", "structs.parquet", "text.parquet", "text.csv", "json.parquet"]
+
+
+def read_masked(name: Path, kind: str) -> tuple[list[Ids], list[Ids]]:
+    import datasets
+
+    if kind != "parquet":
+        mask = np.load(f"{name}.mask.npy", mmap_mode="r")
+        require(mask.dtype.str == "|u1", f"{name}: the mask's type")
+        return READERS[kind](name, True), split(mask, name)
+    dataset = datasets.load_dataset("parquet", data_files=f"{name}.parquet", split="train", cache_dir=scratch(name))
+    column = datasets.List(datasets.Value("int32"))
+    require(dataset.features == {"input_ids": column, "assistant_masks": column}, f"{name}: the features")
+    ids, masks = ([row.values.to_numpy() for row in dataset.data[key]] for key in dataset.features)
+    return ids, masks
+
+
+def check_chats(tokgen: Path, shared: Path, folder: Path) -> None:
+    import datasets
+    from transformers import PreTrainedTokenizerFast
+
+    datasets.disable_progress_bars()
+    source = folder / "qwen3.json"
+    source.write_bytes(gzip.decompress((shared / "models/qwen3.json.gz").read_bytes()))
+    template = shared.resolve() / "chat/templates/qwen3_training.jinja"
+    reference = PreTrainedTokenizerFast(tokenizer_file=str(source), chat_template=template.read_text(encoding="utf-8"))
+    chats = draw_chats([text for text in draw_texts(shared) if "<|" not in text])
+    answers = [
+        reference.apply_chat_template(chat["messages"], chat["tools"], return_assistant_tokens_mask=True)
+        for chat in chats
+    ]
+    want = [[np.array(answer[key]) for answer in answers] for key in ("input_ids", "assistant_masks")]
+    times = ROW_GROUP // sum(map(len, want[0])) + 2
+
+    cases = [("npy", [file], 1) for file in save_chats(chats, folder)]
+    for kind in ("npy", "raw", "parquet"):
+        cases += [(kind, ["chats.jsonl"] * times, times), (kind, ["-shard-tokens", "100000", "chats.jsonl"], 1)]
+    for i, (kind, arguments, repeats) in enumerate(cases):
+        name = folder / f"chat{i}"
+        command = [tokgen, "dataset", "-chat", "-quiet", "-to", kind, "-o", name, "-chat-template", template, source]
+        subprocess.run([*map(str, command), *arguments], cwd=folder, check=True)
+        shards = sorted({folder / path.name.split(".")[0] for path in folder.glob(f"{name.name}-[0-9]*")})
+        read = [read_masked(shard, kind) for shard in shards or [name]]
+        what = f"chats {kind} from {arguments[-1]}"
+        for column, label in enumerate(("ids", "masks")):
+            compare(f"{what}, {label}", [row for shard in read for row in shard[column]], want[column] * repeats)
+        print(f"ok {what}: {len(chats) * repeats} documents, {len(read)} shards", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tokgen", type=Path)
@@ -221,6 +307,7 @@ def main() -> None:
         check_golden()
         for model in arguments.models:
             check_model(arguments.tokgen.resolve(), arguments.shared, model, Path(folder))
+        check_chats(arguments.tokgen.resolve(), arguments.shared, Path(folder))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,10 @@
 """Rebuilds internal/host/corpus/testdata: the same documents, as pyarrow and zstd write them."""
 
 import json
+import random
+from datetime import date, datetime
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -33,9 +36,59 @@ def write_encodings() -> None:
         )
 
 
+def draw(rng: random.Random, kind: Any) -> Any:
+    """Returns a value of an Arrow type, in which a struct lacks some members and a list may hold null."""
+    if pa.types.is_struct(kind):
+        return {field.name: draw(rng, field.type) for field in kind if rng.random() < 0.7}
+    if pa.types.is_map(kind):
+        return {key: draw(rng, kind.item_type) for key in "ba"[: rng.randrange(3)]}
+    if pa.types.is_list(kind):
+        return [draw(rng, kind.value_type) if rng.random() < 0.9 else None for _ in range(rng.randrange(4))]
+    choices: dict[Any, list[Any]] = {
+        pa.string(): [*TEXTS[:3], 'a "b" \\'],
+        pa.bool_(): [True, False],
+        pa.int32(): [0, -7, 2**31 - 1],
+        pa.int64(): [0, -(2**40), 5],
+        pa.uint64(): [1, 2**64 - 1],
+        pa.float32(): [0.5, -2.0],
+        pa.float64(): [0.1, 3.0, 1e300],
+        pa.date32(): [date(1969, 7, 20)],
+        pa.timestamp("ms"): [datetime(2026, 3, 5, 14, 7, 9)],
+    }
+    return rng.choice(choices[kind])
+
+
+def write_records() -> None:
+    """Writes nested columns in two ways, and the rows that they were made from as JSON Lines."""
+    numbers = [pa.bool_(), pa.int32(), pa.int64(), pa.uint64(), pa.float32(), pa.float64()]
+    arguments = pa.struct({str(kind): kind for kind in [*numbers, pa.date32(), pa.timestamp("ms")]})
+    call = pa.struct({"arguments": arguments, "map": pa.map_(pa.string(), pa.list_(pa.int32()))})
+    message = pa.struct({"content": pa.string(), "calls": pa.list_(call)})
+    row = pa.struct({"messages": pa.list_(message), "tools": pa.list_(pa.list_(pa.string()))})
+    rng = random.Random(0)
+    rows = [draw(rng, row) for _ in range(30)]
+    table = pa.Table.from_pylist(rows, pa.schema(row)).add_column(1, "id", [range(len(rows))])
+    table = table.append_column("json", pa.array([f'{{"n": {i}}}' for i in range(len(rows))], pa.json_()))
+    lines = [json.dumps({**row, "json": {"n": i}}, default=lambda day: day.isoformat()) for i, row in enumerate(rows)]
+    (OUTPUT / "records.jsonl").write_text("\n".join(lines) + "\n")
+    lean = {"store_schema": False, "write_statistics": False, "row_group_size": 20}
+    pq.write_table(table, OUTPUT / "records1.parquet", **lean)
+    pq.write_table(
+        table,
+        OUTPUT / "records2.parquet",
+        use_dictionary=False,
+        column_encoding={"messages.list.element.calls.list.element.arguments.int64": "DELTA_BINARY_PACKED"},
+        data_page_version="2.0",
+        data_page_size=1,
+        write_batch_size=16,
+        **lean,
+    )
+
+
 def main() -> None:
     OUTPUT.mkdir(exist_ok=True)
     write_encodings()
+    write_records()
     table = pa.table(
         {
             "id": range(len(TEXTS)),

@@ -170,7 +170,11 @@ func TestLoadImportsNoGeneratorAndNoTraining(t *testing.T) {
 }
 
 func TestAStandaloneProgramImportsNoCompiler(t *testing.T) {
-	readImports(t).forbid(t, compilerWing, "./runtime/tokcmd", "./runtime/tokcmd/full")
+	readImports(t).forbid(t, compilerWing, "./runtime/tokcmd", "./runtime/tokcmd/full", "./runtime/tokcmd/withchat")
+}
+
+func TestAStandaloneProgramImportsChatOnlyIfItsModelHasOne(t *testing.T) {
+	readImports(t).forbid(t, folders{"./runtime/chat", "./internal/jinja"}, "./runtime/tokcmd", "./runtime/tokcmd/full", "./runtime/tokdata")
 }
 
 func TestCountingImportsNothingElse(t *testing.T) {

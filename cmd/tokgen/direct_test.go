@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -40,6 +41,26 @@ func TestDirectVerbs(t *testing.T) {
 		tokgen(t, status, line)
 	}
 	assert.Equal(t, c.Text, contents(t, "a.txt"))
+}
+
+func TestADatasetOfChatsFromASourceOrAProgram(t *testing.T) {
+	inModule(t)
+	save(t, "marked.jinja", "{% generation %}{{ messages[0].content }}{% endgeneration %}")
+	save(t, "bad.jinja", "{{ messages[0].content }}{% include 'other' %}")
+	save(t, "chats.jsonl", `[{"role": "assistant", "content": "a"}]`)
+	tokgen(t, exitDone, "dataset -chat -verbatim -chat-template marked.jinja -o d model chats.jsonl")
+	assert.Equal(t, "\x01", contents(t, "d.mask.npy")[128:])
+	_, log := tokgen(t, exitBadInput, "dataset -chat -o d model chats.jsonl")
+	assert.Contains(t, log, "-chat-template FILE")
+
+	tokgen(t, exitDone, "generate -o m -cmd c model")
+	assert.NotContains(t, contents(t, "c/main.go"), "chat")
+	tokgen(t, exitDone, "generate -o m -cmd c -chat-template marked.jinja model")
+	assert.Contains(t, contents(t, "c/main.go"), "full.Main(model.Tokenizer, withchat.Template(model.Chat))")
+
+	require.NoError(t, os.Rename("bad.jinja", "model/chat_template.jinja"))
+	_, log = tokgen(t, exitBadInput, "dataset -chat -o d model chats.jsonl")
+	assert.Contains(t, log, "-chat-template FILE replaces it")
 }
 
 func TestChatTemplates(t *testing.T) {

@@ -2,9 +2,11 @@ package main
 
 import (
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -25,6 +27,22 @@ func TestDatasetWritesTheStoredBytes(t *testing.T) {
 	for _, name := range []string{"dataset.npy", "dataset.offsets.npy"} {
 		assert.Equal(t, []byte(contents(t, stored+name)), []byte(contents(t, filepath.Join(dir, name))), name)
 	}
+}
+
+func TestAStoredManifestIsResumed(t *testing.T) {
+	t.Setenv("TOKGEN_CACHE", t.TempDir())
+	files := map[string]string{}
+	for _, name := range []string{"tokenizer.json", "documents.jsonl", "shards.json"} {
+		files[name] = contents(t, stored+name)
+	}
+	t.Chdir(t.TempDir())
+	for name, content := range files {
+		save(t, name, content)
+	}
+	require.NoError(t, os.Chtimes("documents.jsonl", time.Time{}, time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)))
+	_, log := tokgen(t, exitDone, "dataset -resume -separator <|end|> -shard-tokens 2000 -o shards tokenizer.json documents.jsonl")
+	assert.Contains(t, log, "resuming with shards-00000")
+	assert.Equal(t, files["shards.json"], contents(t, "shards.json"))
 }
 
 func TestAStoredTokenizerOpensWhole(t *testing.T) {

@@ -314,15 +314,23 @@ func merging(t *testing.T, merges string) *tok.Tokenizer {
 		`{"model": {"type": "BPE", "vocab": {"a": 0, "b": 1, "c": 2, "ab": 3, "bc": 4}, "merges": [%s]}}`, merges))
 }
 
-func TestTheHashIsTheSameInEveryProfile(t *testing.T) {
-	for _, name := range []string{"gpt2", "llama2"} {
+// Users' manifests have these hashes. To change one is to refuse to resume their runs.
+func TestTheHashIsTheSameInEveryReleaseAndProfile(t *testing.T) {
+	for name, want := range map[string]string{
+		"gpt2":   "cd37b6f0b48a1ebc297b48b50b9bb6fc03c223676784d496bdd432c71a7c6ca2",
+		"llama2": "15fecb3f99ff6fe8f2ab7ba9a61aad84c629d4cec530ca96de91aa01ec627dfe",
+		"bert":   "4931f14d6356a32095ded30550ef67389e11d1ede36b746e04b68fdd09bd7623",
+		"t5":     "75ee7b4e5e67f6201d119acbabddd1f630d3a1037281806c4269dedb013d3417",
+		"qwen":   "d5a03690ae52dd0a83696ef23c25c0c71a191a663f7131ec129c321bb470b594",
+	} {
 		source, err := answers.Testdata().Tokenizer(name)
 		require.NoError(t, err)
 		path := filepath.Join(t.TempDir(), "tokenizer.json")
 		require.NoError(t, os.WriteFile(path, source, 0o600))
 		small, err := load.Open(t.Context(), path, load.WithCacheDir(t.TempDir()), load.WithSmallProfile())
 		require.NoError(t, err)
-		assert.Equal(t, TokenizerHash(gentest.Load(t, source)), TokenizerHash(small.Tokenizer), name)
+		assert.Equal(t, want, TokenizerHash(gentest.Load(t, source)), name)
+		assert.Equal(t, want, TokenizerHash(small.Tokenizer), name)
 	}
 }
 

@@ -123,11 +123,14 @@ func (p *jsonParser) container(opener byte, depth int) Value {
 	p.at++
 	base := len(p.stack)
 	closer := opener + 2 // in ASCII, for both kinds of bracket
-	for more := !p.skip(closer); more && p.fault == ""; {
+	for more := !p.skip(closer); more; {
 		if opener == '{' {
 			p.member(depth)
 		} else {
 			p.push(p.value(depth + 1))
+		}
+		if p.fault != "" {
+			break // here, so that the error has its place
 		}
 		more = p.skip(',')
 		p.want("a comma or the end of an array or object", more || p.skip(closer))

@@ -52,3 +52,32 @@ func TestAForeignIDLeavesNothing(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, left)
 }
+
+func TestMasks(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "train")
+	create := func() *tokdata.Writer {
+		w, err := tokdata.CreateMasked(name, tokdata.NPY, gpt2.Tokenizer)
+		require.NoError(t, err)
+		t.Cleanup(w.Discard)
+		return w
+	}
+	w := create()
+	require.NoError(t, w.AddMasked([]tok.ID{1, 2}, []bool{false, true}))
+	require.NoError(t, w.AddMasked([]tok.ID{3}, []bool{false}))
+	shard, err := w.Commit()
+	require.NoError(t, err)
+	assert.Equal(t, []string{"train.npy", "train.offsets.npy", "train.mask.npy"}, shard.Files)
+	assert.Equal(t, int64(1), shard.EmptyMasks)
+	mask, err := os.ReadFile(name + ".mask.npy")
+	require.NoError(t, err)
+	assert.Equal(t, []byte{0, 1, 0}, mask[128:])
+
+	assert.ErrorContains(t, create().Add([]tok.ID{1}), "takes AddMasked")
+	assert.ErrorContains(t, create().AddMasked([]tok.ID{1}, nil), "1 ids, and its mask 0")
+	_, err = tokdata.CreateMasked(name, tokdata.LLMC, gpt2.Tokenizer)
+	assert.ErrorContains(t, err, "no place for a mask")
+	w, err = tokdata.Create(name, tokdata.Parquet, gpt2.Tokenizer)
+	require.NoError(t, err)
+	defer w.Discard()
+	assert.ErrorContains(t, w.AddMasked([]tok.ID{1}, []bool{true}), "use CreateMasked")
+}

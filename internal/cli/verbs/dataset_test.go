@@ -25,6 +25,7 @@ func (f fixture) array(path, kind string, width int) []tok.ID {
 	data, err := os.ReadFile(path)
 	require.NoError(f.tb, err)
 	header := fmt.Sprintf("\x93NUMPY\x01\x00v\x00{'descr': '<%s%d', 'fortran_order': False, 'shape': (%d,), }", kind, width, (len(data)-128)/width)
+	header = strings.Replace(header, "<u1", "|u1", 1)
 	require.Equal(f.tb, header+strings.Repeat(" ", 127-len(header))+"\n", string(data[:128]))
 	elements := []tok.ID{}
 	for element := range slices.Chunk(data[128:], width) {

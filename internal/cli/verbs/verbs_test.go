@@ -17,6 +17,7 @@ import (
 
 	"github.com/tokgen/tokgen/conformance/answers"
 	"github.com/tokgen/tokgen/gen/gentest"
+	"github.com/tokgen/tokgen/internal/dataset"
 	"github.com/tokgen/tokgen/internal/host/corpus"
 	"github.com/tokgen/tokgen/internal/host/corpus/codecs"
 	"github.com/tokgen/tokgen/runtime/tok"
@@ -27,6 +28,7 @@ type fixture struct {
 	*tok.Tokenizer
 	tb    testing.TB
 	cases []answers.Case
+	chat  dataset.ChatTemplate
 }
 
 func newFixture(tb testing.TB, name string) fixture {
@@ -35,7 +37,7 @@ func newFixture(tb testing.TB, name string) fixture {
 	cases, err := answers.Testdata().Cases(name)
 	require.NoError(tb, err)
 	tb.Chdir(tb.TempDir())
-	return fixture{gentest.Load(tb, source), tb, cases}
+	return fixture{Tokenizer: gentest.Load(tb, source), tb: tb, cases: cases}
 }
 
 type outcome struct {
@@ -45,7 +47,7 @@ type outcome struct {
 
 func (f fixture) runOn(stdin io.Reader, args string) outcome {
 	var stdout, stderr strings.Builder
-	p := Program{Name: "prog", Tokenizer: f.Tokenizer, Opener: &corpus.Opener{Stdin: stdin, Codecs: codecs.All{}}, Stdout: &stdout, Stderr: &stderr}
+	p := Program{Name: "prog", Tokenizer: f.Tokenizer, Chat: f.chat, Opener: &corpus.Opener{Stdin: stdin, Codecs: codecs.All{}}, Stdout: &stdout, Stderr: &stderr}
 	status := p.Run(strings.Fields(args))
 	return outcome{status, stdout.String(), stderr.String()}
 }

@@ -3,6 +3,7 @@ package chats
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/tokgen/tokgen/internal/dataset"
@@ -25,7 +26,7 @@ type template struct{ *chat.Template }
 
 func (t template) Source() (hash string, readsClock bool, err error) {
 	if t.Err != nil {
-		return "", false, t.Err
+		return "", false, fmt.Errorf("%w; -chat-template FILE replaces it", t.Err)
 	}
 	stored, whole := chatfmt.Unpack(t.Tokenizer.Impl.Engine().Chat)
 	if !whole {
