@@ -1,6 +1,9 @@
 package jinja
 
-import "unicode/utf8"
+import (
+	"math"
+	"unicode/utf8"
+)
 
 // A Trace is what a rendering tells of its output, for a mask. It may be used again.
 type Trace struct {
@@ -18,6 +21,15 @@ type Trace struct {
 
 // Forget lets go of the request.
 func (t *Trace) Forget() { t.Messages = Value{} }
+
+// AddAssistantsTurn takes the output from the last turn up to end for one more, of the assistant.
+func (t *Trace) AddAssistantsTurn(end int) {
+	start := 0
+	if n := len(t.Stretches); n > 0 {
+		start = t.Stretches[n-1].End
+	}
+	t.Stretches = append(t.Stretches, Stretch{start, end, math.MaxInt})
+}
 
 func (t *Trace) start(messages Value) {
 	t.Messages = messages

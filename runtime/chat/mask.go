@@ -139,6 +139,9 @@ func (k *masker) cut(c *Template, r *Request, turns *chatfmt.Turns, text string)
 		ranges:    k.turns.ranges[:0],
 		prefill:   k.turns.prefill,
 	}
+	if all := k.trace.Messages.Items(); turns.LastApart && len(all) > 0 && isAssistant(all[len(all)-1].Get("role").Text()) {
+		k.trace.AddAssistantsTurn(len(text))
+	}
 	return k.turns.cutAll(k.trace.Stretches)
 }
 

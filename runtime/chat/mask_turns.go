@@ -247,7 +247,21 @@ func (k *turnCutter) afterPrefill(at, end int, head *chatfmt.Head) int {
 			prefill = k.prefill.String()
 		}
 	}
-	return at + chatfmt.Shared(prefill, own)
+	return at + prefilled(prefill, own)
+}
+
+// prefilled returns how much of text is the start of prefill, and then its end. A history may be
+// spaced in another way than the generation prompt, or close reasoning that it never opened.
+func prefilled(prefill, text string) int {
+	n := chatfmt.Shared(prefill, text)
+	rest := strings.TrimLeft(text[n:], blanks)
+	solid := len(strings.TrimRight(prefill, blanks))
+	for i := n; i < solid; i++ {
+		if (prefill[i] == '<' || prefill[i] == '[') && strings.HasPrefix(rest, prefill[i:solid]) {
+			return len(text) - len(rest) + chatfmt.Shared(prefill[i:], rest)
+		}
+	}
+	return n
 }
 
 // setsVariables reports whether r has any that a generation prompt might read.

@@ -16,6 +16,9 @@ type Turns struct {
 	// Swayed is set if that Prefill depends on the messages or the tools, and not just on variables.
 	Swayed bool
 
+	// LastApart is set if a reply that ends the chat is written after the loop over messages.
+	LastApart bool
+
 	Ends []End
 	// Closers end a turn from outside it, as the next role's header may.
 	Closers []string

@@ -96,11 +96,16 @@ func (l *learner) learnFirstEnd(t turn) {
 	}
 }
 
+// chatStart returns what comes before a chat's first word, without the first token of any text.
+func (l *learner) chatStart() string {
+	p, _ := l.render(l.script("u"))
+	return strings.Trim(strings.TrimPrefix(unindent(p.text[:beforeWords(p.folded)]), l.Tokens["bos_token"]), blanks)
+}
+
 // usersHeaderIn returns what the end of a turn's tail has of the user's header, without white space.
 func (l *learner) usersHeaderIn(t turn) string {
 	tail := strings.TrimRight(t.tail, blanks)
-	p, _ := l.render(l.script("u"))
-	header := strings.Trim(strings.TrimPrefix(p.text[:beforeWords(p.folded)], l.Tokens["bos_token"]), blanks)
+	header := l.chatStart()
 	between := strings.TrimRight(t.tail+t.follow, blanks)
 	if header != "" && strings.HasSuffix(between, header) {
 		return tail[min(len(between)-len(header), len(tail)):]
@@ -139,16 +144,17 @@ func (l *learner) addEnd(text string) {
 	l.turns.Ended = l.turns.Ended || len(l.turns.Closers) == 0
 }
 
-// addCloser takes the marker that follows a turn for its end, unless the assistant's header or a
-// whole text starts with it: the model would not stop at that.
+// addCloser takes the marker that follows a turn for its end, unless every turn or a whole text
+// starts with it: the model would not stop at that.
 func (l *learner) addCloser(t turn) {
 	follow := l.units(t.follow)
 	if len(follow) == 0 || !follow[0].marker {
 		return
 	}
 	closer := follow[0].of(t.follow)
-	starts := strings.HasPrefix(l.turns.Heads[0].Text, closer) || closer == l.Tokens["bos_token"]
-	if (follow[0].stop || !starts) && !slices.Contains(l.turns.Closers, closer) {
+	opensAll := strings.HasPrefix(l.turns.Heads[0].Text, closer) && strings.HasPrefix(l.chatStart(), closer)
+	opens := opensAll || closer == l.Tokens["bos_token"]
+	if (follow[0].stop || !opens) && !slices.Contains(l.turns.Closers, closer) {
 		l.turns.Closers = append(l.turns.Closers, closer)
 	}
 }

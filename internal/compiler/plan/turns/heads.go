@@ -119,13 +119,10 @@ const maxVariants = 24
 // tools, a variable, or a text that the template looks for.
 func (l *learner) variants() (scripts []script) {
 	asked := l.script("u")
-	for _, v := range l.Tree.Kids[1:min(len(l.Tree.Kids), maxVariants)] {
-		if _, isToken := l.Tokens[v.Text]; isToken || slices.Contains(givenOrBuiltIn, v.Text) {
-			continue
-		}
+	for _, name := range l.variables() {
 		for _, value := range []bool{true, false} {
 			s := asked
-			s.variables = strconv.Quote(v.Text) + ": " + strconv.FormatBool(value)
+			s.variables = quote(name) + ": " + strconv.FormatBool(value)
 			scripts = append(scripts, s)
 		}
 	}
@@ -141,10 +138,6 @@ func (l *learner) variants() (scripts []script) {
 		}
 	}
 	return scripts
-}
-
-var givenOrBuiltIn = []string{
-	"messages", "tools", "documents", "add_generation_prompt", "raise_exception", "strftime_now", "namespace", "range", "dict",
 }
 
 // sought appends the texts that a template searches strings for. A mere name is a member's.

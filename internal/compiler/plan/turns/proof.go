@@ -31,11 +31,6 @@ func (l *learner) prove() error {
 	return l.proveOn(withTools)
 }
 
-func (l *learner) apply() {
-	l.Ways.Turns = l.turns
-	l.Apply()
-}
-
 func (l *learner) proveOn(s script) error {
 	shape := s.shape() &^ l.base.shape()
 	if slices.ContainsFunc(l.turns.Doubts, func(d chatfmt.Doubt) bool { return shape&d.Shape == d.Shape }) {
@@ -79,11 +74,9 @@ func (l *learner) fault(s script) string {
 			return "the template writes another role's text within the assistant's turn"
 		}
 	}
-	if len(p.spans) > 0 && strings.ContainsAny(s.letters[len(s.letters)-1:], "ut") {
-		last := word(s.letters[len(s.letters)-1], len(s.letters)-1)
-		if at := strings.LastIndex(p.folded, last); at >= 0 && s.prompt && p.spans[len(p.spans)-1].End == len(p.text) {
-			return "the generation prompt cannot be told from a reply"
-		}
+	asked := strings.LastIndex(p.folded, word('u', len(s.letters)-1))
+	if n := len(p.spans); asked >= 0 && n > 0 && p.spans[n-1].End > asked {
+		return "what follows the user's last message cannot be told from a reply"
 	}
 	return ""
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,11 +21,13 @@ import (
 //	c, d     a call, and two
 //	e, f     a call with content, or with reasoning
 type script struct {
-	letters       string
-	system, tools bool   // it starts with a system message that has no letter; it offers tools
-	prompt        bool   // it asks for the generation prompt
-	variables     string // members of a JSON object
-	says          string // more for the system and the user to say
+	letters          string
+	system           bool   // it starts with a system message that has no letter
+	tools, documents bool   // it offers some
+	parts            bool   // content is a list of them
+	prompt           bool   // it asks for the generation prompt
+	needs, variables string // members of a JSON object: those that the template must have, and more
+	says             string // more for the system and the user to say
 }
 
 func (l *learner) script(letters string) script {
@@ -51,55 +54,78 @@ const (
 )
 
 func (s script) request() *chat.Request {
-	var messages []string
-	add := func(format string, a ...any) { messages = append(messages, "{"+fmt.Sprintf(format, a...)+"}") }
-	says := ""
-	if s.says != "" {
-		text, _ := chat.Text(" " + s.says).MarshalJSON() // it is short
-		says = string(text[1 : len(text)-1])
-	}
-	if s.system {
-		add(`"role": "system", "content": "%s%s"`, word('s', 99), says)
-	}
-	var awaited []string // ids of calls
-	call := func(i int) string {
-		id := fmt.Sprintf("call%03d%02d", i, len(awaited)) // some templates want nine letters and digits
-		awaited = append(awaited, id)
-		return fmt.Sprintf(`{"id": %q, "type": "function", "function": {"name": %q, "arguments": "{\"key\": \"%s\"}"}}`, id, function, word('v', i))
-	}
-	for i, letter := range []byte(s.letters) {
-		switch letter {
-		case 's':
-			add(`"role": "system", "content": "%s%s"`, word('s', i), says)
-		case 'u':
-			add(`"role": "user", "content": "%s%s"`, word('u', i), says)
-		case 't':
-			add(`"role": "tool", "tool_call_id": %q, "name": %q, "content": %q`, awaited[0], function, word('t', i))
-			awaited = awaited[1:]
-		case 'a':
-			add(`"role": "assistant", "content": %q`, word('a', i))
-		case 'r':
-			add(`"role": "assistant", "content": %q, "reasoning_content": %q`, word('a', i), word('r', i))
-		case 'n':
-			add(`"role": "assistant", "content": %q, "name": %q`, word('a', i), word('n', i))
-		case 'c':
-			add(`"role": "assistant", "content": "", "tool_calls": [%s]`, call(i))
-		case 'd':
-			add(`"role": "assistant", "content": "", "tool_calls": [%s, %s]`, call(i), call(i))
-		case 'e':
-			add(`"role": "assistant", "content": %q, "tool_calls": [%s]`, word('a', i), call(i))
-		case 'f':
-			add(`"role": "assistant", "content": "", "reasoning_content": %q, "tool_calls": [%s]`, word('r', i), call(i))
-		}
-	}
-	body := `{"messages": [` + strings.Join(messages, ", ") + `], "add_generation_prompt": ` + strconv.FormatBool(s.prompt)
+	body := `{"messages": [` + strings.Join(s.messages(), ", ") + `], "add_generation_prompt": ` + strconv.FormatBool(s.prompt)
 	if s.tools {
 		body += `, "tools": ` + tools
 	}
-	if s.variables != "" {
-		body += `, "chat_template_kwargs": {` + s.variables + "}"
+	if s.documents {
+		body += `, "documents": [{"title": "zqd02x", "text": "zqd03x"}]`
+	}
+	if members := strings.Trim(s.needs+", "+s.variables, ", "); members != "" {
+		body += `, "chat_template_kwargs": {` + members + "}"
 	}
 	return probe.Request(body + "}")
+}
+
+func (s script) messages() (messages []string) {
+	add := func(role, text string, members ...string) {
+		if role == "system" || role == "user" {
+			text = strings.TrimSuffix(text+" "+s.says, " ")
+		}
+		content := quote(text)
+		if s.parts {
+			content = `[{"type": "text", "text": ` + content + "}]"
+		}
+		members = slices.Insert(members, 0, `"role": `+quote(role), `"content": `+content)
+		messages = append(messages, "{"+strings.Join(members, ", ")+"}")
+	}
+	if s.system {
+		add("system", word('s', 99))
+	}
+	var awaited []string // ids of calls
+	calls := func(i, n int) string {
+		var all []string
+		for range n {
+			id := fmt.Sprintf("call%03d%02d", i, len(awaited)) // some templates want nine letters and digits
+			awaited = append(awaited, id)
+			arguments := `{"key": "` + word('v', i) + `"}`
+			all = append(all, fmt.Sprintf(`{"id": %q, "type": "function", "function": {"name": %q, "arguments": %q}}`, id, function, arguments))
+		}
+		return `"tool_calls": [` + strings.Join(all, ", ") + "]"
+	}
+	for i, letter := range []byte(s.letters) {
+		reasoning := `"reasoning_content": ` + quote(word('r', i))
+		switch letter {
+		case 's':
+			add("system", word('s', i))
+		case 'u':
+			add("user", word('u', i))
+		case 't':
+			add("tool", word('t', i), `"tool_call_id": `+quote(awaited[0]), `"name": `+quote(function))
+			awaited = awaited[1:]
+		case 'a':
+			add("assistant", word('a', i))
+		case 'r':
+			add("assistant", word('a', i), reasoning)
+		case 'n':
+			add("assistant", word('a', i), `"name": `+quote(word('n', i)))
+		case 'c':
+			add("assistant", "", calls(i, 1))
+		case 'd':
+			add("assistant", "", calls(i, 2))
+		case 'e':
+			add("assistant", word('a', i), calls(i, 1))
+		case 'f':
+			add("assistant", "", reasoning, calls(i, 1))
+		}
+	}
+	return messages
+}
+
+// quote returns a short text as JSON.
+func quote(text string) string {
+	data, _ := chat.Text(strings.ToValidUTF8(text, "")).MarshalJSON() // only a long one fails
+	return string(data)
 }
 
 // A sample is a probe's prompt, and its mask.

@@ -49,6 +49,7 @@ func (l *learner) learn() error {
 	if err := l.findBase(); err != nil {
 		return err
 	}
+	l.learnLastApart()
 	l.learnHeads()
 	if len(l.turns.Heads) == 0 {
 		return errors.New("the template does not write the assistant's messages in a loop over messages")
@@ -60,29 +61,55 @@ func (l *learner) learn() error {
 	return l.runaway
 }
 
+// findBase tries plain chats until the template renders one with its reply.
 func (l *learner) findBase() (err error) {
-	bases := []script{{}, {tools: true}, {system: true}, {system: true, tools: true}}
-	if l.ForTools {
-		bases = []script{bases[1], bases[3]}
+	var texts []string
+	for _, name := range l.variables() {
+		texts = append(texts, quote(name)+`: "text"`)
 	}
-	for _, l.base = range bases {
-		s := l.script("uau")
-		r := s.request()
-		r.Verbatim = true
-		text, fault := l.Render(r)
-		if fault != nil || !strings.Contains(lower(text), word('a', 1)) {
-			text, fault = l.Render(s.request())
-		}
-		switch {
-		case fault == nil && strings.Contains(lower(text), word('a', 1)):
-			return nil
-		case fault == nil:
-			err = errors.New("the template leaves out the assistant's text")
-		case err == nil:
-			err = errors.New("the template fails on a plain chat: " + strings.TrimPrefix(fault.Error(), "chat: "))
+	for _, l.base = range []script{
+		{}, {parts: true}, {tools: true}, {system: true}, {system: true, tools: true}, {tools: true, parts: true},
+		{documents: true}, {needs: strings.Join(texts, ", ")},
+	} {
+		l.base.tools = l.base.tools || l.ForTools
+		r := l.script("uau").request()
+		for _, r.Verbatim = range []bool{false, true} {
+			text, fault := l.Render(r)
+			switch {
+			case fault == nil && strings.Contains(lower(text), word('a', 1)):
+				return nil
+			case fault == nil:
+				err = errors.New("the template leaves out the assistant's text")
+			case err == nil:
+				err = errors.New("the template fails on a plain chat: " + strings.TrimPrefix(fault.Error(), "chat: "))
+			}
 		}
 	}
 	return err
+}
+
+// variables returns the names that a request may give the template, up to maxVariants.
+func (l *learner) variables() (names []string) {
+	others := []string{"messages", "tools", "documents", "add_generation_prompt", "raise_exception", "strftime_now", "namespace", "range", "dict"}
+	for _, v := range l.Tree.Kids[1:] {
+		if !strings.HasSuffix(v.Text, "_token") && !slices.Contains(others, v.Text) && len(names) < maxVariants {
+			names = append(names, v.Text)
+		}
+	}
+	return names
+}
+
+func (l *learner) learnLastApart() {
+	_, inLoop := l.turn(l.script("uau"), 1)
+	if _, lastInLoop := l.turn(l.script("ua"), 1); inLoop && !lastInLoop {
+		l.turns.LastApart = true
+		l.apply()
+	}
+}
+
+func (l *learner) apply() {
+	l.Ways.Turns = l.turns
+	l.Apply()
 }
 
 func (l *learner) report() {
