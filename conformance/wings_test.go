@@ -28,7 +28,7 @@ var (
 	commandWing  = folders{"./cmd/tokgen", "./runtime/tokcmd", "./runtime/tokdata", "./internal/cli", "./internal/dataset"}
 	compilerWing = folders{"./gen", "./load", "./train", "./asmgen", "./tables", "./internal/compiler"}
 	hostWing     = folders{"./internal/host"}
-	engineWing   = folders{"./runtime/tok", "./runtime/chat", "./runtime/tokimpl", "./internal/engine", "./internal/jinja", "./internal/format"}
+	engineWing   = folders{"./runtime/tok", "./runtime/chat", "./runtime/tokimpl", "./internal/engine", "./internal/jinja", "./internal/reply", "./internal/format"}
 
 	// wings are in order: a package imports only from its own, and from those after it.
 	wings = []folders{commandWing, compilerWing, hostWing, engineWing}

@@ -87,6 +87,9 @@ func Boolean(b bool) Value {
 	return v
 }
 
+// Integer returns a number.
+func Integer(n int) Value { return integer(n) }
+
 func integer[T int | int64](n T) Value { return Value{n: int64(n), o: &scalars[Int][0]} }
 
 // measure returns a length, a count or a place in a string. Whoever writes the string chooses it.
