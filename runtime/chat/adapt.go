@@ -25,20 +25,22 @@ type adapter struct {
 	tools   []jinja.Value
 
 	// The messages lie in these.
-	pairs []jinja.Value
-	ends  []int
+	pairs     []jinja.Value
+	ends      []int
+	gaveParts bool // of text
 }
 
 // remedies are the changes that a request gets only once it has been seen to need them.
 type remedies struct {
 	oneSystem       bool // all system messages become the first
 	apartBefore     int  // in the messages before this, content beside calls becomes a message
+	joinParts       bool // though the template loops over them elsewhere
 	distinctIDs     bool
 	argumentsAsText bool
 }
 
 // maxAttempts lets each remedy be tried, and one of them again.
-const maxAttempts = 6
+const maxAttempts = 7
 
 var adapters sync.Pool
 
@@ -134,6 +136,8 @@ func (a *adapter) remedy(lost *loss) bool {
 		a.oneSystem = true
 	case lost != nil && lost.besideCallsBefore > a.apartBefore:
 		a.apartBefore = lost.besideCallsBefore
+	case !a.joinParts && a.gaveParts && (lost == nil || lost.kind == contentPiece && lost.part == nil):
+		a.joinParts = true
 	case !a.distinctIDs && e != nil && isResultRole(e.role):
 		a.distinctIDs = true
 	case !a.argumentsAsText && lost == nil && has&chatfmt.Calls != 0 && !a.habits.Calls.SpoilsText:
@@ -147,6 +151,9 @@ func (a *adapter) remedy(lost *loss) bool {
 // explain makes a template's failure an ErrUnsupported too, if the request has something that the
 // template is known to have no place for.
 func (a *adapter) explain(failure *Error) error {
+	if a.habits.Lacks == chatfmt.Everything {
+		return failure
+	}
 	lacking := a.habits.Lacks & a.features()
 	what := ""
 	for i := 0; i < len(a.entries) && what == ""; i++ {
@@ -162,9 +169,9 @@ func (a *adapter) explain(failure *Error) error {
 	}
 	switch {
 	case what != "":
-	case lacking&chatfmt.Tools != 0 && failure.Raised && strings.Contains(strings.ToLower(failure.Message), "tool"):
+	case lacking&chatfmt.Tools != 0:
 		what = "tools"
-	case lacking&chatfmt.Documents != 0 && failure.Raised && strings.Contains(strings.ToLower(failure.Message), "document"):
+	case lacking&chatfmt.Documents != 0:
 		what = "documents"
 	default:
 		return failure
@@ -195,8 +202,12 @@ func (a *adapter) describe(lost *loss) string {
 		return "the tool calls of " + place(e.from) + ", such as " + quoted(stringOf(functionOf(e.calls[lost.index].source).Get("name")))
 	case lost.kind == argumentsPiece:
 		return "the arguments of the tool calls of " + place(e.from)
+	case e == nil:
+		return "content that is a list of parts"
 	case len(e.calls) > 0:
 		return "content beside the tool calls of " + place(e.from)
+	case a.habits.Lacks&e.feature() == 0:
+		return "the content of " + a.describeRole(e)
 	}
 	return a.describeRole(e)
 }

@@ -24,7 +24,7 @@ func (a *adapter) arrange() error {
 	if h.SystemGlue != "" {
 		a.foldSystem()
 	}
-	if h.Tools.Home != "" && len(a.tools) > 0 && a.entries[0].role != "system" {
+	if h.Tools.NeedsSystem && len(a.tools) > 0 && !a.entries[0].isSystem() {
 		a.entries = slices.Insert(a.entries, 0, entry{from: -1, role: "system", content: jinja.Untrusted("")})
 	}
 	if has&(chatfmt.Calls|chatfmt.ResultRole) != 0 {
@@ -186,7 +186,7 @@ func (a *adapter) settleContent(e *entry) {
 		}
 	}
 	onlyText := len(texts) == 2*len(e.parts)
-	loops := a.habits.Forms[slot] != chatfmt.OnlyText
+	loops := a.habits.Forms[slot].Loops() && !a.joinParts
 	if len(texts) == 0 || loops && (slot != chatfmt.OfResult || !onlyText) {
 		return
 	}

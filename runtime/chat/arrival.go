@@ -96,6 +96,9 @@ func longestString(v jinja.Value) (longest string) {
 
 // findLoss returns nil if the prompt has every piece. It may change the entries.
 func (a *adapter) findLoss(in *input, t *jinja.Text) *loss {
+	if a.gaveParts && hasDumpedPart(t) {
+		return new(loss)
+	}
 	missed := a.glance(t)
 	if missed == nil && a.habits.Lacks&a.features() == 0 {
 		return nil
@@ -105,6 +108,19 @@ func (a *adapter) findLoss(in *input, t *jinja.Text) *loss {
 		return missed
 	}
 	return lost
+}
+
+// hasDumpedPart reports whether the template has written a text part itself, and not its text. Only
+// there does an untrusted "type" have a trusted "text" for its value.
+func hasDumpedPart(t *jinja.Text) bool {
+	text := t.String()
+	for i := 0; i+2 < len(t.Untrusted); i += 2 {
+		name, value := text[t.Untrusted[i]:t.Untrusted[i+1]], text[t.Untrusted[i+1]:t.Untrusted[i+2]]
+		if len(name) <= len(`"type"`) && strings.Trim(name, `'"`) == "type" && strings.Trim(value, `'":, `) == "text" {
+			return true
+		}
+	}
+	return false
 }
 
 // glance is the quick check. It returns the first piece that it does not see.
@@ -159,65 +175,88 @@ type seeker struct {
 type cursor struct{ at, next int }
 
 // telling is the length from which a text is unlikely to be found by chance.
-const telling = 12
+const telling = 16
 
 // seek moves c past a piece, if it finds it.
 func (s *seeker) seek(c *cursor, p *piece) bool {
-	whole := p.text()
-	if p.entry != nil && (p.entry.trusted || p.entry.partlyTrusted) {
-		end := ending(whole)
-		i := strings.Index(s.text[c.at:], end)
-		s.budget -= i
-		c.at += max(i, 0) + min(len(end), len(s.text)-c.at-max(i, 0))
-		return i >= 0 && s.budget > 0
-	}
+	want := strings.TrimSpace(p.text())
 	isMessage := p.kind == contentPiece && p.value.Kind() == jinja.String
-	end := ending(whole)
-	if end == "" {
+	if !isMessage {
+		want = plainest(want)
+	}
+	if want == "" {
 		return true
+	}
+	if p.entry != nil && (p.entry.trusted || p.entry.partlyTrusted) {
+		return s.seekIn(c, len(s.text), want)
 	}
 	for ; c.next < len(s.ranges) && s.budget > 0; c.next += 2 {
 		to := s.ranges[c.next+1]
-		from := min(max(s.ranges[c.next], c.at), to)
-		text := s.text[from:to]
-		if text == whole || isMessage && len(text) >= len(end) && ending(text) == end {
+		c.at = min(max(s.ranges[c.next], c.at), to)
+		s.budget--
+		if isMessage && isWritten(want, s.text[c.at:to]) {
 			c.at = to
 			return true
 		}
-		s.budget--
-		if len(text) < len(end) || isMessage && len(end) < telling {
-			continue
-		}
-		if i := strings.Index(text, end); i >= 0 {
-			s.budget -= i
-			c.at = from + i + len(end)
+		if to-c.at >= len(want) && (!isMessage || len(want) >= telling) && s.seekIn(c, to, want) {
 			return true
 		}
-		s.budget -= len(text)
 	}
 	return false
 }
 
-// isWordByte reports whether b is an ASCII letter or digit, or part of a character beyond ASCII.
-func isWordByte(b byte) bool { return (b|0x20)-'a' < 26 || b-'0' < 10 || b >= 0x80 }
+// seekIn looks for want between c and an offset.
+func (s *seeker) seekIn(c *cursor, to int, want string) bool {
+	i := strings.Index(s.text[c.at:to], want)
+	if i < 0 {
+		s.budget -= to - c.at
+		return false
+	}
+	s.budget -= i
+	c.at += i + len(want)
+	return s.budget > 0
+}
 
-// ending returns the last few bytes of a text that trimming, escaping and the removal of leading
-// reasoning leave as they are. It is empty only if the text is blank.
-func ending(text string) string {
-	end := len(text)
-	for end > 0 && !isWordByte(text[end-1]) {
-		end--
+// isWritten reports whether a range is the trimmed text of a message in one of the usual ways: as it
+// is, as a JSON string, or without the reasoning that starts it.
+func isWritten(text, written string) bool {
+	written = strings.TrimSpace(written)
+	if written == "" {
+		return false
 	}
-	if end == 0 {
-		return strings.TrimSpace(text)
+	if before, found := strings.CutSuffix(text, written); found {
+		return before == "" || strings.HasSuffix(strings.TrimSpace(before), "think>")
 	}
-	start := end
-	for ; start > max(end-2*telling, 0); start-- {
-		if b := text[start-1]; b < ' ' || b == '"' || b == '\\' || b == '>' {
-			break
+	if len(written) < len(text)+2 || written[0] != '"' {
+		return false
+	}
+	written = strings.TrimLeft(written[1:], " ")
+	for {
+		plain, escaped, found := strings.Cut(written, `\`)
+		if len(plain) >= len(text) || !found {
+			return strings.HasPrefix(plain, text) && len(plain) <= len(text)+2
 		}
+		i := strings.Index(`"\nrt`, escaped[:min(len(escaped), 1)])
+		if escaped == "" || i < 0 || !strings.HasPrefix(text, plain) || text[len(plain)] != "\"\\\n\r\t"[i] {
+			return false
+		}
+		text, written = text[len(plain)+1:], escaped[1:]
 	}
-	return strings.TrimLeft(text[start:end], " ")
+}
+
+// plainest returns the longest stretch of a text that JSON does not escape.
+func plainest(text string) (longest string) {
+	start := 0
+	for i := range len(text) + 1 {
+		if i < len(text) && text[i] >= ' ' && text[i] != '"' && text[i] != '\\' {
+			continue
+		}
+		if i-start > len(longest) {
+			longest = text[start:i]
+		}
+		start = i + 1
+	}
+	return longest
 }
 
 // A mark is markStart, a number and a letter, so a change of case or escaping leaves it legible.

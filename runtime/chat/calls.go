@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/tokgen/tokgen/internal/format/chatfmt"
 	"github.com/tokgen/tokgen/internal/jinja"
@@ -15,7 +16,7 @@ type entryCall struct {
 	source    jinja.Value // as it came, with its arguments parsed if they could be
 	id        string
 	name      jinja.Value
-	arguments jinja.Value // undefined if text is no JSON, or that of a string
+	arguments jinja.Value // undefined if the template can get them only as text
 	text      string      // of the arguments, if they came so
 
 	// link sets these.
@@ -67,7 +68,10 @@ func (a *adapter) readCall(e *entry, call, parsed jinja.Value) error {
 	switch kind := c.arguments.Kind(); {
 	case kind == jinja.None, kind == jinja.Undefined && c.text == "":
 		c.arguments, c.text = jinja.NewDict(nil), ""
-	case kind == jinja.String, kind == jinja.Undefined:
+	case kind == jinja.String, kind == jinja.Undefined, kind != jinja.Dict && !a.habits.Calls.DumpsAny:
+		if c.text == "" {
+			c.text = jsonText(c.arguments)
+		}
 		c.arguments = jinja.Value{}
 		if a.habits.Calls.SpoilsText && !a.Verbatim {
 			return unsupported("arguments that are no JSON object, in the call of " + quoted(c.name.Text()) + " in " + place(e.from))
@@ -194,7 +198,7 @@ type idMaker struct {
 // that will do.
 func (m *idMaker) replace(old string) string {
 	id := old[max(len(old)-chatfmt.IDLength, 0):]
-	isOdd := func(r rune) bool { return r > 'z' || !isWordByte(byte(r)) }
+	isOdd := func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	for len(id) != chatfmt.IDLength || m.used[id] || strings.ContainsFunc(id, isOdd) {
 		m.made++
 		number := strconv.FormatInt(m.made, 36)

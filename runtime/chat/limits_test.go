@@ -4,12 +4,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tokgen/tokgen/conformance/toy"
 	"github.com/tokgen/tokgen/generated/smollm2"
 	"github.com/tokgen/tokgen/runtime/chat"
 )
@@ -91,7 +93,7 @@ func TestRealTemplatesRenderLongChats(t *testing.T) {
 	const calls = `{"role": "user", "content": "Q%04[1]d"}, {"role": "assistant", "content": "", "tool_calls": [{"id": "call0%04[1]d",` +
 		` "type": "function", "function": {"name": "tide", "arguments": "{\"port\": \"Brest\"}"}}]},` +
 		` {"role": "tool", "tool_call_id": "call0%04[1]d", "name": "tide", "content": "6.1"}, {"role": "assistant", "content": "A%04[1]d"}`
-	chatOf := func(turn string, messages int) *chat.Request {
+	repeatTurn := func(turn string, messages int) *chat.Request {
 		var turns []string
 		for i := range messages / strings.Count(turn, `"role"`) {
 			turns = append(turns, fmt.Sprintf(turn, i))
@@ -103,15 +105,15 @@ func TestRealTemplatesRenderLongChats(t *testing.T) {
 	require.NotEmpty(t, files)
 	for _, file := range files {
 		c := onTiny(t, read(t, file))
-		long := chatOf(talk, 2000)
+		long := repeatTurn(talk, 2000)
 		long.Verbatim = true
 		_, err := c.Render(long)
 		assert.NoError(t, err, file)
 		long.Verbatim, long.Tools = false, nil
 		_, err = c.Render(long)
 		assert.NoError(t, err, file)
-		if _, err := c.Render(chatOf(calls, 8)); err == nil { // some have no place for calls
-			_, err = c.Render(chatOf(calls, 2000))
+		if _, err := c.Render(repeatTurn(calls, 8)); err == nil { // some have no place for calls
+			_, err = c.Render(repeatTurn(calls, 2000))
 			assert.NoError(t, err, file)
 		}
 	}
@@ -125,6 +127,17 @@ func FuzzRequest(f *testing.F) {
 		` "reasoning": "b"}], "add_generation_prompt": false, "continue_final_message": true}`)
 	f.Add(`{"messages": [{"role": "assistant", "content": null, "tool_calls": [{"function": {"name": "f", "arguments": "{\"a\": 1e3}"}}]},` +
 		` {"role": "tool", "content": {"b": "\ud83d\ude00"}}], "tools": [{"function": {"name": "f", "parameters": {"enum": [[0]]}}}]}`)
+	for _, row := range rows() {
+		f.Add(row.body)
+	}
+	for seed := range uint64(8) {
+		_, body := plant(seed, "</s>")
+		f.Add(body)
+	}
+	var particular []*chat.Template
+	for _, template := range ownTemplates() {
+		particular = append(particular, toy.Chat(f, template))
+	}
 	thorough := onTiny(f, `{{ tools|tojson(indent=2) }}{{ documents }}{{ extra }}{% for m in messages %}{{ m|tojson(sort_keys=true) }}`+
 		`{{ m.role|title }}{% for call in m.tool_calls %}{{ call.function.arguments|items|list }}{% endfor %}`+
 		`{{ m.content|string|trim }}{{ eos_token }}{% endfor %}`)
@@ -134,8 +147,20 @@ func FuzzRequest(f *testing.F) {
 			return
 		}
 		if ids, err := smollm2.Chat.AppendEncode(nil, &r); err == nil && len(r.Variables) == 0 {
-			// A start and an end for each message and for the default system message, and one start more.
-			require.LessOrEqual(t, len(controls(smollm2.Tokenizer, ids)), 2*len(r.Messages)+3)
+			// A start and an end for each message and for the system's, and one start more.
+			messages := 1
+			for i := range r.Messages {
+				messages += max(len(r.Messages[i].Parts()), 1) // each may be a tool's result
+			}
+			require.LessOrEqual(t, len(controls(smollm2.Tokenizer, ids)), 2*messages+1)
+		}
+		require.True(t, json.Valid(r.Rest()))
+		for i := range r.Messages {
+			m := &r.Messages[i]
+			_, _, _, _ = m.Text(), m.Parts(), m.Reasoning(), m.ToolCalls()
+		}
+		for _, c := range particular {
+			checkAnyRequest(t, c, &r)
 		}
 		want, err := thorough.Render(&r)
 		if err != nil {
@@ -148,4 +173,48 @@ func FuzzRequest(f *testing.F) {
 		require.NoError(t, err)
 		require.Equal(t, want, got)
 	})
+}
+
+// checkAnyRequest wants no control id that only the request spells, the text of each message in the
+// prompt, and the request left as it was.
+func checkAnyRequest(t *testing.T, c *chat.Template, r *chat.Request) {
+	before, err := r.MarshalJSON()
+	require.NoError(t, err)
+	ids, media, err := c.AppendEncodeMedia(nil, nil, r)
+	after, _ := r.MarshalJSON()
+	require.Equal(t, before, after)
+	if err != nil {
+		return
+	}
+	end, _ := c.Tokenizer.ID("</s>")
+	require.NotContains(t, ids, end)
+	for _, m := range media {
+		require.Less(t, m.Start, m.End)
+		require.True(t, c.Tokenizer.IsControl(ids[m.Start]))
+	}
+	text, err := c.Render(r)
+	require.NoError(t, err)
+	for i := range r.Messages {
+		// The templates write a tool's result as JSON, and the end of a chat may be cut.
+		if m := &r.Messages[i]; (m.Role == "user" || m.Role == "system") && r.Continue == "" {
+			require.Contains(t, text, strings.TrimSpace(m.Content))
+		}
+	}
+}
+
+func TestAdaptingTakesMemoryInProportion(t *testing.T) {
+	c := toy.Chat(t, ownTemplates()["strict"])
+	const turn = `{"role": "system", "content": "Again."}, {"role": "user", "content": [{"type": "text", "text": "a"}, {"type": "text", "text": "b"}]}, ` +
+		`{"role": "assistant", "content": [{"type": "text", "text": "c"}, ` + uses + `, ` + uses + `]}, ` + returns + `, ` + returns + `, ` +
+		`{"role": "assistant", "content": "d"}`
+	allocated := func(turns int) uint64 {
+		r := request(t, chatOf(offers, repeated(turn, turns)))
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := c.Render(r)
+		runtime.ReadMemStats(&after)
+		require.NoError(t, err)
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	assert.Less(t, allocated(2000), 6*allocated(500))
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -204,16 +203,13 @@ func checkNothingIsLost(t *testing.T, c *chat.Template, requests uint64) (n tall
 			n.rendered++
 		case errors.Is(err, chat.ErrUnsupported):
 			n.unsupported++
-			t.Log("U", err)
 			continue
 		case failure != nil && failure.Raised:
 			n.raised++
-			t.Log("R", p.unruly, err)
 			continue
 		default:
 			require.NotNil(t, failure, "%v\n%s", err, body)
 			n.failed++
-			t.Log("F", p.unruly, err)
 			continue
 		}
 		for _, word := range p.words {
@@ -244,6 +240,14 @@ func checkNoControlIsPlanted(t *testing.T, c *chat.Template, seed uint64, harmle
 	require.Equal(t, controls(c.Tokenizer, harmless), controls(c.Tokenizer, ids), body)
 }
 
+func TestNothingIsLost(t *testing.T) {
+	for name, template := range ownTemplates() {
+		n := checkNothingIsLost(t, toy.Chat(t, template), 120)
+		assert.Greater(t, n.rendered, 15, name)
+		assert.Zero(t, n.failed, name)
+	}
+}
+
 func TestRealTemplatesLoseNothing(t *testing.T) {
 	if *shared == "" {
 		t.Skip("make conformance runs this, with -shared")
@@ -264,9 +268,10 @@ func TestRealTemplatesLoseNothing(t *testing.T) {
 			require.NoError(t, err)
 			n := checkNothingIsLost(t, c, 200)
 			t.Logf("%+v", n)
-			assert.Positive(t, n.rendered)
+			if *moreTemplates == "" { // some others need a variable, or fail as they do in transformers
+				assert.Greater(t, n.rendered, 30)
+				assert.Zero(t, n.failed)
+			}
 		})
 	}
 }
-
-var _ = slices.Clone[[]int]

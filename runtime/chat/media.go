@@ -82,7 +82,7 @@ func (a *adapter) checkMedia() error {
 		for j := range e.parts {
 			part := &e.parts[j]
 			if part.isMedia && a.habits.Media[part.kind].Type == "" ||
-				!part.isMedia && !part.isText() && a.habits.Forms[e.slot()] == chatfmt.OnlyText {
+				!part.isMedia && !part.isText() && !a.habits.Forms[e.slot()].Loops() {
 				return unsupported(a.describe(&loss{piece: piece{entry: e, part: part}}))
 			}
 		}

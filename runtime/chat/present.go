@@ -12,6 +12,7 @@ import (
 // present makes the template's variables of the entries.
 func (a *adapter) present(in *input) (err error) {
 	a.pairs, a.ends = a.pairs[:0], a.ends[:0]
+	a.gaveParts = false
 	in.tools = a.toolsValue()
 	in.documents = array(a.Documents)
 	for i := range a.entries {
@@ -67,7 +68,11 @@ func (a *adapter) appendEntry(e *entry) {
 		a.appendMembers(e)
 	}
 	a.set(start, "role", a.roleValue(e))
-	a.set(start, "content", a.contentValue(e))
+	if content := a.contentValue(e); content.Kind() != jinja.Undefined {
+		a.set(start, "content", content)
+	} else if i := valueAt(a.pairs[start:], "content"); i >= 0 {
+		a.pairs = slices.Delete(a.pairs, start+i-1, start+i+1)
+	}
 	if e.reasoning.Kind() == jinja.String && !a.habits.ReasoningIsPart {
 		for _, name := range a.reasoningMembers() {
 			a.set(start, name, e.reasoning)
@@ -123,14 +128,17 @@ func (a *adapter) roleValue(e *entry) jinja.Value {
 	return jinja.Untrusted(e.role)
 }
 
+// contentValue is undefined if the message is to have no such member.
 func (a *adapter) contentValue(e *entry) jinja.Value {
 	h := a.habits
 	thinks := h.ReasoningIsPart && e.reasoning.Text() != ""
 	switch {
-	case h.Calls.NullContent && len(e.calls) > 0 && !e.hasContent():
+	case h.Calls.Blank == chatfmt.NullContent && len(e.calls) > 0 && !e.hasContent():
 		return jinja.Null()
+	case h.Calls.Blank == chatfmt.NoContent && len(e.calls) > 0 && !e.hasContent():
+		return jinja.Value{}
 	case len(e.parts) > 0 || thinks:
-	case e.content.Kind() != jinja.String || h.Forms[e.slot()] != chatfmt.OnlyParts:
+	case e.content.Kind() != jinja.String || !h.Forms[e.slot()].NeedsList():
 		return e.content
 	default:
 		return jinja.NewList([]jinja.Value{a.textPart(e.content)})
@@ -158,6 +166,7 @@ func typed(kind, name string, v jinja.Value) jinja.Value {
 }
 
 func (a *adapter) textPart(text jinja.Value) jinja.Value {
+	a.gaveParts = true
 	return typed("text", cmp.Or(a.habits.TextKey, "text"), text)
 }
 

@@ -58,6 +58,9 @@ const (
 	Calls
 	AnsweredText // beside calls whose turn has had its answer
 	Documents
+
+	// Everything is lacking if no probe came out, as when the template needs a variable.
+	Everything = ^Feature(0)
 )
 
 // A Slot is a kind of message, as far as its content goes.
@@ -81,12 +84,31 @@ const (
 	OnlyText Form = iota
 	TextOrParts
 	OnlyParts
+	OnePart // a list, of which only the first text is read
+)
+
+// Loops reports whether each part of a list is written.
+func (f Form) Loops() bool { return f == TextOrParts || f == OnlyParts }
+
+// NeedsList reports whether a string must be given as a part.
+func (f Form) NeedsList() bool { return f == OnlyParts || f == OnePart }
+
+// A Blank is how a message that has only calls says that it has no content.
+type Blank uint8
+
+// The blanks.
+const (
+	EmptyContent Blank = iota
+	NullContent
+	NoContent
 )
 
 // ToolHabits is how a template wants the declaration of a tool.
 type ToolHabits struct {
 	NeedsList bool // no tools are an empty list, and not none
 	Flat      bool // name and the rest are not inside "function"
+	// NeedsSystem is set if they are written only with a system message.
+	NeedsSystem bool
 	// Home is the member of the system message that the tools are read from, if they are not read
 	// from the variable.
 	Home       string
@@ -100,12 +122,13 @@ type Need struct{ IfAbsent, IfNull bool }
 
 // CallHabits is how a template wants calls and their results.
 type CallHabits struct {
-	Flat        bool // name and arguments are not inside "function"
-	NullContent bool // calls are written only where content is null
-	WantsText   bool // arguments come out as JSON only if they are given as its text
-	SpoilsText  bool // arguments that are given as text are lost, or encoded again
-	Single      bool // a message has one call at most
-	ByPosition  bool // a result is labelled with the call that has its place, whatever its id
+	Flat       bool  // name and arguments are not inside "function"
+	Blank      Blank // with which calls are written
+	DumpsAny   bool  // arguments that are no object come out as JSON too
+	WantsText  bool  // arguments come out as JSON only if they are given as its text
+	SpoilsText bool  // arguments that are given as text are lost, or encoded again
+	Single     bool  // a message has one call at most
+	ByPosition bool  // a result is labelled with the call that has its place, whatever its id
 
 	NeedsIDs              bool
 	NoShortIDs, NoLongIDs bool // than IDLength

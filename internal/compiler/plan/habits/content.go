@@ -38,18 +38,25 @@ func (l *learner) settings(slot chatfmt.Slot) []setting {
 	}
 }
 
-func (l *learner) learnForms() {
-	if l.Forms[chatfmt.OfUser] == chatfmt.OnlyText && l.Knows("text") {
-		l.TextKey = "content"
-		p := l.render(message("user", []object{l.textPart(first)}))
-		l.TextKey = ""
-		if p.has(first) && !p.has(stray) && !l.render(message("user", []object{l.textPart(first)})).has(first) {
-			l.TextKey = "content"
+func (l *learner) learnTextKey() {
+	if l.Forms[chatfmt.OfUser] != chatfmt.OnlyText || !l.Knows("text") {
+		return
+	}
+	for _, l.TextKey = range []string{"", "content"} {
+		if p := l.render(message("user", []object{l.textPart(first)})); p.has(first) && !p.has(stray) {
+			return
 		}
 	}
-	for slot := range chatfmt.Slots {
+	l.TextKey = ""
+}
+
+func (l *learner) learnForms(slots ...chatfmt.Slot) {
+	for _, slot := range slots {
 		l.Forms[slot] = l.formOf(slot)
 	}
+}
+
+func (l *learner) learnJSONResults() {
 	result := l.settings(chatfmt.OfResult)[0]
 	passes := func(p prompt) bool { return p.has(first, key) && !p.has("'"+key+"'") }
 	l.ObjectsPass = passes(result(object{key: first}))
@@ -57,7 +64,7 @@ func (l *learner) learnForms() {
 }
 
 func (l *learner) formOf(slot chatfmt.Slot) chatfmt.Form {
-	written, takesText, loops := false, true, true
+	written, takesText, takesParts, loops := false, true, true, true
 	for _, render := range l.settings(slot) {
 		text := render(first).has(first)
 		p := render([]object{l.textPart(first), l.textPart(second)})
@@ -66,18 +73,21 @@ func (l *learner) formOf(slot chatfmt.Slot) chatfmt.Form {
 		if text || parts {
 			written = true
 			takesText = takesText && text
-			loops = loops && parts && (inOrder || !text)
+			takesParts = takesParts && parts
+			loops = loops && parts && inOrder
 		}
 	}
 	switch {
 	case !written:
 		return l.Forms[slot]
-	case !loops:
-		return chatfmt.OnlyText
-	case takesText:
+	case loops && takesText:
 		return chatfmt.TextOrParts
+	case loops:
+		return chatfmt.OnlyParts
+	case takesParts && !takesText:
+		return chatfmt.OnePart
 	}
-	return chatfmt.OnlyParts
+	return chatfmt.OnlyText
 }
 
 // spellings has the types that templates test for.
@@ -103,7 +113,7 @@ func (l *learner) mediumOf(kind chatfmt.MediaKind) chatfmt.Medium {
 				continue
 			}
 			m := chatfmt.Medium{Type: spelling, Keyed: keyed}
-			if l.findPlaceholder(&m, inUser) {
+			if l.tellsApart(kind, &m, inUser) && l.findPlaceholder(&m, inUser) {
 				inResult := l.settings(chatfmt.OfResult)[0]
 				m.InResults = l.countsUp(&m, inResult) && inResult(l.withMedia(&m, 1)).has(first)
 				return m
@@ -111,6 +121,16 @@ func (l *learner) mediumOf(kind chatfmt.MediaKind) chatfmt.Medium {
 		}
 	}
 	return chatfmt.Medium{}
+}
+
+// tellsApart reports whether a part gives more than any part would. One that is not text may pass for
+// an image, but for nothing else.
+func (l *learner) tellsApart(kind chatfmt.MediaKind, m *chatfmt.Medium, render setting) bool {
+	decoy := object{"type": other}
+	if kind == chatfmt.Image {
+		decoy = l.textPart("")
+	}
+	return render(l.withMedia(m, 1)) != render([]object{l.textPart(first), decoy, l.textPart(second)})
 }
 
 // withMedia returns content that has n media parts between texts.
@@ -151,25 +171,28 @@ func (l *learner) findPlaceholder(m *chatfmt.Medium, render setting) bool {
 // addition returns what longer has in addition, without the white space around it.
 func addition(shorter, longer prompt) string {
 	a, b := string(shorter), string(longer)
-	trimEnd := func() {
-		for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
-			a, b = a[:len(a)-1], b[:len(b)-1]
-		}
-	}
 	// Where other things change too, only what is between the texts counts.
 	inShorter, _ := shorter.between(first, second)
 	if inLonger, found := longer.between(first, second); found && inLonger != inShorter {
 		a, b = inShorter, inLonger
-	} else if _, tail, _ := strings.Cut(b, second); !strings.HasSuffix(a, tail) {
-		// It follows the texts, and may start as the end of the turn does.
-		trimEnd()
 	}
-	for a != "" && b != "" && a[0] == b[0] {
-		a, b = a[1:], b[1:]
+	start, end := 0, len(b)
+	for start < min(len(a), len(b)) && a[start] == b[start] {
+		start++
 	}
-	trimEnd()
-	return strings.TrimSpace(b)
+	for rest := len(a); rest > start && end > start && a[rest-1] == b[end-1]; rest-- {
+		end--
+	}
+	// If it starts as what follows it does, it may as well lie further left. Tags tell where.
+	for left := 0; start < end && left <= start && (left == 0 || b[start-left] == b[end-left]); left++ {
+		if text := strings.TrimSpace(b[start-left : end-left]); isTags.MatchString(text) {
+			return text
+		}
+	}
+	return strings.TrimSpace(b[start:end])
 }
+
+var isTags = regexp.MustCompile(`(?s)^[<\[].*[>\]]$`)
 
 // countsUp reports whether each part gives one placeholder. A template may refuse a second.
 func (l *learner) countsUp(m *chatfmt.Medium, render setting) bool {

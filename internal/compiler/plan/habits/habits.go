@@ -20,15 +20,18 @@ func Learn(s *probe.Subject) {
 	l.gather(s.Tree, words)
 	l.Words = slices.Sorted(maps.Keys(words))
 	if !l.learnBasics() {
-		l.Lacks = ^chatfmt.Feature(0)
+		l.Lacks = chatfmt.Everything
 		s.Note("chat", "the template does not write a user's plain message, so each request is checked in full")
 		return
 	}
 	// Each step's probes follow what the earlier ones have found.
+	l.learnTextKey()
+	l.learnForms(chatfmt.OfSystem, chatfmt.OfAssistant)
 	l.learnTools()
 	l.learnCalls()
 	l.learnRoles()
-	l.learnForms()
+	l.learnForms(chatfmt.OfSystem, chatfmt.OfUser, chatfmt.BesideCalls, chatfmt.OfResult)
+	l.learnJSONResults()
 	l.learnMedia()
 	l.learnReasoning()
 	l.learnText()

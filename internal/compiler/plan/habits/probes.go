@@ -88,6 +88,9 @@ func (l *learner) withTools(messages ...object) prompt {
 	if l.Lacks&chatfmt.Tools != 0 || l.Tools.Home != "" {
 		return l.render(messages...)
 	}
+	if l.Tools.NeedsSystem && messages[0]["role"] != "system" {
+		messages = append([]object{l.system("")}, messages...)
+	}
 	return l.run(object{"tools": l.declare(function(names[0]), function(names[1]))}, messages...)
 }
 
@@ -117,7 +120,7 @@ func (l *learner) textPart(text string) object {
 
 // content returns a text in a form that a slot takes.
 func (l *learner) content(slot chatfmt.Slot, text string) any {
-	if l.Forms[slot] == chatfmt.OnlyParts {
+	if l.Forms[slot].NeedsList() {
 		return []object{{"type": "text", cmp.Or(l.TextKey, "text"): text}}
 	}
 	return text
@@ -152,8 +155,11 @@ func (l *learner) call(n int) object {
 // caller returns a message that has calls and no text.
 func (l *learner) caller(calls ...object) object {
 	m := object{"role": "assistant", "content": l.content(chatfmt.BesideCalls, ""), "tool_calls": calls}
-	if l.Calls.NullContent {
+	switch l.Calls.Blank {
+	case chatfmt.NullContent:
 		m["content"] = nil
+	case chatfmt.NoContent:
+		delete(m, "content")
 	}
 	return m
 }

@@ -9,7 +9,8 @@ import (
 func (l *learner) learnRoles() {
 	l.lackUnless(l.render(l.user(question), l.assistant(answer), l.user(sequel)).has(answer), chatfmt.AssistantRole)
 	l.learnSystem()
-	l.Developer = l.Knows("developer") && l.render(with(l.system(first), "role", "developer"), l.user(question)).has(first)
+	developer := []object{with(l.system(first), "role", "developer"), l.user(question)}
+	l.Developer = l.Knows("developer") && l.render(developer...).has(first) && l.withTools(developer...).has(first)
 
 	// A stranger stands where the assistant would, and then where the user would.
 	as := func(role string) [2]prompt {
@@ -31,18 +32,9 @@ func (l *learner) learnRoles() {
 
 func (l *learner) learnSystem() {
 	system := l.system(first)
-	asked := l.render(system, l.user(question))
-	if !asked.has(first) {
-		// It may want another form than the user's message does.
-		usual := l.Forms[chatfmt.OfSystem]
-		l.Forms[chatfmt.OfSystem] = chatfmt.OnlyParts - usual
-		system = l.system(first)
-		asked = l.render(system, l.user(question))
-		if !asked.has(first) || asked.has("'"+first) || asked.has(`"`+first) {
-			l.Forms[chatfmt.OfSystem] = usual
-			l.Lacks |= chatfmt.SystemRole
-			return
-		}
+	if !l.render(system, l.user(question)).has(first) {
+		l.Lacks |= chatfmt.SystemRole
+		return
 	}
 	l.lackUnless(l.render(system, l.system(second), l.user(question)).has(first, second), chatfmt.SecondSystem)
 	late := []object{l.user(question), l.assistant(answer), l.system(second), l.user(sequel)}

@@ -9,7 +9,7 @@ import (
 func (l *learner) learnTools() {
 	h := &l.Tools
 	for _, way := range []chatfmt.ToolHabits{
-		{}, {Flat: true},
+		{}, {Flat: true}, {NeedsSystem: true}, {NeedsSystem: true, Flat: true},
 		{Home: "tools"}, {Home: "tools", HomeIsText: true},
 		{Home: "functions"}, {Home: "functions", HomeIsText: true},
 	} {
@@ -17,6 +17,7 @@ func (l *learner) learnTools() {
 			continue
 		}
 		way.NeedsList = h.NeedsList
+		way.NeedsSystem = way.NeedsSystem || way.Home != ""
 		*h = way
 		p := l.offer(function(declared[0]), function(declared[1]))
 		if p.has(declared[:]...) && (way.Home == "" || !p.has("'"+declared[0])) {
@@ -33,8 +34,11 @@ func (l *learner) learnTools() {
 func (l *learner) offer(functions ...object) prompt {
 	tools := l.declare(functions...)
 	h := &l.Tools
-	if h.Home == "" {
+	if !h.NeedsSystem {
 		return l.run(object{"tools": tools}, l.user(question))
+	}
+	if h.Home == "" {
+		return l.run(object{"tools": tools}, l.system(""), l.user(question))
 	}
 	var member any = tools
 	if h.HomeIsText {
@@ -96,16 +100,22 @@ func (l *learner) exchange(calls []object, results ...object) prompt {
 // findCallShape reports whether there is one in which a call comes out.
 func (l *learner) findCallShape() bool {
 	h := &l.Calls
+	form := &l.Forms[chatfmt.BesideCalls]
+	usual := l.Forms[chatfmt.OfAssistant]
 	for _, h.Flat = range []bool{false, true} {
-		for _, h.NullContent = range []bool{false, true} {
+		for _, content := range []struct {
+			form  chatfmt.Form
+			blank chatfmt.Blank
+		}{{usual, chatfmt.EmptyContent}, {usual, chatfmt.NullContent}, {usual, chatfmt.NoContent}, {chatfmt.OnePart, chatfmt.EmptyContent}} {
+			*form, h.Blank = content.form, content.blank
 			for _, h.WantsText = range []bool{false, true} {
-				alone, answered := l.exchange([]object{l.call(0)}), l.exchange([]object{l.call(0)}, l.result(0))
-				if l.showsCall(alone) || l.showsCall(answered) {
+				if l.showsCall(l.exchange([]object{l.call(0)}, l.result(0))) || l.showsCall(l.exchange([]object{l.call(0)})) {
 					return true
 				}
 			}
 		}
 	}
+	*form = usual
 	return false
 }
 
@@ -132,12 +142,14 @@ func (l *learner) learnArguments() {
 		h.WantsText = asText
 		return l.exchange([]object{l.call(0)}, l.result(0))
 	}
-	object, text := render(false), render(true)
+	inList := with(l.call(0), "function", object{"name": names[0], "arguments": values[:1]})
+	h.DumpsAny = l.exchange([]object{inList}, l.result(0)).has(`["` + values[0] + `"]`)
+	asObject, asText := render(false), render(true)
 	quoted := `"` + values[0] + `"`
 	// A template that writes all its calls as one JSON string escapes objects too.
-	h.SpoilsText = !text.has(quoted) && (!text.has(values[0]) || text != object)
-	isRepr := object.has("{'" + key + "': '" + values[0] + "'}")
-	h.WantsText = !object.has(values[0]) || isRepr && !h.SpoilsText
+	h.SpoilsText = !asText.has(quoted) && (!asText.has(values[0]) || asText != asObject)
+	isRepr := asObject.has("{'" + key + "': '" + values[0] + "'}")
+	h.WantsText = !asObject.has(values[0]) || isRepr && !h.SpoilsText
 }
 
 func (l *learner) learnIDs() {
