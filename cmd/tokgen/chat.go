@@ -4,7 +4,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"strings"
 	"unicode/utf8"
 
@@ -13,24 +12,28 @@ import (
 	"github.com/tokgen/tokgen/runtime/chat"
 )
 
-const chatSynopsis = "tokgen chat [-ids] [-trusted] [-verbatim] SOURCE [REQUEST.json]"
+const chatSynopsis = "tokgen chat [-ids] [-mask] [-trusted] [-verbatim] SOURCE [REQUEST.json]"
 
 const maxRequest = 64 << 20
 
 type chatVerb struct {
 	sourceFlags
-	ids, trusted, verbatim bool
+	ids, mask, trusted, verbatim bool
+	color                        string
 }
 
 func (*chatVerb) usage() string {
 	return "Usage: " + chatSynopsis + `
 
 Applies the model's chat template to the body of a chat-completions request,
-from the file or from standard input, and prints the prompt.
+from the file or from standard input, and prints the prompt. A terminal shows
+what the assistant wrote in colour, or else between ⟦ and ⟧.
 
 ` + sourceHelp + `
 Flags:
   -ids              print the prompt's ids
+  -mask             print 1 for each id that the assistant wrote, and else 0
+  -color WHEN       auto, always or never
   -trusted          let control spellings in the request become ids
   -verbatim         do not adapt the request to the template, as transformers
 ` + sourceFlagsHelp
@@ -39,6 +42,8 @@ Flags:
 func (v *chatVerb) declare(flags *flag.FlagSet) {
 	v.sourceFlags.declare(flags)
 	flags.BoolVar(&v.ids, "ids", false, "")
+	flags.BoolVar(&v.mask, "mask", false, "")
+	flags.StringVar(&v.color, "color", "auto", "")
 	flags.BoolVar(&v.trusted, "trusted", false, "")
 	flags.BoolVar(&v.verbatim, "verbatim", false, "")
 }
@@ -52,6 +57,16 @@ func (v *chatVerb) run(args []string, s streams) error {
 	case 2:
 	default:
 		return usagef("want one SOURCE and one request, got %q", args)
+	}
+	colors, err := terminal.Colors(s.stdout, v.color)
+	if err != nil {
+		return usagef("%v", err)
+	}
+	p := promptPrinter{streams: s}
+	if colors {
+		p.mark = paintReply
+	} else if terminal.Is(s.stdout) {
+		p.mark = bracketReply
 	}
 	m, err := v.load(args[0], s.stderr)
 	if err != nil {
@@ -70,7 +85,10 @@ func (v *chatVerb) run(args []string, s streams) error {
 		}
 		r.Trusted = v.trusted
 		r.Verbatim = v.verbatim
-		return v.print(m.Chat, r, s.stdout)
+		if v.ids || v.mask {
+			return p.printIDs(m.Chat, r, v.ids, v.mask)
+		}
+		return p.printText(m.Chat, r)
 	})
 }
 
@@ -87,23 +105,4 @@ func readRequest(in corpus.Input) (*chat.Request, error) {
 	}
 	r := new(chat.Request)
 	return r, r.UnmarshalJSON([]byte(body))
-}
-
-func (v *chatVerb) print(c *chat.Template, r *chat.Request, out io.Writer) error {
-	if v.ids {
-		ids, err := c.AppendEncode(nil, r)
-		if err == nil {
-			_, err = fmt.Fprintln(out, strings.Trim(fmt.Sprint(ids), "[]"))
-		}
-		return err
-	}
-	text, err := c.Render(r)
-	if err != nil {
-		return err
-	}
-	if terminal.Is(out) {
-		text = strings.TrimSuffix(terminal.Printable(text, "\n\t"), "\n") + "\n"
-	}
-	_, err = io.WriteString(out, text)
-	return err
 }

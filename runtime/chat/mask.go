@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -79,32 +80,38 @@ func (c *Template) renderMasked(r *Request, use func(t *jinja.Text, ranges []int
 				use(t, k.turns.ranges, false)
 			}
 		})
-		if err != nil {
-			return err
-		}
-		return doubt
+		return cmp.Or(err, doubt)
 	}
-	if r == nil || !slices.ContainsFunc(r.Messages, isTrustedReply) {
+	if r == nil || !slices.ContainsFunc(r.Messages, func(m Message) bool { return m.Trusted }) {
 		return derive(r, use)
 	}
-	// A rendering cannot tell a trusted reply from the template's own text. So the ranges come
+	// A rendering cannot tell a trusted message from the template's own text. So the ranges come
 	// from a twin without that trust.
 	trusted, twin := twins(r)
-	var ranges []int
-	var marked bool
-	if err := derive(twin, func(_ *jinja.Text, found []int, m bool) { ranges, marked = found, m }); err != nil {
+	var (
+		prompt string
+		ranges []int
+		marked bool
+	)
+	err := derive(twin, func(t *jinja.Text, found []int, m bool) { prompt, ranges, marked = string(t.Bytes), found, m })
+	if err != nil {
 		return err
 	}
-	return c.render(trusted, func(t *jinja.Text) { use(t, ranges, marked) })
+	err = c.render(trusted, func(t *jinja.Text) {
+		if t.String() != prompt {
+			doubt = noMask("trusting a message changes the prompt")
+			return
+		}
+		use(t, ranges, marked)
+	})
+	return cmp.Or(err, doubt)
 }
 
 func isAssistant(role string) bool {
 	return role == "assistant" || strings.EqualFold(role, "assistant") || strings.EqualFold(role, "model") || strings.EqualFold(role, "chatbot")
 }
 
-func isTrustedReply(m Message) bool { return m.Trusted && isAssistant(m.Role) }
-
-// twins returns two requests with r's prompt, of which the second trusts no reply.
+// twins returns two requests with r's prompt, of which the second trusts no message.
 func twins(r *Request) (trusted, twin *Request) {
 	first := *r
 	if first.Now.IsZero() {
@@ -113,9 +120,7 @@ func twins(r *Request) (trusted, twin *Request) {
 	second := first
 	second.Messages = slices.Clone(r.Messages)
 	for i := range second.Messages {
-		if m := &second.Messages[i]; isTrustedReply(*m) {
-			m.Trusted = false
-		}
+		second.Messages[i].Trusted = false
 	}
 	return &first, &second
 }
@@ -145,16 +150,7 @@ func (k *masker) cut(c *Template, r *Request, turns *chatfmt.Turns, text string)
 	return k.turns.cutAll(k.trace.Stretches)
 }
 
-// A maskError is ErrUnsupported, with the reason why there is no mask.
-type maskError string
-
-func noMask(why string) error { return maskError(why) }
-
-func (e maskError) Error() string {
-	return "chat: no mask: " + string(e) + "; a template with {% generation %} needs none derived"
-}
-
-func (maskError) Unwrap() error { return ErrUnsupported }
+func noMask(why string) error { return unsupported("a mask without {% generation %}, since " + why) }
 
 // shapeOf takes the messages as the template got them.
 func shapeOf(messages jinja.Value, r *Request) (shape chatfmt.Shape) {

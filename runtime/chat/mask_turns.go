@@ -24,7 +24,10 @@ type turnCutter struct {
 	asked, known bool       // the template has been asked for that, and has told
 }
 
-const blanks = " \t\r\n"
+const (
+	blanks   = " \t\r\n"
+	numerals = "0123456789"
+)
 
 func (k *turnCutter) cutAll(stretches []jinja.Stretch) error {
 	var last jinja.Turn
@@ -61,18 +64,22 @@ func (k *turnCutter) cutTurn(start, end int, resumed bool) error {
 	at, found := k.afterHead(start, end)
 	if !found && !resumed {
 		// The first turn may start with the template's preamble.
-		if at = k.findHeader(start, end); at == end {
+		first := end
+		for i := range k.Heads {
+			header, _ := k.findHead(&k.Heads[i], start, end)
+			first = min(first, header)
+		}
+		if at, found = k.afterHead(first, end); !found || first == end {
 			return k.doubt("has a header that the template's other turns lack", start)
 		}
-		at = k.afterPrefill(at+len(k.Heads[0].Text), end, &k.Heads[0])
 	}
 	for inner := false; ; inner = true {
-		next := k.findHeader(at, end)
+		next, after := k.findHead(&k.Heads[0], at, end)
 		isPrompt := inner && next == end && k.mayHoldPrompt(end) && len(k.own(at, end)) == end-at
 		if err := k.cutReply(at, next, isPrompt); err != nil || next == end {
 			return err
 		}
-		at = k.afterPrefill(next+len(k.Heads[0].Text), end, &k.Heads[0])
+		at = k.afterPrefill(after, end, &k.Heads[0])
 	}
 }
 
@@ -181,7 +188,7 @@ func (k *turnCutter) afterHead(start, end int) (at int, found bool) {
 
 // matchHead returns where a head that starts here ends, or -1.
 func (k *turnCutter) matchHead(head *chatfmt.Head, at, end int) int {
-	n := matchNumbered(head.Text, k.own(at, end))
+	n := k.match(head.Text, k.own(at, end))
 	if n < 0 {
 		return -1
 	}
@@ -190,23 +197,25 @@ func (k *turnCutter) matchHead(head *chatfmt.Head, at, end int) int {
 		return at
 	}
 	after := k.skipRequests(at, end)
-	if n = matchNumbered(head.AfterName, k.own(after, end)); n < 0 || after == at {
+	if n = k.match(head.AfterName, k.own(after, end)); n < 0 || after == at {
 		return -1
 	}
 	return after + n
 }
 
-// matchNumbered returns the length of the start of text that is pattern but for its numbers, or -1.
-func matchNumbered(pattern, text string) int {
+// match returns the length of the start of text that is a part of a head, or -1.
+func (k *turnCutter) match(pattern, text string) int {
 	if strings.HasPrefix(text, pattern) {
 		return len(pattern)
 	}
-	const digits = "0123456789"
+	if !k.Numbered {
+		return -1
+	}
 	rest := text
 	for pattern != "" && rest != "" {
 		switch {
 		case pattern[0]-'0' <= 9 && rest[0]-'0' <= 9:
-			pattern, rest = strings.TrimLeft(pattern, digits), strings.TrimLeft(rest, digits)
+			pattern, rest = strings.TrimLeft(pattern, numerals), strings.TrimLeft(rest, numerals)
 		case pattern[0] == rest[0]:
 			pattern, rest = pattern[1:], rest[1:]
 		default:
@@ -219,17 +228,25 @@ func matchNumbered(pattern, text string) int {
 	return len(text) - len(rest)
 }
 
-// findHeader returns where the usual header next stands, or end.
-func (k *turnCutter) findHeader(at, end int) int {
-	header := k.Heads[0].Text
-	for ; header != "" && at < end; at = k.skipRequests(at, end) {
-		own := k.own(at, end)
-		if i := strings.Index(own, header); i >= 0 {
-			return at + i
-		}
-		at += len(own)
+// findHead returns the first place from at on where a head stands, or end twice.
+func (k *turnCutter) findHead(head *chatfmt.Head, at, end int) (start, after int) {
+	key := head.Text
+	if k.Numbered {
+		key, _, _ = strings.Cut(key, "0")
 	}
-	return end
+	for key != "" && at < end {
+		own := k.own(at, end)
+		i := strings.Index(own, key)
+		if i < 0 {
+			at = k.skipRequests(at+len(own), end)
+			continue
+		}
+		if after := k.matchHead(head, at+i, end); after >= 0 {
+			return at + i, after
+		}
+		at += i + 1
+	}
+	return end, end
 }
 
 // afterPrefill skips as much of a turn as the generation prompt would have written.
@@ -255,6 +272,9 @@ func (k *turnCutter) afterPrefill(at, end int, head *chatfmt.Head) int {
 func prefilled(prefill, text string) int {
 	n := chatfmt.Shared(prefill, text)
 	rest := strings.TrimLeft(text[n:], blanks)
+	if spaced := chatfmt.Shared(prefill, rest); n == 0 && spaced > 0 {
+		return len(text) - len(rest) + prefilled(prefill, rest)
+	}
 	solid := len(strings.TrimRight(prefill, blanks))
 	for i := n; i < solid; i++ {
 		if (prefill[i] == '<' || prefill[i] == '[') && strings.HasPrefix(rest, prefill[i:solid]) {
@@ -265,7 +285,9 @@ func prefilled(prefill, text string) int {
 }
 
 // setsVariables reports whether r has any that a generation prompt might read.
-func (r *Request) setsVariables() bool { return len(r.Variables) > 0 }
+func (r *Request) setsVariables() bool {
+	return len(r.Variables) > 0 || r.effort.Kind() != jinja.Undefined
+}
 
 // askPrefill renders the generation prompt of one reply, and that stands for all: one rendering
 // for each would take quadratic time. It is the first reply if only variables matter, else the last.

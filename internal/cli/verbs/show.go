@@ -5,7 +5,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/tokgen/tokgen/internal/cli/console"
@@ -22,17 +21,13 @@ func (p *Program) show(flags *flag.FlagSet) func([]string) error {
 	color := flags.String("color", "auto", "`when` to colour tokens: auto, always or never")
 	table := flags.Bool("ids", false, "list each token's id, byte span and spelling")
 	return func(files []string) error {
+		colors, err := terminal.Colors(p.Stdout, *color)
+		if err != nil {
+			return console.UsageError(err.Error())
+		}
 		mark := bracket
-		switch *color {
-		case "always":
+		if colors {
 			mark = paint
-		case "auto":
-			if terminal.Is(p.Stdout) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" {
-				mark = paint
-			}
-		case "never":
-		default:
-			return console.UsageError(fmt.Sprintf("-color is auto, always or never, not %q", *color))
 		}
 		return p.EachText(files, func(in corpus.Input) error {
 			text, err := in.ReadUpTo(maxShown + 1)

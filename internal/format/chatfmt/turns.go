@@ -11,6 +11,8 @@ type Turns struct {
 	// Heads are the ways in which a turn starts. The first is that after a user's message. While
 	// there are none, as when the plan begins, a turn is taken whole.
 	Heads []Head
+	// Numbered is set if headers count the turns. A 0 in a head then stands for any number.
+	Numbered bool
 	// Anchor is what the generation prompt has before the first head's Prefill.
 	Anchor string
 	// Swayed is set if that Prefill depends on the messages or the tools, and not just on variables.
@@ -30,7 +32,7 @@ type Turns struct {
 	Doubts []Doubt
 }
 
-// A Head is a header, without white space before it. A number in it stands for any.
+// A Head is a header, without white space before it.
 type Head struct {
 	Text string
 	// Named is set if the speaker's name follows Text, and then AfterName.

@@ -19,6 +19,17 @@ func Is(w io.Writer) bool {
 	return ok && term.IsTerminal(int(f.Fd()))
 }
 
+// Colors reports whether to write colours to w, by the value of a -color flag.
+func Colors(w io.Writer, when string) (bool, error) {
+	switch when {
+	case "always", "never":
+		return when == "always", nil
+	case "auto":
+		return Is(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb", nil
+	}
+	return false, fmt.Errorf("-color is auto, always or never, not %q", when)
+}
+
 // Obeyed reports whether a terminal would act on r rather than show it.
 func Obeyed(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)

@@ -75,7 +75,7 @@ func (l *learner) learnFirstEnd(t turn) {
 	}
 	follow := l.units(t.follow)
 	if len(follow) > 0 && follow[0].stop {
-		l.addCloser(t)
+		l.addCloser(t, true)
 		return
 	}
 	// The turn may have written the start of the next: a text's first token, or the user's header.
@@ -89,7 +89,7 @@ func (l *learner) learnFirstEnd(t turn) {
 	case len(units) == 0 && lead != "" && tail[0].marker:
 		l.addEnd(tail[0].of(t.tail))
 	case len(units) == 0 && lead == "":
-		l.addCloser(t)
+		l.addCloser(t, true)
 	default:
 		l.turns.Ended = true
 		l.turns.Lead = lead
@@ -133,7 +133,7 @@ func (l *learner) learnOtherEnd(t turn, calls bool) {
 	case stop >= 0:
 		l.addEnd(tail[stop].of(t.tail))
 	case len(follow) > 0 && (follow[0].stop || isEnd(follow[0].of(t.follow))), !l.turns.Ended:
-		l.addCloser(t)
+		l.addCloser(t, false)
 	case len(tail) > 0 && tail[len(tail)-1].marker && (!calls || len(l.turns.Ends) > 0):
 		l.addEnd(tail[len(tail)-1].of(t.tail))
 	}
@@ -144,16 +144,17 @@ func (l *learner) addEnd(text string) {
 	l.turns.Ended = l.turns.Ended || len(l.turns.Closers) == 0
 }
 
-// addCloser takes the marker that follows a turn for its end, unless every turn or a whole text
-// starts with it: the model would not stop at that.
-func (l *learner) addCloser(t turn) {
+// addCloser takes the marker that follows a turn for its end, unless a whole text or the assistant's
+// header starts with it: the model would not stop at that. A header may start by ending the turn
+// before, though, and then an answered reply shows it and the chat's first turn does not.
+func (l *learner) addCloser(t turn, answered bool) {
 	follow := l.units(t.follow)
 	if len(follow) == 0 || !follow[0].marker {
 		return
 	}
 	closer := follow[0].of(t.follow)
-	opensAll := strings.HasPrefix(l.turns.Heads[0].Text, closer) && strings.HasPrefix(l.chatStart(), closer)
-	opens := opensAll || closer == l.Tokens["bos_token"]
+	inHeader := strings.HasPrefix(l.turns.Heads[0].Text, closer) && (!answered || strings.HasPrefix(l.chatStart(), closer))
+	opens := inHeader || closer == l.Tokens["bos_token"]
 	if (follow[0].stop || !opens) && !slices.Contains(l.turns.Closers, closer) {
 		l.turns.Closers = append(l.turns.Closers, closer)
 	}

@@ -1,6 +1,7 @@
 package turns
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +12,9 @@ import (
 
 // learnHeads looks at replies to a user, to a tool's result, to another reply, and in a second round of calls.
 func (l *learner) learnHeads() {
+	first, _ := l.turn(l.script("uau"), 1)
+	second, _ := l.turn(l.script("uauau"), 3)
+	l.turns.Numbered = first.front != second.front && number.ReplaceAllString(first.front, "0") == number.ReplaceAllString(second.front, "0")
 	l.learnFirstHead()
 	if len(l.turns.Heads) == 0 {
 		return
@@ -30,11 +34,14 @@ func (l *learner) fronts(before script, replies ...string) (fronts []string, lea
 		s.tools = s.tools || strings.Contains(reply, "c")
 		if t, ok := l.turn(s, len(before.letters)); ok {
 			if fronts == nil {
-				lead = t.lead
+				lead = l.unnumbered(t.lead)
 			}
 			// The function's name is the request's, though it is no word of one message.
 			front, _, _ := strings.Cut(t.front, function)
-			fronts = append(fronts, unindent(front))
+			if reply != "n" {
+				front = front[:beforeWords(lower(front))]
+			}
+			fronts = append(fronts, l.unnumbered(unindent(front)))
 		}
 	}
 	return fronts, lead
@@ -48,7 +55,7 @@ func (l *learner) promptTail(s script) (tail string, ok bool) {
 	if _, rest, found := strings.Cut(tail, s.says); found {
 		tail = rest
 	}
-	return tail, err == nil
+	return l.unnumbered(tail), err == nil
 }
 
 // opening returns what the generation prompt writes of a turn that has this lead and front.
@@ -110,6 +117,9 @@ func (l *learner) learnFirstHead() {
 		units := l.units(trimmed)
 		l.turns.Anchor = lead[units[len(units)-1].start:]
 	}
+	if l.turns.Numbered {
+		l.turns.Anchor = l.turns.Anchor[strings.LastIndex(l.turns.Anchor, "0")+1:]
+	}
 }
 
 // maxVariants bounds the probes for each kind of switch, for a template that has very many.
@@ -167,8 +177,8 @@ func (l *learner) learnOtherHeads(before script) {
 	}
 	opening := l.opening(before, lead, fronts[0])
 	if chatfmt.Shared(opening, fronts[0]) == 0 {
-		// The generation prompt would not have written this, so the model has.
-		l.addHead(chatfmt.Head{})
+		// The generation prompt would not have written this, so it is no header.
+		l.addHead(chatfmt.Head{Prefill: opening})
 		return
 	}
 	head := headOf(opening, fronts)
@@ -182,14 +192,19 @@ func (l *learner) learnOtherHeads(before script) {
 
 func (l *learner) hasHeader(front string) bool {
 	// The first may come after other text, such as the end of the turn before.
-	if first := l.turns.Heads[0].Text; first != "" && strings.Contains(unnumbered(front), unnumbered(first)) {
+	if first := l.turns.Heads[0].Text; first != "" && strings.Contains(front, first) {
 		return true
 	}
 	return slices.ContainsFunc(l.turns.Heads, func(h chatfmt.Head) bool { return h.Text != "" && strings.HasPrefix(front, h.Text) })
 }
 
-func unnumbered(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return '0' <= r && r <= '9' }), "0")
+var number = regexp.MustCompile(`\d+`)
+
+func (l *learner) unnumbered(text string) string {
+	if l.turns.Numbered {
+		return number.ReplaceAllString(text, "0")
+	}
+	return text
 }
 
 func (l *learner) addHead(head chatfmt.Head) {
@@ -203,7 +218,7 @@ func (l *learner) learnNamedHead() {
 	if len(fronts) < 2 {
 		return
 	}
-	name := word('n', 1)
+	name := l.unnumbered(word('n', 1))
 	at := strings.Index(lower(fronts[1]), name)
 	if at < 0 {
 		return
@@ -213,5 +228,17 @@ func (l *learner) learnNamedHead() {
 	// With nothing after it, a name could not be told from the content. The proof then finds that.
 	if after != "" {
 		l.turns.Heads = append(l.turns.Heads, chatfmt.Head{Text: fronts[1][:at], Named: true, AfterName: after, Prefill: first.Prefill})
+	}
+}
+
+// learnFirstTurnsHeads is for headers that start by ending the turn before, where there is none.
+func (l *learner) learnFirstTurnsHeads() {
+	for _, head := range l.turns.Heads {
+		for _, closer := range l.turns.Closers {
+			if rest, ok := strings.CutPrefix(head.Text, closer); ok && !isBlank(rest) {
+				head.Text = unindent(rest)
+				l.turns.Heads = append(l.turns.Heads, head)
+			}
+		}
 	}
 }

@@ -26,9 +26,14 @@ func (l *learner) prove() error {
 			}
 		}
 	}
-	withTools := l.script("uaua")
-	withTools.tools = true
-	return l.proveOn(withTools)
+	for _, letters := range []string{"uaua", "suaua", "aua", "saua"} {
+		s := l.script(letters)
+		s.tools = true
+		if err := l.proveOn(s); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (l *learner) proveOn(s script) error {

@@ -55,6 +55,7 @@ func (l *learner) learn() error {
 		return errors.New("the template does not write the assistant's messages in a loop over messages")
 	}
 	l.learnEnds()
+	l.learnFirstTurnsHeads()
 	if err := l.prove(); err != nil {
 		return err
 	}
@@ -80,7 +81,7 @@ func (l *learner) findBase() (err error) {
 				return nil
 			case fault == nil:
 				err = errors.New("the template leaves out the assistant's text")
-			case err == nil:
+			case err == nil && r.Verbatim:
 				err = errors.New("the template fails on a plain chat: " + strings.TrimPrefix(fault.Error(), "chat: "))
 			}
 		}

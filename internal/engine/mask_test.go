@@ -1,0 +1,56 @@
+package engine_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/tokgen/tokgen/conformance/answers"
+	"github.com/tokgen/tokgen/gen/gentest"
+	"github.com/tokgen/tokgen/internal/engine"
+)
+
+// randomRanges lie between characters, in the order of their starts. They may be empty, overlap,
+// or end beyond the text.
+func randomRanges(rng *rand.Rand, text string) (ranges []int) {
+	edge := func(at int) int {
+		for at < len(text) && !utf8.RuneStart(text[at]) {
+			at++
+		}
+		return at
+	}
+	for start := edge(rng.IntN(4)); start <= len(text); start = edge(start + rng.IntN(20)) {
+		ranges = append(ranges, start, edge(start+rng.IntN(3)*rng.IntN(6)))
+	}
+	return ranges
+}
+
+func TestAMaskWithoutSpansIsTheMaskWithThem(t *testing.T) {
+	for _, suite := range []answers.Suite{answers.Testdata(), answers.Odd()} {
+		for _, name := range suite.Names() {
+			source, err := suite.Tokenizer(name)
+			require.NoError(t, err)
+			cases, err := suite.Cases(name)
+			require.NoError(t, err)
+			m := gentest.Load(t, source).Impl.Engine()
+			rng := rand.New(rand.NewPCG(uint64(len(source)), 1))
+			for range 150 {
+				text := cases[rng.IntN(len(cases))].Text
+				mode := engine.Mode{ParseSpecial: true}
+				if half := len(text) / 2; half > 0 && rng.IntN(2) == 0 {
+					mode.UntrustedRanges = []int{half, len(text)}
+				}
+				ranges := randomRanges(rng, text)
+				ids, mask := m.AppendMasked(nil, nil, text, mode, ranges, false)
+				require.True(t, slices.Equal(m.Append(nil, text, mode), ids), "%s %.100q", name, text)
+				m.UsePlainSpans(true)
+				_, want := m.AppendMasked(nil, nil, text, mode, ranges, false)
+				m.UsePlainSpans(false)
+				require.True(t, slices.Equal(want, mask), "%s %.100q %.20v\n%.40v\n%.40v", name, text, ranges, want, mask)
+			}
+		}
+	}
+}
