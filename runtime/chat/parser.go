@@ -10,6 +10,7 @@ import (
 	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/jinja"
 	"github.com/tokgen/tokgen/internal/reply"
+	"github.com/tokgen/tokgen/internal/reply/regions"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 
@@ -24,12 +25,19 @@ type Parser struct {
 	tokenizer *tok.Tokenizer
 	controls  format.Table // a bit for each control id
 	decoder   *tok.Decoder
-	reader    *reply.Reader
+	reader    replyReader
+	out       *reply.Output // the reader's
 
 	text    []byte // of the last id
 	size    int
 	flushed bool
 	spare   []CallDelta // for the next deltas to point to
+}
+
+// A replyReader follows a derived grammar, or a response_template.
+type replyReader interface {
+	Write(text []byte, origin reply.Origin)
+	Finish()
 }
 
 // Parse returns the assistant's message in the ids that the model wrote after r's prompt, with or
@@ -53,7 +61,13 @@ func (c *Template) Parse(r *Request, reply []tok.ID) (Message, error) {
 // The error is ErrUnsupported if the template's replies cannot be read.
 func (c *Template) NewParser(r *Request) (*Parser, error) {
 	var start replyStart
-	if err := c.render(r, func(prompt *jinja.Text) { start = findStart(r, prompt) }); err != nil {
+	var described *regions.Reader
+	err := c.render(r, func(prompt *jinja.Text) {
+		_, ways := c.pick(r)
+		start = findStart(r, prompt)
+		described = describedReader(ways, r, prompt, start.hash)
+	})
+	if err != nil {
 		return nil, err
 	}
 	_, ways := c.pick(r)
@@ -70,12 +84,19 @@ func (c *Template) NewParser(r *Request) (*Parser, error) {
 		tokenizer: t,
 		controls:  t.Impl.Engine().Controls,
 		decoder:   t.NewDecoder(),
-		reader:    reply.NewReader(g, maps.Collect(r.functions()), reply.IDs{Seed: start.hash, Length: g.IDLength}, start.promptEnd),
 	}
-	if r.Continue != "" {
-		p.reader.Continue(start.written, start.origin, slices.Contains(reasoningNames[:], r.Continue))
+	keepsSpace := r.Continue != ""
+	if described != nil {
+		p.reader, p.out = described, &described.Output
+	} else {
+		derived := reply.NewReader(g, maps.Collect(r.functions()), reply.IDs{Seed: start.hash, Length: g.IDLength}, start.promptEnd)
+		if r.Continue != "" {
+			derived.Continue(start.written, start.origin, slices.Contains(reasoningNames[:], r.Continue))
+		}
+		p.reader, p.out = derived, &derived.Output
+		keepsSpace = keepsSpace || derived.ExpectsSpace()
 	}
-	if r.Continue != "" || p.reader.ExpectsSpace() {
+	if keepsSpace {
 		p.decoder.Prime(t.Encode("a")) // some decoders drop the space that starts a text
 	}
 	return p, nil
@@ -139,7 +160,7 @@ func (p *Parser) Flush(dst []Delta) []Delta {
 	p.finish()
 	first := len(dst)
 	dst = p.appendNews(dst)
-	if !p.reader.Incomplete {
+	if !p.out.Incomplete {
 		return dst
 	}
 	if len(dst) == first {
@@ -152,7 +173,7 @@ func (p *Parser) Flush(dst []Delta) []Delta {
 // Message returns the message that has been read, which is all of it after Flush. Like any other,
 // it is untrusted, and may be appended to the request.
 func (p *Parser) Message() Message {
-	out := &p.reader.Output
+	out := p.out
 	var calls []ToolCall
 	for _, c := range out.Calls() {
 		if c.Whole {
@@ -160,6 +181,7 @@ func (p *Parser) Message() Message {
 		}
 	}
 	m := Assistant(out.Content.String(), out.Reasoning.String(), calls...)
+	m.Members = append(m.Members, p.furtherMembers()...)
 	if out.Incomplete {
 		m.Members = append(m.Members, Member{incomplete, Value{v: jinja.Boolean(true)}})
 	}
@@ -223,7 +245,7 @@ func (p *Parser) finish() {
 }
 
 func (p *Parser) appendNews(dst []Delta) []Delta {
-	out := &p.reader.Output
+	out := p.out
 	if out.Reasoning.HasNews() {
 		if text := out.Reasoning.Take(p.flushed); text != "" {
 			dst = append(dst, Delta{Reasoning: text})

@@ -9,6 +9,7 @@ import (
 	"github.com/tokgen/tokgen/internal/compiler/plan/grammar"
 	"github.com/tokgen/tokgen/internal/compiler/plan/habits"
 	"github.com/tokgen/tokgen/internal/compiler/plan/probe"
+	"github.com/tokgen/tokgen/internal/compiler/plan/response"
 	"github.com/tokgen/tokgen/internal/compiler/plan/turns"
 	"github.com/tokgen/tokgen/internal/compiler/plan/unit"
 	"github.com/tokgen/tokgen/internal/compiler/spec"
@@ -65,7 +66,7 @@ func Study(u *unit.Unit, m *engine.Model, s *spec.Settings, root *jinja.Node) {
 	for i := range root.Kids[1:] {
 		subject := probe.New(u, m, s, &root.Kids[0], &root.Kids[1+i])
 		subject.ForTools = i > 0
-		for _, learn := range []func(*probe.Subject){habits.Learn, turns.Learn, grammar.Learn} {
+		for _, learn := range []func(*probe.Subject){habits.Learn, turns.Learn, grammar.Learn, response.Learn} {
 			learn(subject)
 			subject.Apply()
 		}

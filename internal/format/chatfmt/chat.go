@@ -2,7 +2,10 @@
 // them. They are a blob within the model's, so a program that renders no chat reads none of it.
 package chatfmt
 
-import "github.com/tokgen/tokgen/internal/format"
+import (
+	"github.com/tokgen/tokgen/internal/format"
+	"github.com/tokgen/tokgen/internal/format/responsefmt"
+)
 
 // Chat is all that package chat reads.
 type Chat struct {
@@ -22,6 +25,7 @@ type Ways struct {
 	Requests Habits
 	Turns    Turns
 	Replies  Grammar
+	Response *responsefmt.Template // if not nil, it takes the place of the grammar's states
 }
 
 // Pack returns c as a table of a model.

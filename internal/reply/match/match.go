@@ -11,7 +11,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/tokgen/tokgen/internal/format/chatfmt"
+	"github.com/tokgen/tokgen/internal/format/responsefmt"
 )
 
 // An Outcome is the answer to whether a pattern matches at a position.
@@ -33,15 +33,19 @@ const (
 	stepsPerByte = 256
 )
 
+// maxWindow bounds the positions that have memos, and so their memory.
+const maxWindow = 1 << 24
+
 // A Matcher tries one pattern at positions of one text, which must not go back before the end of
 // its last match. The text is UTF-8 in whole characters, with spacers.
 type Matcher struct {
-	p *chatfmt.Pattern
+	p *responsefmt.Pattern
 
 	End   int  // of the match
 	Begun bool // the last attempt read a whole marker of the pattern
 	Short bool // and the text ended before a character that it wanted
 
+	tries   bool // the last attempt has passed the test of its first bytes
 	waiting bool
 	step    uint32
 	at      int
@@ -71,7 +75,7 @@ const (
 )
 
 // New returns a matcher, or nil for no pattern.
-func New(p *chatfmt.Pattern) *Matcher {
+func New(p *responsefmt.Pattern) *Matcher {
 	if p == nil {
 		return nil
 	}
@@ -86,7 +90,7 @@ func (m *Matcher) Reset() {
 // Group returns the bounds of a group, after a match or so far.
 func (m *Matcher) Group(name string) (start, end int, ok bool) {
 	i := slices.Index(m.p.Groups, name)
-	if i < 0 || m.bounds[2*i] < 0 || m.bounds[2*i+1] < m.bounds[2*i] {
+	if i < 0 || name == "" || !m.tries || m.bounds[2*i] < 0 || m.bounds[2*i+1] < m.bounds[2*i] {
 		return 0, 0, false
 	}
 	return int(m.bounds[2*i]), int(m.bounds[2*i+1]), true
@@ -101,6 +105,7 @@ func (m *Matcher) Try(text []byte, at int, whole bool) Outcome {
 	if !m.waiting {
 		m.Begun = false
 		m.Short = false
+		m.tries = false
 		switch {
 		case at < len(text) && !m.p.First.Has(text[at]), at+1 < len(text) && !m.p.Second.Has(text[at+1]):
 			return No
@@ -118,10 +123,11 @@ func (m *Matcher) Try(text []byte, at int, whole bool) Outcome {
 }
 
 func (m *Matcher) begin(at int) {
-	if (at-m.base)*m.p.Memos >= 64*len(m.tried) {
+	if at-m.base >= maxWindow || (at-m.base)*m.p.Memos >= 64*len(m.tried) {
 		m.tried = m.tried[:0]
 		m.base = at
 	}
+	m.tries = true
 	m.step = 0
 	m.at = at
 	m.stack = m.stack[:0]
@@ -145,7 +151,7 @@ func (m *Matcher) run(text []byte, whole bool) Outcome {
 	}
 	m.steps++
 	m.step++
-	if s.Op == chatfmt.OpMatch {
+	if s.Op == responsefmt.OpMatch {
 		m.End = m.at
 		// The forks on the way here did not fail, and the next attempt may meet those at its end.
 		m.forget(m.at, m.at, 0, m.p.Memos)
@@ -158,11 +164,11 @@ func (m *Matcher) run(text []byte, whole bool) Outcome {
 }
 
 // reach returns how many bytes a step must see.
-func (m *Matcher) reach(s *chatfmt.Step, text []byte) int {
+func (m *Matcher) reach(s *responsefmt.Step, text []byte) int {
 	switch s.Op {
-	case chatfmt.OpChar, chatfmt.OpSet, chatfmt.OpEdge, chatfmt.OpEnd:
+	case responsefmt.OpChar, responsefmt.OpSet, responsefmt.OpEdge, responsefmt.OpEnd:
 		return 1
-	case chatfmt.OpSame:
+	case responsefmt.OpSame:
 		return len(m.taken(s.X, text))
 	}
 	return 0
@@ -177,35 +183,35 @@ func (m *Matcher) taken(group uint32, text []byte) []byte {
 }
 
 // take carries out a step, and reports whether it succeeds.
-func (m *Matcher) take(s *chatfmt.Step, text []byte) bool {
+func (m *Matcher) take(s *responsefmt.Step, text []byte) bool {
 	switch s.Op {
-	case chatfmt.OpChar, chatfmt.OpSet:
+	case responsefmt.OpChar, responsefmt.OpSet:
 		r, size := first(text[m.at:])
 		m.at += size
-		return size > 0 && (s.Op == chatfmt.OpChar && uint32(r) == s.X || s.Op == chatfmt.OpSet && m.inSet(s.X, r))
-	case chatfmt.OpFork:
+		return size > 0 && (s.Op == responsefmt.OpChar && uint32(r) == s.X || s.Op == responsefmt.OpSet && m.inSet(s.X, r))
+	case responsefmt.OpFork:
 		if s.Memo != 0 && !m.firstTry(s.Memo-1) {
 			return false
 		}
 		m.stack = append(m.stack, frame{retry, uint16(s.Y), int32(m.at)})
 		m.step = s.X
-	case chatfmt.OpJump:
+	case responsefmt.OpJump:
 		m.step = s.X
-	case chatfmt.OpSave:
+	case responsefmt.OpSave:
 		m.stack = append(m.stack, frame{restore, uint16(s.X), m.bounds[s.X]})
 		m.bounds[s.X] = int32(m.at)
-	case chatfmt.OpSame:
+	case responsefmt.OpSame:
 		again := m.taken(s.X, text)
 		m.steps += int64(len(again) / 16)
 		if again == nil || !bytes.HasPrefix(text[m.at:], again) {
 			return false
 		}
 		m.at += len(again)
-	case chatfmt.OpAhead, chatfmt.OpNotAhead, chatfmt.OpAtomic:
+	case responsefmt.OpAhead, responsefmt.OpNotAhead, responsefmt.OpAtomic:
 		m.stack = append(m.stack, frame{nested, uint16(m.step - 1), int32(m.at)})
-	case chatfmt.OpReturn:
+	case responsefmt.OpReturn:
 		return m.leave(s)
-	case chatfmt.OpBack:
+	case responsefmt.OpBack:
 		m.steps += int64(s.X)
 		for range s.X {
 			_, size := last(text[:m.at])
@@ -214,22 +220,22 @@ func (m *Matcher) take(s *chatfmt.Step, text []byte) bool {
 			}
 			m.at -= size
 		}
-	case chatfmt.OpEdge:
+	case responsefmt.OpEdge:
 		before, _ := last(text[:m.at])
 		after, _ := first(text[m.at:])
 		return (m.inSet(s.X, before) != m.inSet(s.X, after)) == (s.Y == 0)
-	case chatfmt.OpStart:
+	case responsefmt.OpStart:
 		return m.at == 0
-	case chatfmt.OpEnd:
+	case responsefmt.OpEnd:
 		return m.at == len(text)
-	case chatfmt.OpBegun:
+	case responsefmt.OpBegun:
 		m.Begun = true
 	}
 	return true
 }
 
 // leave ends nested steps that have succeeded. Their other ways are never tried.
-func (m *Matcher) leave(s *chatfmt.Step) bool {
+func (m *Matcher) leave(s *responsefmt.Step) bool {
 	top := len(m.stack) - 1
 	for m.stack[top].kind != nested {
 		top--
@@ -240,10 +246,10 @@ func (m *Matcher) leave(s *chatfmt.Step) bool {
 	kept := slices.DeleteFunc(m.stack[top:], func(f frame) bool { return f.kind != restore })
 	m.stack = m.stack[:top+len(kept)]
 	op := m.p.Steps[entry.x].Op
-	if op == chatfmt.OpAhead {
+	if op == responsefmt.OpAhead {
 		m.at = int(entry.at)
 	}
-	return op != chatfmt.OpNotAhead
+	return op != responsefmt.OpNotAhead
 }
 
 // backtrack reports whether there is another way to try.
@@ -257,7 +263,7 @@ func (m *Matcher) backtrack() bool {
 			continue
 		case f.kind == retry:
 			m.step = uint32(f.x)
-		case m.p.Steps[f.x].Op == chatfmt.OpNotAhead:
+		case m.p.Steps[f.x].Op == responsefmt.OpNotAhead:
 			m.step = m.p.Steps[f.x].X
 		default:
 			continue
@@ -270,6 +276,9 @@ func (m *Matcher) backtrack() bool {
 
 // firstTry marks a fork as tried here, and reports whether it was not before.
 func (m *Matcher) firstTry(memo uint32) bool {
+	if m.at-m.base >= maxWindow {
+		return true
+	}
 	bit := (m.at-m.base)*m.p.Memos + int(memo)
 	for len(m.tried) <= bit>>6 {
 		m.tried = append(m.tried, 0)
@@ -281,7 +290,7 @@ func (m *Matcher) firstTry(memo uint32) bool {
 
 // forget unmarks the memos from low up to high, at the positions from start through end.
 func (m *Matcher) forget(start, end, low, high int) {
-	for at := start; at <= end && low < high; at++ {
+	for at := start; at <= min(end, m.base+maxWindow) && low < high; at++ {
 		row := (at - m.base) * m.p.Memos
 		for bit := row + low; bit < min(row+high, 64*len(m.tried)); bit++ {
 			m.tried[bit>>6] &^= 1 << (bit & 63)
@@ -299,14 +308,14 @@ func first(text []byte) (r rune, size int) {
 	if len(text) == 0 {
 		return -1, 0
 	}
-	if text[0] == chatfmt.Spacer[0] {
-		return chatfmt.SpacerChar, 1
+	if text[0] == responsefmt.Spacer[0] {
+		return responsefmt.SpacerChar, 1
 	}
 	return utf8.DecodeRune(text)
 }
 
 func last(text []byte) (r rune, size int) {
-	if len(text) == 0 || text[len(text)-1] == chatfmt.Spacer[0] {
+	if len(text) == 0 || text[len(text)-1] == responsefmt.Spacer[0] {
 		return first(text[max(0, len(text)-1):])
 	}
 	return utf8.DecodeLastRune(text)

@@ -46,7 +46,7 @@ func search(m *Matcher, text []byte, drips bool) (all []found, spent bool) {
 		case Yes:
 			f := found{at, m.End, map[string]string{}}
 			for _, name := range m.Groups() {
-				if start, end, ok := m.Group(name); ok && name != "" {
+				if start, end, ok := m.Group(name); ok {
 					f.Groups[name] = string(text[start:end])
 				}
 			}

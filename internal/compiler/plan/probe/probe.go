@@ -125,3 +125,11 @@ func (s *Subject) Note(topic, text string) {
 	}
 	s.unit.Note(topic, text)
 }
+
+// Amend is Note for a line that takes the place of the last one, if that has the same topic.
+func (s *Subject) Amend(topic, text string) {
+	if last := len(s.unit.Facts) - 1; last >= 0 && s.unit.Facts[last].Topic == topic {
+		s.unit.Facts = s.unit.Facts[:last]
+	}
+	s.Note(topic, text)
+}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"unicode"
 
-	"github.com/tokgen/tokgen/internal/format/chatfmt"
+	"github.com/tokgen/tokgen/internal/format/responsefmt"
 	"github.com/tokgen/tokgen/tables/ucd"
 )
 
@@ -25,7 +25,7 @@ const markerLength = 3
 
 // A Compiled is a pattern, and its tree.
 type Compiled struct {
-	*chatfmt.Pattern
+	*responsefmt.Pattern
 	tree *node
 }
 
@@ -68,9 +68,9 @@ func build(length int, p *parser, parse func() *node) (c *Compiled, err error) {
 		}
 	}()
 	tree := parse()
-	e := emitter{Pattern: &chatfmt.Pattern{Groups: p.groups}, memoless: p.referred}
+	e := emitter{Pattern: &responsefmt.Pattern{Groups: p.groups}, memoless: p.referred}
 	e.emit(tree)
-	e.add(chatfmt.Step{Op: chatfmt.OpMatch})
+	e.add(responsefmt.Step{Op: responsefmt.OpMatch})
 	findStarts(e.Pattern)
 	return &Compiled{e.Pattern, tree}, nil
 }
@@ -101,14 +101,14 @@ func (c *Compiled) hasGroup(n *node, names []string) bool {
 }
 
 type emitter struct {
-	*chatfmt.Pattern
+	*responsefmt.Pattern
 	memoless bool // a fork's outcome depends on what a group took
 	looking  int  // the depth of assertions
 }
 
 func (e *emitter) here() uint32 { return uint32(len(e.Steps)) }
 
-func (e *emitter) add(s chatfmt.Step) uint32 {
+func (e *emitter) add(s responsefmt.Step) uint32 {
 	if len(e.Steps) == maxSteps {
 		panic(fault(fmt.Sprintf("it takes more than the limit of %d steps", maxSteps)))
 	}
@@ -118,7 +118,7 @@ func (e *emitter) add(s chatfmt.Step) uint32 {
 
 // fork adds a step that tries the next one first. Its other way is for the caller to set.
 func (e *emitter) fork() uint32 {
-	s := chatfmt.Step{Op: chatfmt.OpFork, X: e.here() + 1}
+	s := responsefmt.Step{Op: responsefmt.OpFork, X: e.here() + 1}
 	if !e.memoless && e.Memos < maxMemos {
 		e.Memos++
 		s.Memo = uint32(e.Memos)
@@ -143,9 +143,9 @@ func (e *emitter) emit(n *node) {
 	switch n.kind {
 	case oneOf:
 		if r, ok := single(n.set); ok {
-			e.add(chatfmt.Step{Op: chatfmt.OpChar, X: uint32(r)})
+			e.add(responsefmt.Step{Op: responsefmt.OpChar, X: uint32(r)})
 		} else {
-			e.add(chatfmt.Step{Op: chatfmt.OpSet, X: e.set(n.set)})
+			e.add(responsefmt.Step{Op: responsefmt.OpSet, X: e.set(n.set)})
 		}
 	case sequence:
 		e.sequence(n.subs)
@@ -154,23 +154,23 @@ func (e *emitter) emit(n *node) {
 	case repeat:
 		e.repeat(n)
 	case group:
-		e.add(chatfmt.Step{Op: chatfmt.OpSave, X: uint32(2 * n.n)})
+		e.add(responsefmt.Step{Op: responsefmt.OpSave, X: uint32(2 * n.n)})
 		e.emit(n.subs[0])
-		e.add(chatfmt.Step{Op: chatfmt.OpSave, X: uint32(2*n.n + 1)})
+		e.add(responsefmt.Step{Op: responsefmt.OpSave, X: uint32(2*n.n + 1)})
 	case sameAs:
-		e.add(chatfmt.Step{Op: chatfmt.OpSame, X: uint32(n.n)})
+		e.add(responsefmt.Step{Op: responsefmt.OpSame, X: uint32(n.n)})
 	case ahead, behind, atomic:
 		e.nested(n)
 	case edge:
-		s := chatfmt.Step{Op: chatfmt.OpEdge, X: e.set(n.set)}
+		s := responsefmt.Step{Op: responsefmt.OpEdge, X: e.set(n.set)}
 		if n.negated {
 			s.Y = 1
 		}
 		e.add(s)
 	case start:
-		e.add(chatfmt.Step{Op: chatfmt.OpStart})
+		e.add(responsefmt.Step{Op: responsefmt.OpStart})
 	case end:
-		e.add(chatfmt.Step{Op: chatfmt.OpEnd})
+		e.add(responsefmt.Step{Op: responsefmt.OpEnd})
 	}
 }
 
@@ -178,7 +178,7 @@ func (e *emitter) sequence(subs []*node) {
 	spelt := 0
 	endMarker := func() {
 		if spelt >= markerLength && e.looking == 0 {
-			e.add(chatfmt.Step{Op: chatfmt.OpBegun})
+			e.add(responsefmt.Step{Op: responsefmt.OpBegun})
 		}
 		spelt = 0
 	}
@@ -201,7 +201,7 @@ func (e *emitter) choice(subs []*node) {
 	for _, sub := range subs[:len(subs)-1] {
 		fork := e.fork()
 		e.emit(sub)
-		jumps = append(jumps, e.add(chatfmt.Step{Op: chatfmt.OpJump}))
+		jumps = append(jumps, e.add(responsefmt.Step{Op: responsefmt.OpJump}))
 		e.Steps[fork].Y = e.here()
 	}
 	e.emit(subs[len(subs)-1])
@@ -218,7 +218,7 @@ func (e *emitter) repeat(n *node) {
 	if n.max == unbounded {
 		forks = append(forks, e.fork())
 		e.emit(n.subs[0])
-		e.add(chatfmt.Step{Op: chatfmt.OpJump, X: forks[0]})
+		e.add(responsefmt.Step{Op: responsefmt.OpJump, X: forks[0]})
 	}
 	for range n.max - n.min {
 		forks = append(forks, e.fork())
@@ -234,21 +234,21 @@ func (e *emitter) repeat(n *node) {
 }
 
 func (e *emitter) nested(n *node) {
-	op := chatfmt.OpAhead
+	op := responsefmt.OpAhead
 	switch {
 	case n.kind == atomic:
-		op = chatfmt.OpAtomic
+		op = responsefmt.OpAtomic
 	case n.negated:
-		op = chatfmt.OpNotAhead
+		op = responsefmt.OpNotAhead
 	}
-	first := e.add(chatfmt.Step{Op: op})
+	first := e.add(responsefmt.Step{Op: op})
 	memos := e.Memos
 	if n.kind == behind {
 		width, fixed := n.subs[0].width()
 		if !fixed {
 			panic(fault("a look behind of varying length is not supported"))
 		}
-		e.add(chatfmt.Step{Op: chatfmt.OpBack, X: uint32(width)})
+		e.add(responsefmt.Step{Op: responsefmt.OpBack, X: uint32(width)})
 		// Its positions lie before those that have memos.
 		defer func(was bool) { e.memoless = was }(e.memoless)
 		e.memoless = true
@@ -256,6 +256,6 @@ func (e *emitter) nested(n *node) {
 	e.looking++
 	e.emit(n.subs[0])
 	e.looking--
-	e.add(chatfmt.Step{Op: chatfmt.OpReturn, X: uint32(memos), Y: uint32(e.Memos)})
+	e.add(responsefmt.Step{Op: responsefmt.OpReturn, X: uint32(memos), Y: uint32(e.Memos)})
 	e.Steps[first].X = e.here()
 }

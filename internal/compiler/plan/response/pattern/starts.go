@@ -4,11 +4,11 @@ import (
 	"math"
 	"unicode/utf8"
 
-	"github.com/tokgen/tokgen/internal/format/chatfmt"
+	"github.com/tokgen/tokgen/internal/format/responsefmt"
 )
 
 // findStarts fills p.First and p.Second. They may hold too much, but never too little.
-func findStarts(p *chatfmt.Pattern) {
+func findStarts(p *responsefmt.Pattern) {
 	var after []uint32
 	p.First, after = nextBytes(p, []uint32{0})
 	p.Second, _ = nextBytes(p, after)
@@ -18,18 +18,18 @@ func findStarts(p *chatfmt.Pattern) {
 	if p.First[2]|p.First[3] != 0 { // the rest of a character follows, or what a spacer stood before
 		p.Second[2] = math.MaxUint64
 	}
-	if p.First.Has(chatfmt.Spacer[0]) {
+	if p.First.Has(responsefmt.Spacer[0]) {
 		p.Second = allBytes()
 	}
 }
 
-func allBytes() chatfmt.Bytes {
-	return chatfmt.Bytes{math.MaxUint64, math.MaxUint64, math.MaxUint64, math.MaxUint64}
+func allBytes() responsefmt.Bytes {
+	return responsefmt.Bytes{math.MaxUint64, math.MaxUint64, math.MaxUint64, math.MaxUint64}
 }
 
 // nextBytes returns the bytes with which a match can go on from the given steps, and the steps
 // that follow those. There are none if it can go on with anything.
-func nextBytes(p *chatfmt.Pattern, from []uint32) (set chatfmt.Bytes, after []uint32) {
+func nextBytes(p *responsefmt.Pattern, from []uint32) (set responsefmt.Bytes, after []uint32) {
 	seen := map[uint32]bool{}
 	for len(from) > 0 {
 		at := from[0]
@@ -39,21 +39,21 @@ func nextBytes(p *chatfmt.Pattern, from []uint32) (set chatfmt.Bytes, after []ui
 		}
 		seen[at] = true
 		switch s := p.Steps[at]; s.Op {
-		case chatfmt.OpChar:
+		case responsefmt.OpChar:
 			addRange(&set, s.X, s.X+1)
 			after = append(after, at+1)
-		case chatfmt.OpSet:
+		case responsefmt.OpSet:
 			for i := 0; i < len(p.Sets[s.X]); i += 2 {
 				addRange(&set, p.Sets[s.X][i], p.Sets[s.X][i+1])
 			}
 			after = append(after, at+1)
-		case chatfmt.OpFork:
+		case responsefmt.OpFork:
 			from = append(from, s.X, s.Y)
-		case chatfmt.OpJump, chatfmt.OpNotAhead:
+		case responsefmt.OpJump, responsefmt.OpNotAhead:
 			from = append(from, s.X)
-		case chatfmt.OpSave, chatfmt.OpEdge, chatfmt.OpStart, chatfmt.OpBegun, chatfmt.OpAhead, chatfmt.OpAtomic:
+		case responsefmt.OpSave, responsefmt.OpEdge, responsefmt.OpStart, responsefmt.OpBegun, responsefmt.OpAhead, responsefmt.OpAtomic:
 			from = append(from, at+1)
-		case chatfmt.OpEnd: // no byte follows
+		case responsefmt.OpEnd: // no byte follows
 		default:
 			return allBytes(), nil
 		}
@@ -62,7 +62,7 @@ func nextBytes(p *chatfmt.Pattern, from []uint32) (set chatfmt.Bytes, after []ui
 }
 
 // addRange adds the first bytes of the characters from low up to high.
-func addRange(set *chatfmt.Bytes, low, high uint32) {
+func addRange(set *responsefmt.Bytes, low, high uint32) {
 	for r := low; r < min(high, utf8.RuneSelf); r++ {
 		set.Add(byte(r))
 	}
@@ -71,8 +71,8 @@ func addRange(set *chatfmt.Bytes, low, high uint32) {
 			set.Add(b)
 		}
 	}
-	if low <= chatfmt.SpacerChar && chatfmt.SpacerChar < high {
-		set.Add(chatfmt.Spacer[0])
+	if low <= responsefmt.SpacerChar && responsefmt.SpacerChar < high {
+		set.Add(responsefmt.Spacer[0])
 	}
 }
 

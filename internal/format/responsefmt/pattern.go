@@ -1,4 +1,4 @@
-package chatfmt
+package responsefmt
 
 // A Pattern is a regular expression of a response_template, as a program for a matcher that backtracks.
 type Pattern struct {
