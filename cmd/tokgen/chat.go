@@ -1,11 +1,10 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tokgen/tokgen/internal/host/corpus"
 	"github.com/tokgen/tokgen/internal/host/terminal"
@@ -68,15 +67,9 @@ func (v *chatVerb) run(args []string, s streams) error {
 	} else if terminal.Is(s.stdout) {
 		p.mark = bracketReply
 	}
-	m, err := v.load(args[0], s.stderr)
+	c, err := v.loadChat(args[0], s.stderr)
 	if err != nil {
 		return err
-	}
-	if m.Chat == nil {
-		return fmt.Errorf("%s has no chat template; give the model's folder or repository, or add -chat-template FILE", args[0])
-	}
-	if m.Chat.Err != nil {
-		return fmt.Errorf("%s: %w; -chat-template FILE replaces it", args[0], m.Chat.Err)
 	}
 	return s.EachText(args[1:], func(in corpus.Input) error {
 		r, err := readRequest(in)
@@ -86,22 +79,29 @@ func (v *chatVerb) run(args []string, s streams) error {
 		r.Trusted = v.trusted
 		r.Verbatim = v.verbatim
 		if v.ids || v.mask {
-			return p.printIDs(m.Chat, r, v.ids, v.mask)
+			return p.printIDs(c, r, v.ids, v.mask)
 		}
-		return p.printText(m.Chat, r)
+		return p.printText(c, r)
 	})
 }
 
-func readRequest(in corpus.Input) (*chat.Request, error) {
-	body, err := in.ReadUpTo(maxRequest + 1)
-	body = strings.TrimPrefix(body, "\uFEFF")
+func (f *sourceFlags) loadChat(source string, log io.Writer) (*chat.Template, error) {
+	m, err := f.load(source, log)
 	switch {
 	case err != nil:
 		return nil, err
-	case len(body) > maxRequest:
-		return nil, fmt.Errorf("the request is larger than the limit of %d MiB", maxRequest>>20)
-	case !utf8.ValidString(body):
-		return nil, errors.New("the request is not UTF-8; save it as that")
+	case m.Chat == nil:
+		return nil, fmt.Errorf("%s has no chat template; give the model's folder or repository, or add -chat-template FILE", source)
+	case m.Chat.Err != nil:
+		return nil, fmt.Errorf("%s: %w; -chat-template FILE replaces it", source, m.Chat.Err)
+	}
+	return m.Chat, nil
+}
+
+func readRequest(in corpus.Input) (*chat.Request, error) {
+	body, err := readSaved(in, "request", maxRequest)
+	if err != nil {
+		return nil, err
 	}
 	r := new(chat.Request)
 	return r, r.UnmarshalJSON([]byte(body))

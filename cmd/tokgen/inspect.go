@@ -53,10 +53,13 @@ func (v *inspectVerb) run(args []string, s streams) error {
 }
 
 // printJSON also escapes the characters that JSON allows and a terminal would act on.
-func printJSON(out io.Writer, v any) error {
+func printJSON(out io.Writer, v any) error { return printIndented(out, v, "  ") }
+
+// printIndented is printJSON, which without an indent takes one line.
+func printIndented(out io.Writer, v any, indent string) error {
 	var raw, escaped bytes.Buffer
 	e := json.NewEncoder(&raw)
-	e.SetIndent("", "  ")
+	e.SetIndent("", indent)
 	e.SetEscapeHTML(false)
 	if err := e.Encode(v); err != nil {
 		return err

@@ -33,6 +33,7 @@ Usage:
   ` + inspectSynopsis + `
   tokgen encode|decode|count|show|dataset|bench [flags] SOURCE [FILE...]
   ` + chatSynopsis + `
+  ` + parseSynopsis + `
   ` + convertSynopsis + `
   ` + trainSynopsis + `
   ` + extendSynopsis + `
@@ -118,7 +119,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 func newVerb(name string) verb {
 	return map[string]verb{
 		"generate": &generateVerb{}, "inspect": &inspectVerb{}, "chat": &chatVerb{}, "convert": &convertVerb{},
-		"train": &trainVerb{}, "compare": &compareVerb{}, "version": versionVerb{},
+		"parse": &parseVerb{}, "train": &trainVerb{}, "compare": &compareVerb{}, "version": versionVerb{},
 	}[name]
 }
 

@@ -106,7 +106,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestHelpNamesEveryFlag(t *testing.T) {
-	for _, name := range []string{"generate", "inspect", "chat", "convert", "train", "compare"} {
+	for _, name := range []string{"generate", "inspect", "chat", "parse", "convert", "train", "compare"} {
 		v := newVerb(name)
 		help, _ := tokgen(t, exitDone, "help "+name)
 		flags := flag.NewFlagSet(name, flag.ContinueOnError)

@@ -57,6 +57,14 @@ type idDecoder struct {
 
 func (d *idDecoder) decode(block string) error {
 	d.text = d.text[:0]
+	return EachID(block, &d.line, func(id tok.ID) (err error) {
+		d.text, err = d.Append(d.text, id)
+		return err
+	})
+}
+
+// EachID passes on the decimal ids in a block of text, and counts the lines that it leaves behind.
+func EachID(block string, line *int64, use func(tok.ID) error) error {
 	for i := 0; i < len(block); {
 		start := i
 		for i < len(block) && !isSeparator(block[i]) {
@@ -64,7 +72,7 @@ func (d *idDecoder) decode(block string) error {
 		}
 		if i == start {
 			if block[i] == '\n' {
-				d.line++
+				*line++
 			}
 			i++
 			continue
@@ -73,7 +81,7 @@ func (d *idDecoder) decode(block string) error {
 		if err != nil || i-start > maxWord {
 			return fmt.Errorf("%.*q is not a token id", maxWord, block[start:i])
 		}
-		if d.text, err = d.Append(d.text, tok.ID(id)); err != nil {
+		if err := use(tok.ID(id)); err != nil {
 			return err
 		}
 	}
