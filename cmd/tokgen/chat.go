@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/tokgen/tokgen/internal/host/corpus"
 	"github.com/tokgen/tokgen/internal/host/terminal"
