@@ -22,14 +22,15 @@ func (m *Model) AppendMasked(dst []uint32, mask []bool, text string, mode Mode, 
 			w.out = layOutput{idOutput{w}}
 			w.source = text
 			w.rewritten = false
+			w.anchors = w.anchors[:0]
 			dst = w.append(dst, text, mode.Continued)
 			w.source = ""
-			laid = !w.rewritten
+			if !w.rewritten {
+				mask, laid = m.maskEndToEnd(mask, dst[first:], text, w.anchors, ranges)
+			}
 		})
-		ids := dst[first:]
-		longer := slices.Grow(mask, len(ids))[:len(mask)+len(ids)]
-		if laid && m.maskEndToEnd(longer[len(mask):], ids, text, ranges) {
-			return dst, longer
+		if laid {
+			return dst, mask
 		}
 		dst = dst[:first]
 	}
@@ -81,18 +82,34 @@ func (o layOutput) text(text string, align []stage.Span, offset int) {
 
 func (o layOutput) token(text string, align []stage.Span, offset int, match added.Match) {
 	o.rewritten = o.rewritten || !isPartOf(text, o.source) || len(o.m.Vocabulary.Text.At(match.ID)) != match.End-match.Start
+	// No other id of the text can be taken for this one.
+	isUnique := o.m.isBarred(match.ID) && (o.bars || !o.m.SpellsControls)
+	if isUnique && !o.rewritten {
+		at := offsetIn(text, o.source)
+		o.anchors = append(o.anchors, anchor{int(at) + match.Start, int(at) + match.End, match.ID})
+	}
 	o.idOutput.token(text, align, offset, match)
 }
 
-func isPartOf(part, whole string) bool {
-	// The pointers are only compared.
-	return uintptr(unsafe.Pointer(unsafe.StringData(part)))-uintptr(unsafe.Pointer(unsafe.StringData(whole))) < uintptr(len(whole))
+// An anchor is a control token and its place in the text. Most ranges start and end near one, so the
+// tokens between those need not be laid.
+type anchor struct {
+	start, end int
+	id         uint32
 }
 
-// maskEndToEnd fills mask without spans. It declines if the tokens do not add up to the text.
-func (m *Model) maskEndToEnd(mask []bool, ids []uint32, text string, ranges []int) bool {
-	clear(mask)
-	ruler := ruler{m: m, ids: ids, text: text}
+func isPartOf(part, whole string) bool { return offsetIn(part, whole) < uintptr(len(whole)) }
+
+func offsetIn(part, whole string) uintptr {
+	// The pointers are only compared.
+	return uintptr(unsafe.Pointer(unsafe.StringData(part))) - uintptr(unsafe.Pointer(unsafe.StringData(whole)))
+}
+
+// maskEndToEnd appends the mask of ids without spans. It declines if the tokens do not add up to the text.
+func (m *Model) maskEndToEnd(dst []bool, ids []uint32, text string, anchors []anchor, ranges []int) ([]bool, bool) {
+	longer := append(dst, make([]bool, len(ids))...) //nolint:gocritic // dst is returned if this declines
+	mask := longer[len(dst):]
+	ruler := ruler{m: m, ids: ids, text: text, anchors: anchors, byLength: m.Lossless && len(anchors) == 0}
 	for ; len(ranges) > 0; ranges = ranges[2:] {
 		start, end := ranges[0], ranges[1]
 		if end <= ruler.at && ruler.before < end {
@@ -108,12 +125,22 @@ func (m *Model) maskEndToEnd(mask []bool, ids []uint32, text string, ranges []in
 			first--
 		}
 		ruler.reach(end)
-		for i := first; i < ruler.laid; i++ {
-			mask[i] = true
-		}
+		setAll(mask[first:ruler.laid])
 	}
 	ruler.reach(len(text))
-	return ruler.at == len(text) && ruler.laid == len(ids)
+	if ruler.stuck || ruler.at != len(text) || ruler.laid != len(ids) {
+		return dst, false
+	}
+	return longer, true
+}
+
+func setAll(mask []bool) {
+	if len(mask) > 0 {
+		mask[0] = true
+	}
+	for done := 1; done < len(mask); done *= 2 {
+		copy(mask[done:], mask[:done])
+	}
 }
 
 // A ruler lays tokens along a text.
@@ -121,14 +148,39 @@ type ruler struct {
 	m          *Model
 	ids        []uint32
 	text       string
-	laid       int // how many of ids
-	before, at int // where the last of those starts and ends
+	anchors    []anchor // that are still ahead
+	byLength   bool     // the sum of all lengths is check enough
+	stuck      bool     // a token was not the text that it would cover
+	laid       int      // how many of ids
+	before, at int      // where the last of those starts and ends
+}
+
+// leap goes to the last anchor that starts at an offset or before it.
+func (r *ruler) leap(offset int) {
+	for ; len(r.anchors) > 0 && r.anchors[0].start <= offset; r.anchors = r.anchors[1:] {
+		a := r.anchors[0]
+		between := slices.Index(r.ids[r.laid:], a.id)
+		if between < 0 || a.start < r.at {
+			r.stuck = true
+			return
+		}
+		r.laid += between
+		if a.start > r.at {
+			r.before, r.at = a.start-1, a.start
+		}
+		if a.start == offset {
+			return
+		}
+		r.laid++
+		r.before, r.at = a.start, a.end
+	}
 }
 
 // reach lays tokens until they reach an offset, or one is not the text that it would cover.
 func (r *ruler) reach(offset int) {
+	r.leap(offset)
 	laid, before, at := r.laid, r.before, r.at
-	if r.m.Lossless {
+	if r.byLength {
 		offsets := r.m.Vocabulary.Text.Offsets
 		for ; at < offset && laid < len(r.ids); laid++ {
 			bounds := binary.LittleEndian.Uint64(offsets[4*r.ids[laid]:])
@@ -146,6 +198,7 @@ func (r *ruler) reach(offset int) {
 			token = r.text[at : at+1]
 		}
 		if id == letters.Unknown || token == "" || !strings.HasPrefix(r.text[at:], token) {
+			r.stuck = true
 			break
 		}
 		before = at

@@ -79,7 +79,9 @@ type buffers struct {
 	found    post.Encoding // the memory of AddedAround and AppendMasked
 	word     int           // the index of the next piece or added token
 
-	rewritten bool // mask.go: the tokens will not spell the source
+	// mask.go
+	rewritten bool // the tokens will not spell the source
+	anchors   []anchor
 
 	lap func(ended phase, items int) // nil unless profiling
 }
