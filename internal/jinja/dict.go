@@ -8,11 +8,17 @@ const indexedFrom = 32
 // NewDict returns a dict that keeps pairs, which are keys and values in turn. The keys are
 // strings. As in Python, a repeated key has its first place and its last value.
 func NewDict(pairs []Value) Value {
-	o := &object{kind: Dict, items: pairs[:0]}
+	o := new(object)
+	o.setPairs(pairs)
+	return Value{o: o}
+}
+
+// setPairs makes a new object such a dict.
+func (o *object) setPairs(pairs []Value) {
+	o.kind, o.items = Dict, pairs[:0]
 	for i := 0; i < len(pairs); i += 2 {
 		o.put(o.findName(pairs[i].s), pairs[i], pairs[i+1])
 	}
-	return Value{o: o}
 }
 
 // dict is NewDict for a template, whose keys may be of any kind.

@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 	"strconv"
@@ -34,14 +35,26 @@ func ParseJSON(text string) (Value, error) { return new(JSONReader).Parse(text) 
 // of the outermost object are only checked, and take no memory.
 func (r *JSONReader) Parse(text string, members ...string) (Value, error) {
 	p := jsonParser{JSONReader: r, text: text, members: members}
+	return p.parse()
+}
+
+// ParseBytes is Parse for a copy of data. Strings are unescaped where they lie in that, so they take
+// no other memory.
+func (r *JSONReader) ParseBytes(data []byte, members ...string) (Value, error) {
+	own := bytes.Clone(data)
+	p := jsonParser{JSONReader: r, text: stringOf(own), own: own, members: members}
+	return p.parse()
+}
+
+func (p *jsonParser) parse() (Value, error) {
 	v := p.value(0)
 	p.peek() // passes white space
-	if p.fault == "" && p.at < len(text) {
+	if p.fault == "" && p.at < len(p.text) {
 		p.fault = "more text follows the value"
 	}
 	switch {
-	case r.Exceeded != nil:
-		return Value{}, r.Exceeded
+	case p.Exceeded != nil:
+		return Value{}, p.Exceeded
 	case p.fault != "":
 		return Value{}, errors.New("not valid JSON at byte " + strconv.Itoa(p.at) + ": " + p.fault)
 	}
@@ -51,12 +64,17 @@ func (r *JSONReader) Parse(text string, members ...string) (Value, error) {
 type jsonParser struct {
 	*JSONReader
 	text     string
+	own      []byte // text, if it may be overwritten behind at
 	members  []string
 	skipping bool // the value is not built
 	runStart int  // of the members that are being skipped; zero if the last was not
 	at       int
 	fault    string
 	stack    []Value
+
+	// Small containers are cut from these, since one allocation costs what several of them do.
+	spareItems   []Value
+	spareObjects []object
 }
 
 func (p *jsonParser) exceed(limit int, what string) {
@@ -78,6 +96,9 @@ func (p *jsonParser) push(v Value) {
 		return
 	}
 	p.count(1)
+	if p.stack == nil {
+		p.stack = make([]Value, 0, 16)
+	}
 	p.stack = appendDoubling(p.stack, v)
 }
 
@@ -108,7 +129,7 @@ func (p *jsonParser) want(what string, found bool) {
 func (p *jsonParser) value(depth int) Value {
 	switch c := p.peek(); {
 	case c == '"':
-		return p.string()
+		return p.string(p.own != nil)
 	case c != '[' && c != '{':
 		return p.scalar().untrustedIf(true)
 	case depth == MaxDepth:
@@ -138,16 +159,37 @@ func (p *jsonParser) container(opener byte, depth int) Value {
 	if p.fault != "" || p.skipping {
 		return Value{}
 	}
-	var v Value
-	items := slices.Clone(p.stack[base:])
+	items := p.keep(p.stack[base:])
 	p.stack = p.stack[:base]
+	o := p.newObject()
 	if opener == '{' {
-		v = NewDict(items)
-	} else {
-		v = NewList(items)
+		o.setPairs(items)
+		return Value{o: o}
 	}
-	v.o.untrusted = true
-	return v
+	o.kind, o.items = List, items
+	return Value{n: int64(len(items)), o: o}
+}
+
+// keep returns a copy of items.
+func (p *jsonParser) keep(items []Value) []Value {
+	if len(items) > len(p.spareItems) {
+		// A request has at most a value for every few bytes, and mostly far fewer.
+		p.spareItems = make([]Value, max(len(items), min(32, len(items)+(len(p.text)-p.at)/8)))
+	}
+	kept := p.spareItems[:len(items):len(items)]
+	p.spareItems = p.spareItems[len(items):]
+	copy(kept, items)
+	return kept
+}
+
+func (p *jsonParser) newObject() *object {
+	if len(p.spareObjects) == 0 {
+		p.spareObjects = make([]object, min(8, 1+(len(p.text)-p.at)/16))
+	}
+	o := &p.spareObjects[0]
+	p.spareObjects = p.spareObjects[1:]
+	o.untrusted = true
+	return o
 }
 
 func (p *jsonParser) member(depth int) {
@@ -156,7 +198,7 @@ func (p *jsonParser) member(depth int) {
 		return
 	}
 	start := p.at
-	name := p.string()
+	name := p.string(false) // Skipped may want it as it is
 	p.want("a colon", p.skip(':'))
 	if p.fault != "" {
 		return

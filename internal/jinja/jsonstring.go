@@ -5,39 +5,45 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+	"unsafe"
 )
 
 // Nearly all of a request's bytes are in its strings, so those are read a word at a time.
 
-func (p *jsonParser) string() Value {
-	var built strings.Builder // once there is an escape
+// string may unescape in place, as no escape is shorter than its meaning.
+func (p *jsonParser) string(inPlace bool) Value {
+	var built []byte // once there is an escape
 	p.at++
-	for p.fault == "" {
-		run := p.text[p.at:]
-		run = run[:plainRun(run)]
-		p.at += len(run)
+	for from := p.at; p.fault == ""; from = p.at {
+		p.at += plainRun(p.text[from:])
+		run := p.text[from:p.at]
 		switch {
 		case p.at == len(p.text) || p.text[p.at] < ' ':
 			p.want("the end of the string", false)
 		case p.text[p.at] == '"':
 			p.at++
-			if built.Len() == 0 {
+			if built == nil {
 				return Untrusted(run)
 			}
-			built.WriteString(run)
-			return Untrusted(built.String())
+			return Untrusted(stringOf(append(built, run...)))
 		case p.skipping:
 			p.escape()
+		case built != nil:
+			built = append(built, run...)
+			built = utf8.AppendRune(built, p.escape())
+		case inPlace:
+			built = p.own[from:p.at]
+			built = utf8.AppendRune(built, p.escape())
 		default:
-			if built.Len() == 0 {
-				built.Grow(len(run) + unescapedSize(p.text[p.at:]))
-			}
-			built.WriteString(run)
-			built.WriteRune(p.escape())
+			built = append(make([]byte, 0, len(run)+unescapedSize(p.text[p.at:])), run...)
+			built = utf8.AppendRune(built, p.escape())
 		}
 	}
 	return Untrusted("")
 }
+
+// stringOf is safe since only the parser writes to b, and never to bytes that it has handed out.
+func stringOf(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // plainRun returns how many bytes s has before its first quote, backslash or control character.
 func plainRun(s string) int {

@@ -39,5 +39,14 @@ func TestStringsAreThoseOfEncodingJSON(t *testing.T) {
 		got, err := ParseJSON(text)
 		require.Equal(t, wantErr == nil, err == nil, text)
 		require.Equal(t, want, got.Text(), text)
+
+		var r JSONReader
+		data := []byte(`{"\tskipped": ` + text + `, "read": [` + text + `, ` + text + `]}`)
+		if got, err = r.ParseBytes(data, "read"); wantErr == nil {
+			require.NoError(t, err, text)
+			clear(data)
+			require.Equal(t, []Value{Untrusted(want), Untrusted(want)}, got.Get("read").Items(), text)
+			require.Equal(t, []string{`"\tskipped": ` + text}, r.Skipped)
+		}
 	}
 }
