@@ -1,8 +1,10 @@
 package engine_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"unicode/utf8"
 
@@ -28,6 +30,24 @@ func randomRanges(rng *rand.Rand, text string) (ranges []int) {
 	return ranges
 }
 
+// withControls returns short texts between control tokens, as a prompt has.
+func withControls(rng *rand.Rand, m *engine.Model, cases []answers.Case) string {
+	var controls []string
+	for id := range uint32(8 * len(m.Controls)) {
+		if m.IsControl(id) {
+			controls = append(controls, m.Vocabulary.Text.At(id))
+		}
+	}
+	var text strings.Builder
+	for range 6 {
+		if len(controls) > 0 && rng.IntN(4) > 0 {
+			text.WriteString(controls[rng.IntN(len(controls))])
+		}
+		fmt.Fprintf(&text, "%.*s", rng.IntN(3)*rng.IntN(12), cases[rng.IntN(len(cases))].Text)
+	}
+	return text.String()
+}
+
 func TestAMaskWithoutSpansIsTheMaskWithThem(t *testing.T) {
 	for _, suite := range []answers.Suite{answers.Testdata(), answers.Odd()} {
 		for _, name := range suite.Names() {
@@ -37,8 +57,11 @@ func TestAMaskWithoutSpansIsTheMaskWithThem(t *testing.T) {
 			require.NoError(t, err)
 			m := gentest.Load(t, source).Impl.Engine()
 			rng := rand.New(rand.NewPCG(uint64(len(source)), 1))
-			for range 150 {
+			for i := range 150 {
 				text := cases[rng.IntN(len(cases))].Text
+				if i%2 == 0 {
+					text = withControls(rng, m, cases)
+				}
 				mode := engine.Mode{ParseSpecial: true}
 				if half := len(text) / 2; half > 0 && rng.IntN(2) == 0 {
 					mode.UntrustedRanges = []int{half, len(text)}

@@ -150,6 +150,8 @@ func TestWhatDoesNotGoWithChatsIsRefusedFirst(t *testing.T) {
 	} {
 		f.fails(exchange, "dataset -o new/out "+flags, 2, message)
 	}
+	f.chat = chats.Of(toy.Chat(t, "{{ messages|length }}"))
+	f.fails(exchange, "dataset -o new/out -chat -skip-bad", 1, "the chat template gives no mask")
 	f.chat = nil
 	f.fails(exchange, "dataset -o new/out -chat", 1, "has no chat template")
 	assert.Empty(t, f.listing())

@@ -26,6 +26,9 @@ func (b *body) build(record []byte) error {
 	var err error
 	switch kind(record) {
 	case '[':
+		if !jsonspan.IsOne(record) {
+			return errSyntax
+		}
 		err = b.addMessages(record)
 	case '{':
 		err = b.addObject(record, b.field)
@@ -121,9 +124,6 @@ func (b *body) addName(quoted []byte) {
 }
 
 func (b *body) addMessages(list []byte) error {
-	if kind(list) == '[' && !jsonspan.IsOne(list) {
-		return errSyntax
-	}
 	b.addName([]byte(`"messages"`))
 	if isShareGPT(list) {
 		return b.addShareGPT(list)

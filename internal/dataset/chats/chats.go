@@ -4,6 +4,7 @@ package chats
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tokgen/tokgen/internal/dataset"
@@ -32,7 +33,20 @@ func (t template) Source() (hash string, readsClock bool, err error) {
 	if !whole {
 		return "", false, errors.New("the stored chat template is damaged; generate the package again")
 	}
-	return stored.Source.Hash, stored.Source.ReadsClock, nil
+	return stored.Source.Hash, stored.Source.ReadsClock, checkMasks(stored.Ways)
+}
+
+// checkMasks fails if every chat would be refused, which -skip-bad would find only after reading them all.
+func checkMasks(templates []chatfmt.Ways) error {
+	var why string
+	for _, ways := range templates {
+		i := slices.IndexFunc(ways.Turns.Doubts, func(d chatfmt.Doubt) bool { return d.Shape == 0 })
+		if i < 0 || ways.Turns.Marked {
+			return nil
+		}
+		why = ways.Turns.Doubts[i].Why
+	}
+	return fmt.Errorf("the chat template gives no mask: %s; give -chat-template FILE with {%% generation %%} blocks", why)
 }
 
 func (template) Records(field string) *corpus.Records {
@@ -60,6 +74,9 @@ type encoder struct {
 }
 
 func (e *encoder) Append(ids []tok.ID, mask []bool, record []byte) ([]tok.ID, []bool, error) {
+	if len(record) > corpus.LongBlock {
+		defer e.forget(len(record))
+	}
 	if err := e.read(record); err != nil {
 		return ids, mask, plainly(err)
 	}
@@ -72,6 +89,13 @@ func (e *encoder) Append(ids []tok.ID, mask []bool, record []byte) ([]tok.ID, []
 		return ids[:start], mask[:start], plainly(err)
 	}
 	return ids, mask, nil
+}
+
+// forget follows a long record, or each core would keep the memory of one.
+func (e *encoder) forget(size int) {
+	e.body = body{field: e.body.field}
+	e.request = chat.Request{Now: e.request.Now, Trusted: e.request.Trusted, Verbatim: e.request.Verbatim}
+	corpus.Reclaim(size)
 }
 
 func (e *encoder) read(record []byte) error {
