@@ -46,10 +46,12 @@ func TestParse(t *testing.T) {
 			"tool_calls": [{"id": "ID", "type": "function", "function": {"name": "f", "arguments": "{\"n\": 1}"}}]}`, got, line)
 		assert.NotContains(t, got, "\u202e", "a terminal would obey it")
 	}
-	assert.Equal(t, `{"reasoning_content":"Hm\nso"}
-{"content":"On it\u202e"}
-{"tool_calls":[{"index":0,"id":"ID","type":"function","function":{"name":"f","arguments":"{\"n\": 1}"}}]}
-`, parsed(t, "parse -deltas model reply.txt"))
+	assert.Equal(t, []string{
+		`{"reasoning_content":"Hm\nso"}`,
+		`{"content":"On it\u202e"}`,
+		`{"tool_calls":[{"index":0,"id":"ID","type":"function","function":{"name":"f","arguments":"{\"n\": 1}"}}]}`,
+		"",
+	}, strings.Split(parsed(t, "parse -deltas model reply.txt"), "\n"))
 	assert.Greater(t, strings.Count(parsed(t, "parse -deltas -ids model reply.ids"), "\n"), 3)
 
 	save(t, "request.json", `{"messages": [{"role": "user", "content": "Hi"}], "chat_template_kwargs": {"ponder": true}}`)
@@ -74,7 +76,7 @@ func TestParseNamesTheCause(t *testing.T) {
 	for line, want := range map[string]string{
 		"parse -ids model reply.txt":               `reply.txt:2: "three" is not a token id`,
 		"parse -ids model unknown.ids":             "99999",
-		"parse model latin.txt":                     "latin.txt: the reply is not UTF-8",
+		"parse model latin.txt":                    "latin.txt: the reply is not UTF-8",
 		"parse model none.txt":                     "none.txt",
 		"parse -request reply.txt model reply.txt": "reply.txt: chat: ",
 	} {

@@ -10,6 +10,9 @@ import (
 	"github.com/tokgen/tokgen/internal/reply"
 )
 
+// maxName bounds the bytes of a call's name and of its id.
+const maxName = 1024
+
 // calls reads a region of the field tool_calls.
 //
 // What counts is the transform of the content, or of each item, once that is whole. But where the
@@ -204,6 +207,9 @@ func (c *calls) isReady(item string) bool {
 }
 
 func (c *calls) announce(name, id string) {
+	if len(name) > maxName || len(id) > maxName {
+		return
+	}
 	call := &reply.Call{Name: unquoted(name), ID: unquoted(id)}
 	if call.Name == "" {
 		return

@@ -58,7 +58,7 @@ func (a *atOnce) inString() bool { return false }
 func (a *atOnce) finish(whole bool) bool {
 	c := a.content
 	text := stripped(c, a.text)
-	value := ""
+	var value string
 	switch c.Kind {
 	case responsefmt.ContentInt:
 		value = integer(string(text))

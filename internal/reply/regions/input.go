@@ -2,7 +2,6 @@ package regions
 
 import (
 	"bytes"
-	"math"
 	"math/bits"
 	"sort"
 	"unicode/utf8"
@@ -18,15 +17,15 @@ type input struct {
 	spaced bool // it has a spacer
 
 	controls []string
-	special  responsefmt.Bytes // that may start a control token, or are not ASCII
+	starts   responsefmt.Bytes // of those
 	pending  []byte            // the start of a character or of a control token's spelling
 	origin   reply.Origin      // of that
 }
 
 func newInput(controls []string) input {
-	in := input{controls: controls, special: responsefmt.Bytes{2: math.MaxUint64, 3: math.MaxUint64}}
+	in := input{controls: controls}
 	for _, c := range controls {
-		in.special.Add(c[0])
+		in.starts.Add(c[0])
 	}
 	return in
 }
@@ -55,7 +54,7 @@ func (in *input) flush() {
 func (in *input) admit(text []byte, last bool) (rest []byte) {
 	for len(text) > 0 {
 		size := 0
-		for size < len(text) && !in.special.Has(text[size]) {
+		for size < len(text) && text[size] < utf8.RuneSelf && !in.starts.Has(text[size]) {
 			size++
 		}
 		if size == 0 {
@@ -95,6 +94,9 @@ func (in *input) admitSpecial(text []byte, last bool) int {
 // control returns the length of the longest control token that starts text, and whether more text
 // may give a longer one.
 func (in *input) control(text []byte) (size int, mayGrow bool) {
+	if !in.starts.Has(text[0]) {
+		return 0, false
+	}
 	left := in.controls // all start with text[:i] and are longer
 	for i, b := range text {
 		left = left[sort.Search(len(left), func(n int) bool { return left[n][i] >= b }):]

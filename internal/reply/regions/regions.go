@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tokgen/tokgen/internal/format/responsefmt"
 	"github.com/tokgen/tokgen/internal/reply"
@@ -63,7 +64,8 @@ type delimiter struct {
 // A watch is the delimiters that count somewhere. Of two that match as much, the earlier wins.
 type watch struct {
 	delimiters []delimiter
-	first      responsefmt.Bytes // of those, and of the stops
+
+	first, second responsefmt.Bytes // the bytes that may start one; first has those of the stops too
 }
 
 func (w *watch) add(p *responsefmt.Pattern, f *field, opens bool) {
@@ -71,8 +73,9 @@ func (w *watch) add(p *responsefmt.Pattern, f *field, opens bool) {
 		return
 	}
 	w.delimiters = append(w.delimiters, delimiter{match.New(p), f, opens})
-	for i, bits := range p.First {
-		w.first[i] |= bits
+	for i := range p.First {
+		w.first[i] |= p.First[i]
+		w.second[i] |= p.Second[i]
 	}
 }
 
@@ -155,8 +158,42 @@ func afterLast(p *responsefmt.Pattern, text []byte) (end int, found bool) {
 
 // Write reads more of the reply.
 func (r *Reader) Write(text []byte, origin reply.Origin) {
+	if r.pass(text) {
+		return
+	}
 	r.in.add(text, origin)
 	r.run()
+}
+
+// pass is the way of most tokens: text in which nothing starts goes straight to the output.
+func (r *Reader) pass(text []byte) bool {
+	g := &r.region
+	idle := r.at == len(r.in.text) && len(r.in.pending) == 0 && len(g.trimmer.held) == 0
+	if !idle || g.out == nil || g.parted || g.trimmer.strips && !g.trimmer.started || len(text) == 0 {
+		return false
+	}
+	var bits byte
+	for i, b := range text {
+		bits |= b
+		if r.in.starts.Has(b) || r.watch.first.Has(b) && (i+1 == len(text) || r.watch.second.Has(text[i+1])) {
+			return false
+		}
+	}
+	last := rune(text[len(text)-1])
+	if bits >= utf8.RuneSelf {
+		if !utf8.Valid(text) {
+			return false
+		}
+		last, _ = utf8.DecodeLastRune(text)
+	}
+	if isSpace(last) {
+		return false
+	}
+	g.out.Add(text)
+	r.in.text = append(r.in.text, text...)
+	r.at = len(r.in.text)
+	r.taken = r.at
+	return true
 }
 
 // Finish ends the reply.
@@ -306,7 +343,8 @@ func (r *Reader) follow(d *delimiter) {
 
 func (r *Reader) groupsOf(d *delimiter) (groups []Member) {
 	for _, name := range d.Groups() {
-		if start, end, ok := d.Group(name); ok {
+		// Each item would copy a group, so one that is too long for a name does not count.
+		if start, end, ok := d.Group(name); ok && (!d.field.Each || end-start <= maxName) {
 			groups = append(groups, Member{name, quoted(r.in.text[start:end])})
 		}
 	}

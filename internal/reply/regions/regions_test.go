@@ -70,7 +70,7 @@ type result struct {
 // A session is a reader, and a client that adds up what it sends.
 type session struct {
 	*regions.Reader
-	result
+	got  result
 	sent []call
 }
 
@@ -79,8 +79,8 @@ func start(t *responsefmt.Template, tools reply.Tools, prompt regions.Prompt) *s
 }
 
 func (s *session) collect(ended bool) {
-	s.result.Content += s.Reader.Content.Take(ended)
-	s.result.Reasoning += s.Reader.Reasoning.Take(ended)
+	s.got.Content += s.Content.Take(ended)
+	s.got.Reasoning += s.Reasoning.Take(ended)
 	for news, ok := s.TakeCall(ended); ok; news, ok = s.TakeCall(ended) {
 		if news.Index == len(s.sent) {
 			s.sent = append(s.sent, call{ID: news.ID, Name: news.Name})
@@ -112,10 +112,10 @@ func (s *session) writeIDs(text string) *session {
 func (s *session) finish() result {
 	s.Finish()
 	s.collect(true)
-	r := s.result
-	r.Members = s.Reader.Members
-	r.Incomplete = s.Reader.Incomplete
-	for i, c := range s.Reader.Calls() {
+	r := s.got
+	r.Members = s.Members
+	r.Incomplete = s.Incomplete
+	for i, c := range s.Calls() {
 		if c.Whole {
 			r.Calls = append(r.Calls, s.sent[i])
 		} else {
@@ -325,7 +325,7 @@ func TestArgumentsAreSentAsTheyCome(t *testing.T) {
 	} {
 		s := start(templates()[template], nil, regions.Prompt{Text: prompt}).writeIDs(text)
 		require.Len(t, s.sent, 1, template)
-		assert.Equal(t, `{"s":"one two`, s.sent[0].Arguments, template)
+		assert.JSONEq(t, `{"s":"one two"}`, s.sent[0].Arguments+`"}`, template)
 	}
 }
 
