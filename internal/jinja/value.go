@@ -106,19 +106,35 @@ func sequence(kind Kind, items []Value) Value {
 
 func tuple(items ...Value) Value { return sequence(Tuple, items) }
 
-// Records returns a list of dicts, each from the pairs up to its end, whose keys are distinct.
+// Records is the memory of a list of dicts, which may be used again once the list is not.
+type Records struct {
+	name    string
+	objects []object
+	items   []Value
+}
+
+// Make returns a list of dicts, each from the pairs up to its end, whose keys are distinct.
 // An error that follows the reading of one of their members names it, after name and its index.
-func Records(name string, pairs []Value, ends []int) Value {
-	objects := make([]object, len(ends))
-	items := make([]Value, len(ends))
+func (r *Records) Make(name string, pairs []Value, ends []int) Value {
+	r.Clear()
+	r.name = name
+	r.objects = slices.Grow(r.objects, len(ends))[:len(ends)]
+	r.items = slices.Grow(r.items, len(ends))[:len(ends)]
 	start := 0
 	for i, end := range ends {
-		objects[i] = object{kind: Dict, origin: &name, items: pairs[start:end:end]}
-		objects[i].indexLast()
-		items[i] = Value{n: int64(i), o: &objects[i]}
+		o := &r.objects[i]
+		o.kind, o.origin, o.items = Dict, &r.name, pairs[start:end:end]
+		o.indexLast()
+		r.items[i] = Value{n: int64(i), o: o}
 		start = end
 	}
-	return NewList(items)
+	return NewList(slices.Clip(r.items))
+}
+
+// Clear lets go of the values.
+func (r *Records) Clear() {
+	clear(r.objects)
+	r.objects, r.items = r.objects[:0], r.items[:0]
 }
 
 // Kind returns v's type.

@@ -21,13 +21,18 @@ type adapter struct {
 
 	json    parser
 	entries []entry
-	linked  bool // results know their calls
+	calls   []entryCall // of all the entries
 	tools   []jinja.Value
+	has     chatfmt.Feature // before the entries were arranged
+	linked  bool            // results know their calls
 
 	// The messages lie in these.
 	pairs     []jinja.Value
 	ends      []int
+	records   jinja.Records
 	gaveParts bool // of text
+
+	taken []bool // for the quick check
 }
 
 // remedies are the changes that a request gets only once it has been seen to need them.
@@ -57,14 +62,27 @@ func newAdapter(r *Request, template *jinja.Node, habits *chatfmt.Habits) *adapt
 // release keeps the adapter's memory for another request, and none of this one.
 func (a *adapter) release() {
 	const many = 1 << 12
-	if cap(a.entries)+cap(a.tools)+cap(a.pairs) > many {
+	if cap(a.entries)+cap(a.calls)+cap(a.tools)+cap(a.pairs)+cap(a.taken)/8 > many {
 		return
 	}
-	clear(a.entries[:cap(a.entries)])
-	clear(a.tools[:cap(a.tools)])
-	clear(a.pairs[:cap(a.pairs)])
-	*a = adapter{entries: a.entries, tools: a.tools, pairs: a.pairs, ends: a.ends}
+	a.records.Clear()
+	*a = adapter{
+		entries: emptied(a.entries),
+		calls:   emptied(a.calls),
+		tools:   emptied(a.tools),
+		pairs:   emptied(a.pairs),
+		ends:    a.ends,
+		records: a.records,
+		taken:   a.taken,
+	}
 	adapters.Put(a)
+}
+
+// emptied relies on there being nothing past the end of s, so a small request does not pay for a
+// large one before it.
+func emptied[T any](s []T) []T {
+	clear(s)
+	return s[:0]
 }
 
 func (a *adapter) render(in *input, use func(*jinja.Text)) error {

@@ -13,6 +13,7 @@ import (
 func (a *adapter) arrange() error {
 	h := a.habits
 	has := a.features()
+	a.has = has
 	if err := a.checkRoles(); err != nil {
 		return err
 	}
@@ -133,7 +134,7 @@ func (a *adapter) foldSystem() {
 // setContent gives e the contents of several entries, each as trusted as it was.
 func (e *entry) setContent(sources []entry, glue string) {
 	var parts []entryPart
-	var run []jinja.Value
+	run := make([]jinja.Value, 0, 8)
 	endRun := func() {
 		if len(run) > 0 {
 			parts = append(parts, entryPart{value: jinja.Join(run)})
@@ -332,6 +333,7 @@ func (a *adapter) gatherReplies() {
 			kept = append(kept, e)
 		}
 	}
+	clear(a.entries[len(kept):])
 	a.entries = kept
 }
 

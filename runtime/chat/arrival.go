@@ -68,6 +68,9 @@ func (e *entry) pieces(yield func(piece) bool) {
 
 // text returns the string that stands for a piece.
 func (p *piece) text() string {
+	if p.value.Kind() == jinja.String {
+		return p.value.Text()
+	}
 	if p.kind == toolPiece {
 		if name := stringOf(functionOf(*p.value).Get("name")); name != "" {
 			return name
@@ -100,7 +103,9 @@ func (a *adapter) findLoss(in *input, t *jinja.Text) *loss {
 		return new(loss)
 	}
 	missed := a.glance(t)
-	if missed == nil && a.habits.Lacks&a.features() == 0 {
+	// The quick check could take a call's name for that of a tool.
+	toolsReplaced := slices.ContainsFunc(a.Variables, func(v Member) bool { return v.Name == "tools" })
+	if missed == nil && a.habits.Lacks&a.has == 0 && !toolsReplaced {
 		return nil
 	}
 	lost, rendered := a.renderMarked(*in)
@@ -125,13 +130,17 @@ func hasDumpedPart(t *jinja.Text) bool {
 
 // glance is the quick check. It returns the first piece that it does not see.
 func (a *adapter) glance(t *jinja.Text) *loss {
-	s := seeker{text: t.String(), ranges: t.Untrusted, budget: 8*len(t.Bytes) + 1<<12}
+	a.taken = append(a.taken[:0], make([]bool, len(t.Untrusted)/2)...)
+	s := seeker{text: t.String(), ranges: t.Untrusted, taken: a.taken, budget: 8*len(t.Bytes) + 1<<12}
 	var talk, system, tools, documents cursor
 	for i := range a.entries {
 		e := &a.entries[i]
 		at := &talk
 		if e.isSystem() { // templates move these
 			at = &system
+		}
+		if len(e.calls) == 0 && len(e.parts) == 0 && s.takeNext(at, e.content.Text()) {
+			continue
 		}
 		// Some write content before calls, and some after their results.
 		callsAt := talk
@@ -168,7 +177,8 @@ func (a *adapter) glance(t *jinja.Text) *loss {
 type seeker struct {
 	text   string
 	ranges []int
-	budget int // of bytes to look at, which keeps the time linear
+	taken  []bool // each range that is one piece, and so no other
+	budget int    // of bytes to look at, which keeps the time linear
 }
 
 // A cursor is a place in the prompt, and the first of the ranges that may end after it.
@@ -176,6 +186,20 @@ type cursor struct{ at, next int }
 
 // telling is the length from which a text is unlikely to be found by chance.
 const telling = 16
+
+// takeNext is seek for the usual case, in which the next range is the text.
+func (s *seeker) takeNext(c *cursor, text string) bool {
+	next := c.next
+	if next < len(s.ranges) && s.ranges[next+1] <= c.at {
+		next += 2
+	}
+	if next == len(s.ranges) || s.ranges[next] < c.at || s.taken[next/2] || s.text[s.ranges[next]:s.ranges[next+1]] != text {
+		return false
+	}
+	s.taken[next/2] = true
+	*c = cursor{s.ranges[next+1], next}
+	return true
+}
 
 // seek moves c past a piece, if it finds it.
 func (s *seeker) seek(c *cursor, p *piece) bool {
@@ -190,15 +214,23 @@ func (s *seeker) seek(c *cursor, p *piece) bool {
 	if p.entry != nil && (p.entry.trusted || p.entry.partlyTrusted) {
 		return s.seekIn(c, len(s.text), want)
 	}
+	shortest := len(want)
+	if isMessage && p.entry.role == "assistant" {
+		shortest = 1 // its reasoning may be cut off
+	}
 	for ; c.next < len(s.ranges) && s.budget > 0; c.next += 2 {
-		to := s.ranges[c.next+1]
-		c.at = min(max(s.ranges[c.next], c.at), to)
 		s.budget--
-		if isMessage && isWritten(want, s.text[c.at:to]) {
+		from, to := max(s.ranges[c.next], c.at), s.ranges[c.next+1]
+		if to-from < shortest || s.taken[c.next/2] {
+			continue
+		}
+		c.at = from
+		if text := s.text[from:to]; text == want || isMessage && isWritten(want, text) {
+			s.taken[c.next/2] = from == s.ranges[c.next]
 			c.at = to
 			return true
 		}
-		if to-c.at >= len(want) && (!isMessage || len(want) >= telling) && s.seekIn(c, to, want) {
+		if (!isMessage || len(want) >= telling) && s.seekIn(c, to, want) {
 			return true
 		}
 	}

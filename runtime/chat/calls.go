@@ -2,7 +2,6 @@ package chat
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -38,7 +37,6 @@ func argumentsOf(call jinja.Value) jinja.Value {
 
 func (a *adapter) readCalls(e *entry, list Value) error {
 	parsed := list.calls.Items()
-	e.calls = slices.Grow(e.calls, len(list.v.Items()))
 	for i, call := range list.v.Items() {
 		var ready jinja.Value
 		if parsed != nil {
@@ -77,7 +75,8 @@ func (a *adapter) readCall(e *entry, call, parsed jinja.Value) error {
 			return unsupported("arguments that are no JSON object, in the call of " + quoted(c.name.Text()) + " in " + place(e.from))
 		}
 	}
-	e.calls = append(e.calls, c)
+	a.calls = append(a.calls, c)
+	e.calls = a.calls[len(a.calls)-len(e.calls)-1:]
 	return nil
 }
 

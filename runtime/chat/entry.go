@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -87,7 +88,7 @@ func quoted(s string) string { return strconv.Quote(s[:min(len(s), 60)]) }
 
 // read makes the entries of the request.
 func (a *adapter) read() error {
-	a.entries = a.entries[:0]
+	a.entries, a.calls = emptied(a.entries), emptied(a.calls)
 	a.json = parser{}
 	if system := a.System.v; system.Truth() {
 		e := entry{from: -1, role: "system", content: jinja.Untrusted("")}
@@ -98,18 +99,29 @@ func (a *adapter) read() error {
 	}
 	for i := range a.Messages {
 		m := &a.Messages[i]
-		e := entry{from: i, source: m, role: a.roleFor(m.Role), content: jinja.Untrusted(m.Content), trusted: m.Trusted}
-		before := len(a.entries)
+		at := len(a.entries)
+		a.entries = append(a.entries, entry{})
+		e := &a.entries[at]
+		e.from, e.source, e.trusted = i, m, m.Trusted
+		e.role, e.content = a.roleFor(m.Role), jinja.Untrusted(m.Content)
 		if len(m.Members) > 0 {
-			if err := a.readMembers(&e); err != nil {
+			if err := a.readMessage(at); err != nil {
 				return err
 			}
 		}
-		if onlyResults := len(a.entries) > before && !e.hasContent() && len(e.calls) == 0; !onlyResults {
-			a.entries = append(a.entries, e)
-		}
 	}
 	return a.json.exceeded()
+}
+
+// readMessage completes the last entry, which is at an index. The results in it go before it.
+func (a *adapter) readMessage(at int) error {
+	e := a.entries[at]
+	a.entries = slices.Delete(a.entries, at, at+1)
+	err := a.readMembers(&e)
+	if onlyResults := len(a.entries) > at && !e.hasContent() && len(e.calls) == 0; !onlyResults {
+		a.entries = append(a.entries, e)
+	}
+	return err
 }
 
 func (a *adapter) roleFor(role string) string {

@@ -11,7 +11,7 @@ import (
 
 // present makes the template's variables of the entries.
 func (a *adapter) present(in *input) (err error) {
-	a.pairs, a.ends = a.pairs[:0], a.ends[:0]
+	a.pairs, a.ends = emptied(a.pairs), a.ends[:0]
 	a.gaveParts = false
 	in.tools = a.toolsValue()
 	in.documents = array(a.Documents)
@@ -31,7 +31,7 @@ func (a *adapter) present(in *input) (err error) {
 		}
 		a.ends = append(a.ends, len(a.pairs))
 	}
-	in.messages = jinja.Records("messages", a.pairs, a.ends)
+	in.messages = a.records.Make("messages", a.pairs, a.ends)
 	return err
 }
 
@@ -66,12 +66,14 @@ func (a *adapter) appendEntry(e *entry) {
 	start := len(a.pairs)
 	if e.source != nil && (len(e.source.Members) > 0 || e.source.contentFirst) {
 		a.appendMembers(e)
+		a.set(start, "role", a.roleValue(e))
+		a.set(start, "content", a.contentValue(e))
+	} else {
+		a.pairs = append(a.pairs, jinja.Untrusted("role"), a.roleValue(e), jinja.Untrusted("content"), a.contentValue(e))
 	}
-	a.set(start, "role", a.roleValue(e))
-	if content := a.contentValue(e); content.Kind() != jinja.Undefined {
-		a.set(start, "content", content)
-	} else if i := valueAt(a.pairs[start:], "content"); i >= 0 {
-		a.pairs = slices.Delete(a.pairs, start+i-1, start+i+1)
+	if len(e.calls) > 0 && a.habits.Calls.Blank == chatfmt.NoContent && !e.hasContent() {
+		i := start + valueAt(a.pairs[start:], "content")
+		a.pairs = slices.Delete(a.pairs, i-1, i+1)
 	}
 	if e.reasoning.Kind() == jinja.String && !a.habits.ReasoningIsPart {
 		for _, name := range a.reasoningMembers() {
@@ -128,15 +130,12 @@ func (a *adapter) roleValue(e *entry) jinja.Value {
 	return jinja.Untrusted(e.role)
 }
 
-// contentValue is undefined if the message is to have no such member.
 func (a *adapter) contentValue(e *entry) jinja.Value {
 	h := a.habits
 	thinks := h.ReasoningIsPart && e.reasoning.Text() != ""
 	switch {
 	case h.Calls.Blank == chatfmt.NullContent && len(e.calls) > 0 && !e.hasContent():
 		return jinja.Null()
-	case h.Calls.Blank == chatfmt.NoContent && len(e.calls) > 0 && !e.hasContent():
-		return jinja.Value{}
 	case len(e.parts) > 0 || thinks:
 	case e.content.Kind() != jinja.String || !h.Forms[e.slot()].NeedsList():
 		return e.content

@@ -19,7 +19,7 @@ func schemaOf(function jinja.Value) jinja.Value {
 
 // readTools makes the declarations that the template gets.
 func (a *adapter) readTools() error {
-	a.tools = a.tools[:0]
+	a.tools = emptied(a.tools)
 	for i, tool := range a.Tools {
 		if err := a.readTool(tool.v, "tools", i); err != nil {
 			return err

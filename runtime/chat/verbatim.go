@@ -67,7 +67,7 @@ func (in *input) prepare(parse bool) (parsedSome bool, err error) {
 		}
 		ends[i] = len(pairs)
 	}
-	in.messages = jinja.Records("messages", pairs, ends)
+	in.messages = new(jinja.Records).Make("messages", pairs, ends)
 	return parsedSome, err
 }
 
