@@ -69,7 +69,8 @@ def write_records() -> None:
     rows = [draw(rng, row) for _ in range(30)]
     table = pa.Table.from_pylist(rows, pa.schema(row)).add_column(1, "id", [range(len(rows))])
     table = table.append_column("json", pa.array([f'{{"n": {i}}}' for i in range(len(rows))], pa.json_()))
-    lines = [json.dumps({**row, "json": {"n": i}}, default=lambda day: day.isoformat()) for i, row in enumerate(rows)]
+    whole = [{"messages": None, "tools": None, **row, "json": {"n": i}} for i, row in enumerate(rows)]
+    lines = [json.dumps(row, default=lambda day: day.isoformat()) for row in whole]
     (OUTPUT / "records.jsonl").write_text("\n".join(lines) + "\n")
     lean = {"store_schema": False, "write_statistics": False, "row_group_size": 20}
     pq.write_table(table, OUTPUT / "records1.parquet", **lean)

@@ -113,6 +113,7 @@ func TestABadChatIsNamedOrSkipped(t *testing.T) {
 		`{"conversations": [], "id": 1}`:    `no key "messages" among ["conversations", "id"]; name the one with the messages with -field`,
 		`{"messages": "Hi"}`:                `"messages" is the string "Hi"`,
 		`{"messages": "[], \"tools\": []"}`: `"messages" is the string`,
+		`{"messages": "[{'a': 1}]"}`:        `in the string "[{'a': 1}]": not valid JSON at byte 2`,
 		`{"messages": null}`:                "messages: want at least one message",
 		`[{"content": "Hi"}]`:               "messages[0].role: want a string",
 		`[{"from": "function_call"}]`:       `messages[0] is ShareGPT's, from "function_call"`,

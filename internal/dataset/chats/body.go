@@ -14,6 +14,7 @@ import (
 type body struct {
 	field string
 	text  []byte
+	texts []string // the JSON texts that it has taken out of strings
 
 	members []jsonspan.Member // of the object that is being copied
 	items   []jsonspan.Member // of one of its lists
@@ -23,6 +24,8 @@ var errSyntax = errors.New("not valid JSON")
 
 func (b *body) build(record []byte) error {
 	b.text = append(b.text[:0], `{"add_generation_prompt":false`...) // of a repeated name the last value counts
+	clear(b.texts)
+	b.texts = b.texts[:0]
 	var err error
 	switch kind(record) {
 	case '[':
@@ -37,6 +40,20 @@ func (b *body) build(record []byte) error {
 	}
 	b.text = append(b.text, '}')
 	return err
+}
+
+// locate tells a fault of syntax by its place in what the user wrote, which the body does not keep.
+// It returns any other as it is.
+func (b *body) locate(fault error, record []byte) error {
+	if _, err := jinja.ParseJSON(string(record)); err != nil {
+		return err
+	}
+	for _, text := range b.texts {
+		if _, err := jinja.ParseJSON(text); err != nil {
+			return fmt.Errorf("in the string %.30q: %w", text, err)
+		}
+	}
+	return fault
 }
 
 // kind returns the first byte of a value.
@@ -72,7 +89,7 @@ func (b *body) addObject(object []byte, path string) error {
 			return err
 		}
 	}
-	value, err := parsed(b.members[found].Value)
+	value, err := b.parsed(b.members[found].Value)
 	switch {
 	case err != nil:
 		return fmt.Errorf("%q %w; -chat wants a list of messages there", b.field, err)
@@ -105,7 +122,7 @@ func (b *body) addMember(m jsonspan.Member) error {
 		if string(value) == `""` || string(value) == `"null"` {
 			return nil
 		}
-		value, err := parsed(value)
+		value, err := b.parsed(value)
 		if err != nil {
 			return fmt.Errorf("%q %w", name, err)
 		}
@@ -138,7 +155,7 @@ func (b *body) addList(name string, list []byte) error {
 		return nil
 	}
 	return b.addEach(list, func(i int, item []byte) error {
-		item, err := parsed(item)
+		item, err := b.parsed(item)
 		if err != nil {
 			return fmt.Errorf("%s[%d] %w", name, i, err)
 		}
@@ -175,7 +192,7 @@ func firstItem(list []byte) []byte {
 }
 
 // parsed returns the JSON that a string holds, or any other value as it is.
-func parsed(value []byte) ([]byte, error) {
+func (b *body) parsed(value []byte) ([]byte, error) {
 	if kind(value) != '"' {
 		return value, nil
 	}
@@ -185,6 +202,7 @@ func parsed(value []byte) ([]byte, error) {
 	}
 	// With any more than one value, the text could add members to the body.
 	if text := []byte(v.Text()); jsonspan.IsOne(text) {
+		b.texts = append(b.texts, v.Text())
 		return text, nil
 	}
 	return nil, fmt.Errorf("is the string %.30q, and not the JSON of an array or object", v.Text())

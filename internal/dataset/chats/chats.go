@@ -10,7 +10,6 @@ import (
 	"github.com/tokgen/tokgen/internal/dataset"
 	"github.com/tokgen/tokgen/internal/format/chatfmt"
 	"github.com/tokgen/tokgen/internal/host/corpus"
-	"github.com/tokgen/tokgen/internal/jinja"
 	"github.com/tokgen/tokgen/runtime/chat"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
@@ -103,14 +102,10 @@ func (e *encoder) read(record []byte) error {
 	if err == nil {
 		err = e.request.UnmarshalJSON(e.body.text)
 	}
-	if err == nil {
-		return nil
+	if err != nil {
+		return e.body.locate(err, record)
 	}
-	// A fault of syntax is told by its place in what the user wrote, which the body does not keep.
-	if _, syntax := jinja.ParseJSON(string(record)); syntax != nil {
-		return syntax
-	}
-	return err
+	return nil
 }
 
 // plainly drops the package's name, since a file and a line will come first.

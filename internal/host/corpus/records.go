@@ -85,11 +85,11 @@ func (b *Block) appendRows(dst []Record) []Record {
 	return dst
 }
 
-// addCells adds a row of a CSV or TSV file as an object of strings. An empty cell is left out.
+// addCells adds a row of a CSV or TSV file as an object of strings. An empty cell is left out, but for the field.
 func (r *rows) addCells(header, cells []string, line int64) error {
 	object := []byte{'{'}
 	for i, name := range header {
-		if cells[i] == "" || !r.block.wants(name) {
+		if cells[i] == "" && name != r.block.Field || !r.block.wants(name) {
 			continue
 		}
 		if !utf8.ValidString(cells[i]) {

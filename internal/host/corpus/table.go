@@ -43,7 +43,7 @@ func (r *reader) table(in Input, b Block) error {
 		case len(record) > 1 && !slices.ContainsFunc(record, func(cell string) bool { return cell != "" }):
 			continue // a spreadsheet's blank line
 		case column < 0:
-			if column, err = findColumn(record, b.Field); err != nil {
+			if column, err = findColumn(record, b.Layout); err != nil {
 				return &LineError{b.File, startLine(records), err}
 			}
 			header = slices.Clone(record)
@@ -66,7 +66,12 @@ func startLine(records *csv.Reader) int64 {
 	return int64(line)
 }
 
-func findColumn(header []string, name string) (int, error) {
+func findColumn(header []string, l Layout) (int, error) {
+	name := l.Field
+	orWhole := ", or take the whole file with -format text"
+	if l.Records != nil {
+		orWhole = ""
+	}
 	column := slices.Index(header, name)
 	switch all := strings.Join(header, ""); {
 	case strings.Contains(all, "\x00"):
@@ -76,7 +81,7 @@ func findColumn(header []string, name string) (int, error) {
 	case len(header) == 1 && column < 0 && strings.ContainsAny(all, ",;|\t"):
 		return 0, fmt.Errorf("no column %q: the header %.80q is one column, as csv is separated by commas and tsv by tabs; save it so, or set -format", name, all)
 	case column < 0:
-		return 0, fmt.Errorf("no column %q among %.40q; name the right one with -field, or take the whole file with -format text", name, header[:min(len(header), 10)])
+		return 0, fmt.Errorf("no column %q among %.40q; name the right one with -field%s", name, header[:min(len(header), 10)], orWhole)
 	case slices.Contains(header[column+1:], name):
 		return 0, fmt.Errorf("two columns are named %q", name)
 	}

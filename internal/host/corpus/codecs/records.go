@@ -82,7 +82,7 @@ func (a *assembler) row(root *column, leaves []*column) {
 			a.fail(errLevels)
 		}
 	}
-	a.object(root)
+	a.object(root, true)
 }
 
 func (a *assembler) fail(err error) {
@@ -118,13 +118,13 @@ func (a *assembler) pass(c *column) {
 	}
 }
 
-// object leaves out the members that are null. A table gives each struct the fields of all the
+// object leaves out a struct's members that are null. A table gives each struct the fields of all the
 // others, so a null is nearly always a member that its writer never had.
-func (a *assembler) object(c *column) {
+func (a *assembler) object(c *column, isRow bool) {
 	a.out = append(a.out, '{')
 	start := len(a.out)
 	for _, member := range c.children {
-		if !member.repeated && !a.isThere(member) {
+		if !isRow && !member.repeated && !a.isThere(member) {
 			a.pass(member)
 			continue
 		}
@@ -164,7 +164,7 @@ func (a *assembler) value(c *column) {
 	case isWrapper && c.meaning == aList:
 		a.field(c.children[0])
 	default:
-		a.object(c)
+		a.object(c, false)
 	}
 }
 
