@@ -2,13 +2,14 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"strings"
+	"time"
 
 	"github.com/tokgen/tokgen/runtime/chat"
 	"github.com/tokgen/tokgen/runtime/tok"
@@ -18,122 +19,101 @@ import (
 type gateway struct {
 	tokenizer *tok.Tokenizer
 	chat      *chat.Template
+	window    int
+	upstream  *upstream // nil if there is none
+	timeout   time.Duration
 	maxActive int // requests in progress
 	maxBody   int64
-	window    int
-	upstream  *url.URL // nil if there is none
+
+	byteIDs *[256]tok.ID // set by handler
 }
+
+type object = map[string]any
 
 func (g gateway) handler() http.Handler {
+	g.byteIDs = findByteIDs(g.tokenizer)
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /count", g.count)
-	mux.HandleFunc("POST /trim", g.trim)
-	mux.HandleFunc("POST /fit", g.fit)
-	mux.HandleFunc("POST /tokenize", g.tokenize)
-	mux.HandleFunc("POST /detokenize", g.detokenize)
-	if g.upstream != nil {
-		mux.HandleFunc("POST /v1/chat/completions", g.completeChat)
-		mux.HandleFunc("POST /v1/completions", g.complete)
-	}
-	return limitActive(http.MaxBytesHandler(mux, g.maxBody), g.maxActive)
-}
-
-// limitActive turns requests away before their bodies are read, which bounds the memory in use.
-func limitActive(next http.Handler, most int) http.Handler {
-	active := make(chan struct{}, most)
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		select {
-		case active <- struct{}{}:
-			defer func() { <-active }()
-			next.ServeHTTP(w, r)
-		default:
-			w.Header().Set("Retry-After", "1")
-			fail(w, http.StatusServiceUnavailable, "too many requests are in progress")
-		}
-	})
-}
-
-func (g gateway) count(w http.ResponseWriter, r *http.Request) {
-	var request struct{ Prompt *string }
-	var conversation chat.Request
-	if !readJSON(w, r, &request, &conversation) {
-		return
-	}
-	if request.Prompt != nil {
-		reply(w, http.StatusOK, map[string]any{"tokens": g.tokenizer.Count(*request.Prompt)})
-	} else if len(conversation.Messages) == 0 {
-		fail(w, http.StatusBadRequest, wantInput)
-	} else if n, err := g.chat.Count(&conversation); succeeded(w, err) {
-		reply(w, http.StatusOK, map[string]any{"tokens": n})
-	}
-}
-
-const wantInput = `"prompt" must be a string, or "messages" a list of messages`
-
-func (g gateway) trim(w http.ResponseWriter, r *http.Request) {
-	request := struct {
-		Prompt *string
-		Limit  int
-		Keep   string
-	}{Limit: g.window, Keep: "end"}
-	if !readJSON(w, r, &request) {
-		return
-	}
-	// Both cut between characters, and their cost follows the limit, not the prompt's length.
-	truncate := g.tokenizer.TruncateLeft
-	if request.Keep == "start" {
-		truncate = g.tokenizer.Truncate
-	}
-	switch {
-	case request.Prompt == nil:
-		fail(w, http.StatusBadRequest, `"prompt" must be a string`)
-	case request.Limit < 1:
-		fail(w, http.StatusBadRequest, `"limit" must be at least 1`)
-	case request.Keep != "start" && request.Keep != "end":
-		fail(w, http.StatusBadRequest, `"keep" must be "start" or "end"`)
-	default:
-		kept := truncate(*request.Prompt, request.Limit)
-		reply(w, http.StatusOK, map[string]any{
-			"prompt":  kept,
-			"tokens":  g.tokenizer.Count(kept),
-			"trimmed": len(kept) < len(*request.Prompt),
+	active := make(chan struct{}, g.maxActive)
+	route := func(path string, answer func(http.ResponseWriter, *http.Request) error) {
+		mux.HandleFunc("POST "+path, func(w http.ResponseWriter, r *http.Request) {
+			select {
+			case active <- struct{}{}:
+				defer func() { <-active }()
+			default: // before the body is read, which bounds the memory in use
+				fail(w, r, &failure{http.StatusServiceUnavailable, "too many requests are in progress"})
+				return
+			}
+			ctx, cancel := context.WithTimeout(r.Context(), g.timeout)
+			defer cancel()
+			if err := answer(w, r.WithContext(ctx)); err != nil {
+				fail(w, r, err)
+			}
 		})
 	}
+	route("/count", g.count)
+	route("/trim", g.trim)
+	route("/fit", g.fit)
+	route("/tokenize", g.tokenize)
+	route("/detokenize", g.detokenize)
+	route("/v1/messages/count_tokens", g.countTokens)
+	if g.upstream != nil {
+		route("/v1/chat/completions", g.completeChat)
+		route("/v1/completions", g.complete)
+	}
+	// Loopback alone does not keep out a web page in the user's browser.
+	return http.NewCrossOriginProtection().Handler(http.MaxBytesHandler(mux, g.maxBody))
 }
 
-// readJSON fills each of requests from the body, or else answers with the reason and returns false.
-func readJSON(w http.ResponseWriter, r *http.Request, requests ...any) bool {
+func readJSON(r *http.Request, request any) error {
 	body, err := io.ReadAll(r.Body)
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		fail(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is over %d bytes", tooLarge.Limit))
-		return false
+		return &failure{http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is over %d bytes", tooLarge.Limit)}
 	}
-	for i := 0; err == nil && i < len(requests); i++ {
-		err = json.Unmarshal(body, requests[i])
+	if err != nil {
+		return errors.New("the body did not arrive whole")
 	}
+	return unmarshal(body, request)
+}
+
+// readChat reads a chat, in OpenAI's dialect or Anthropic's, and the body's other members into rest.
+func readChat(r *http.Request, rest any) (*chat.Request, error) {
+	var conversation chat.Request
+	if err := readJSON(r, &conversation); err != nil {
+		return nil, err
+	}
+	return &conversation, unmarshal(conversation.Rest(), rest)
+}
+
+// unmarshal speaks of JSON in its errors, and not of Go's types.
+func unmarshal(data []byte, v any) error {
+	err := json.Unmarshal(data, v)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(strings.ToLower(wrong.Field), "it"), wrong.Value)
 	}
 	if err != nil {
-		fail(w, http.StatusBadRequest, "bad body: "+err.Error())
+		return fmt.Errorf("bad body: %w", err)
 	}
-	return err == nil
+	return nil
 }
 
-// succeeded answers with the error, if there is one.
-func succeeded(w http.ResponseWriter, err error) bool {
-	if err != nil {
-		fail(w, http.StatusBadRequest, err.Error())
-	}
-	return err == nil
-}
-
-func fail(w http.ResponseWriter, status int, message string) {
-	reply(w, status, map[string]any{"error": map[string]any{"message": message}})
-}
-
-func reply(w http.ResponseWriter, status int, body map[string]any) {
+func writeJSON(w http.ResponseWriter, status int, body object) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(body) // fails only if the client has left
+}
+
+const eventStream = "text/event-stream"
+
+// writeEvent sends a server-sent event. If the client has left, the request's context says so.
+func writeEvent(w http.ResponseWriter, body object) {
+	data, _ := json.Marshal(body)
+	_, _ = fmt.Fprintf(flushing{w}, "data: %s\n\n", data)
+}
+
+// flushing sends what it is given at once.
+type flushing struct{ w http.ResponseWriter }
+
+func (f flushing) Write(p []byte) (int, error) {
+	n, err := f.w.Write(p)
+	return n, cmp.Or(err, http.NewResponseController(f.w).Flush())
 }

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -16,13 +17,17 @@ import (
 	"github.com/tokgen/tokgen/generated/smollm2"
 )
 
-// newHandler returns a gateway with a window of 20 tokens in front of model.
-func newHandler(t *testing.T, model http.HandlerFunc) http.Handler {
+// newGateway returns a gateway with a window of 20 tokens in front of model.
+func newGateway(t *testing.T, model http.HandlerFunc) gateway {
 	server := httptest.NewServer(model)
 	t.Cleanup(server.Close)
-	upstream, err := parseUpstream(server.URL)
+	upstream, err := newUpstream(server.URL, "the server's key")
 	require.NoError(t, err)
-	return gateway{tokenizer: gpt2.Tokenizer, chat: smollm2.Chat, maxActive: 1, maxBody: 200, window: 20, upstream: upstream}.handler()
+	return gateway{tokenizer: gpt2.Tokenizer, chat: smollm2.Chat, maxActive: 1, maxBody: 200, window: 20, upstream: upstream, timeout: time.Minute}
+}
+
+func newHandler(t *testing.T, model http.HandlerFunc) http.Handler {
+	return newGateway(t, model).handler()
 }
 
 // echo is a model server that answers with its request.
@@ -68,7 +73,8 @@ func TestBadRequests(t *testing.T) {
 	for _, c := range []struct{ path, body, want string }{
 		{"/count", ``, "unexpected end"},
 		{"/count", `{"prompt": "a"} {}`, "after top-level value"},
-		{"/count", `[]`, "it cannot be a JSON array"},
+		{"/count", `[]`, "want an object, found an array"},
+		{"/trim", `[]`, "it cannot be a JSON array"},
 		{"/count", `{"text": "a"}`, "must be a string"},
 		{"/count", `{"messages": [{"role": 1}]}`, "messages[0].role"},
 		{"/fit", `{"messages": [{"role": "user", "content": "a"}]}`, "more than 4 tokens"},
@@ -88,7 +94,7 @@ func TestBadRequests(t *testing.T) {
 		assert.Equal(t, http.StatusBadRequest, response.Code, c.body)
 		assert.Contains(t, response.Body.String(), c.want, c.body)
 	}
-	for _, path := range []string{"/count", "/trim", "/v1/completions"} {
+	for _, path := range []string{"/count", "/trim", "/v1/completions", "/v1/chat/completions", "/v1/messages/count_tokens"} {
 		response := post(handler, path, `{"prompt": "`+strings.Repeat("a", 200)+`"}`)
 		assert.Equal(t, http.StatusRequestEntityTooLarge, response.Code, path)
 	}
@@ -101,7 +107,7 @@ func TestModelServerHangsUp(t *testing.T) {
 
 func TestUpstreamNeedsASchemeAndAHost(t *testing.T) {
 	for _, s := range []string{"", "localhost:8000", "http://", "/v1"} {
-		_, err := parseUpstream(s)
+		_, err := newUpstream(s, "")
 		assert.Error(t, err, s)
 	}
 }
@@ -111,12 +117,12 @@ func TestStoppingLetsARequestFinish(t *testing.T) {
 	require.NoError(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	handler := newHandler(t, func(w http.ResponseWriter, r *http.Request) {
+	g := newGateway(t, func(w http.ResponseWriter, r *http.Request) {
 		stop()
 		echo(w, r)
 	})
 	done := make(chan error, 1)
-	go func() { done <- serve(ctx, listener, handler) }()
+	go func() { done <- g.serve(ctx, listener) }()
 
 	response, err := http.Post("http://"+listener.Addr().String()+"/v1/completions", "application/json", strings.NewReader(`{"prompt": "a"}`))
 	require.NoError(t, err)
@@ -133,7 +139,7 @@ func TestChats(t *testing.T) {
 	for _, c := range []struct{ path, body, want string }{
 		{"/count", short, `{"tokens": 16}`},
 		{"/fit", long, `{"request": ` + short + `, "tokens": 16, "dropped": 2}`},
-		{"/v1/chat/completions", long, short},
+		{"/v1/messages/count_tokens", `{"system": "Hi", "messages": [` + last + `]}`, `{"input_tokens": 16}`},
 		{"/tokenize", short, `{"count": 16, "max_model_len": 20, "token_strs": null, "tokens": [1, 9690, 198, 26843, 2, 198, 1, 4093, 198, 26843, 2, 198, 1, 520, 9531, 198]}`},
 		{"/tokenize", `{"prompt": "Hello,", "return_token_strs": true}`, `{"count": 2, "max_model_len": 20, "token_strs": ["Hello", ","], "tokens": [15496, 11]}`},
 		{"/detokenize", `{"tokens": [15496, 11]}`, `{"prompt": "Hello,"}`},
@@ -149,4 +155,33 @@ func TestRequestsInProgressAreLimited(t *testing.T) {
 	})
 	assert.Equal(t, http.StatusOK, post(handler, "/v1/completions", `{"prompt": "a"}`).Code)
 	assert.Equal(t, http.StatusOK, post(handler, "/count", `{"prompt": "a"}`).Code)
+}
+
+func TestHalfACompletionDoesNotLookWhole(t *testing.T) {
+	server := httptest.NewServer(newHandler(t, func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(flushing{w}, `{"choices": [`)
+		panic(http.ErrAbortHandler)
+	}))
+	defer server.Close()
+	response, err := http.Post(server.URL+"/v1/completions", "application/json", strings.NewReader(`{"prompt": "a"}`))
+	require.NoError(t, err)
+	defer response.Body.Close()
+	_, err = io.ReadAll(response.Body)
+	assert.ErrorIs(t, err, io.ErrUnexpectedEOF)
+}
+
+func TestAWebPageIsRefused(t *testing.T) {
+	request := httptest.NewRequest(http.MethodPost, "/count", strings.NewReader(`{"prompt": "a"}`))
+	request.Header.Set("Sec-Fetch-Site", "cross-site")
+	response := httptest.NewRecorder()
+	newHandler(t, echo).ServeHTTP(response, request)
+	assert.Equal(t, http.StatusForbidden, response.Code)
+}
+
+func TestAnthropicsErrorsHaveItsShape(t *testing.T) {
+	handler := newHandler(t, echo)
+	assert.JSONEq(t, `{"type": "error", "error": {"type": "invalid_request_error", "message": "bad body: unexpected end of JSON input"}}`,
+		post(handler, "/v1/messages/count_tokens", `{`).Body.String())
+	assert.JSONEq(t, `{"type": "error", "error": {"type": "request_too_large", "message": "the body is over 200 bytes"}}`,
+		post(handler, "/v1/messages/count_tokens", strings.Repeat(" ", 201)).Body.String())
 }

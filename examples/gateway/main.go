@@ -1,75 +1,102 @@
-// Gateway is an HTTP service that counts prompts and chats, and fits them to a budget of tokens.
+// Gateway is a chat front end for a model server that completes token ids, as vLLM, SGLang and
+// llama.cpp do. It also counts prompts and chats, and fits them to a budget of tokens.
 //
-//	POST /count       {"prompt": "..."} or a chat-completions body  -> {"tokens": 3}
-//	POST /trim        {"prompt": "...", "limit": 2, "keep": "end"}  -> {"prompt": "...", "tokens": 2, "trimmed": true}
-//	POST /fit         a chat-completions body                       -> {"request": {...}, "tokens": 20, "dropped": 2}
-//	POST /tokenize, /detokenize                  as vLLM's
-//	POST /v1/completions, /v1/chat/completions   with -upstream: made to fit, then passed on
+//	POST /v1/chat/completions        as OpenAI's, with -upstream
+//	POST /v1/completions             with -upstream: made to fit, then passed on
+//	POST /v1/messages/count_tokens   as Anthropic's
+//	POST /tokenize, /detokenize      as vLLM's
+//	POST /count   {"prompt": "..."} or a chat-completions body  -> {"tokens": 3}
+//	POST /trim    {"prompt": "...", "limit": 2, "keep": "end"}  -> {"prompt": "...", "tokens": 2, "trimmed": true}
+//	POST /fit     a chat-completions body                       -> {"request": {...}, "tokens": 20, "dropped": 2}
+//
+// The round trip from a request to a reply is in chat.go.
 //
 // It has no authentication and no TLS, so it listens on loopback unless told otherwise.
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"flag"
-	"fmt"
 	"log"
 	"net"
 	"net/http"
-	"net/url"
 	"os"
 	"os/signal"
 	"syscall"
 	"time"
 
 	"github.com/tokgen/tokgen/generated/smollm2"
+	"github.com/tokgen/tokgen/load"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 
 func main() {
-	// The template's tokens, such as BOS, take room too. A prompt's "<|im_end|>" counts as text;
-	// add ParseSpecial if your model server parses it.
-	g := gateway{tokenizer: smollm2.Tokenizer.With(tok.Options{AddSpecial: true}), chat: smollm2.Chat}
+	if err := run(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run() error {
+	var g gateway
 	addr := flag.String("addr", "127.0.0.1:8080", "the `address` to listen on")
-	flag.Int64Var(&g.maxBody, "max-body", 4<<20, "the largest request, in `bytes`")
-	flag.IntVar(&g.maxActive, "max-active", 64, "the most `requests` in progress")
-	flag.IntVar(&g.window, "window", 1024, "the model's context window, in `tokens`")
-	flag.Func("upstream", "the `URL` of the model server that gets completions", func(s string) (err error) {
-		g.upstream, err = parseUpstream(s)
+	source := flag.String("model", "", "the model's `source`: a folder, a GGUF file or hf://org/model (default SmolLM2)")
+	flag.IntVar(&g.window, "window", 0, "the model's context window, in `tokens` (default 1024)")
+	flag.Func("upstream", "the model server's `URL`; its key, if any, is in UPSTREAM_API_KEY", func(s string) (err error) {
+		g.upstream, err = newUpstream(s, os.Getenv("UPSTREAM_API_KEY"))
 		return err
 	})
-	if flag.Parse(); g.maxActive < 1 {
-		log.Fatal("-max-active must be at least 1")
+	flag.DurationVar(&g.timeout, "timeout", 5*time.Minute, "the longest `time` for a whole answer, streamed or not")
+	flag.Int64Var(&g.maxBody, "max-body", 4<<20, "the largest request, in `bytes`")
+	flag.IntVar(&g.maxActive, "max-active", 64, "the most `requests` in progress")
+	flag.Parse()
+	switch {
+	case g.maxActive < 1 || g.maxBody < 1 || g.timeout <= 0 || g.window < 0:
+		return errors.New("-max-active, -max-body, -timeout and -window must be positive")
+	case *source != "" && g.upstream != nil && g.window == 0:
+		return errors.New("-model with -upstream needs -window: a guess would drop turns that fit")
 	}
+	g.window = cmp.Or(g.window, 1024)
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	model, err := openModel(ctx, *source)
+	if err != nil {
+		return err
+	}
+	// Tokens such as BOS take room in a plain prompt too. Its "<|im_end|>" counts as text; add
+	// ParseSpecial if your model server parses it.
+	g.tokenizer = model.Tokenizer.With(tok.Options{AddSpecial: true})
+	g.chat = model.Chat
 
 	listener, err := net.Listen("tcp", *addr)
 	if err != nil {
-		log.Fatal(err)
+		return err
 	}
-	log.Printf("listening on http://%s", listener.Addr())
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err = serve(ctx, listener, g.handler())
-	stop()
-	if err != nil {
-		log.Fatal(err)
-	}
+	log.Printf("serving %s on http://%s", cmp.Or(*source, "SmolLM2"), listener.Addr())
+	return g.serve(ctx, listener)
 }
 
-func parseUpstream(s string) (*url.URL, error) {
-	u, err := url.Parse(s)
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" {
-		return nil, fmt.Errorf("%q is not an http:// or https:// URL", s)
+// openModel shows both ways to a model: compiled in, or loaded at the start.
+func openModel(ctx context.Context, source string) (*load.Model, error) {
+	if source == "" {
+		return &load.Model{Tokenizer: smollm2.Tokenizer, Chat: smollm2.Chat}, nil
 	}
-	return u, nil
+	model, err := load.Open(ctx, source, load.WithLog(os.Stderr))
+	if err == nil && model.Chat != nil {
+		err = model.Chat.Err
+	}
+	return model, err
 }
 
 // serve answers until ctx ends, and then lets running requests finish.
-func serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
+func (g gateway) serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{
-		Handler:           handler,
+		Handler:           g.handler(),
 		ReadHeaderTimeout: 5 * time.Second,
 		ReadTimeout:       30 * time.Second,
-		WriteTimeout:      completionTimeout + 10*time.Second, // room to report a time-out
+		WriteTimeout:      g.timeout + 10*time.Second, // room to report a time-out
 		IdleTimeout:       time.Minute,
 		MaxHeaderBytes:    64 << 10,
 	}
