@@ -47,14 +47,9 @@ func (v *chatVerb) declare(flags *flag.FlagSet) {
 }
 
 func (v *chatVerb) run(args []string, s streams) error {
-	switch len(args) {
-	case 0:
-		return oneSource(args)
-	case 1:
-		args = append(args, corpus.Stdin)
-	case 2:
-	default:
-		return usagef("want one SOURCE and one request, got %q", args)
+	args, err := sourceAndInput(args, "request")
+	if err != nil {
+		return err
 	}
 	colors, err := terminal.Colors(s.stdout, v.color)
 	if err != nil {
@@ -82,6 +77,19 @@ func (v *chatVerb) run(args []string, s streams) error {
 		}
 		return p.printText(c, r)
 	})
+}
+
+// sourceAndInput returns a SOURCE and one file, which is standard input unless it is given.
+func sourceAndInput(args []string, what string) ([]string, error) {
+	switch len(args) {
+	case 0:
+		return nil, oneSource(args)
+	case 1:
+		return append(args, corpus.Stdin), nil
+	case 2:
+		return args, nil
+	}
+	return nil, usagef("want one SOURCE and one %s, got %q", what, args)
 }
 
 func (f *sourceFlags) loadChat(source string, log io.Writer) (*chat.Template, error) {

@@ -56,14 +56,9 @@ func (v *parseVerb) declare(flags *flag.FlagSet) {
 }
 
 func (v *parseVerb) run(args []string, s streams) error {
-	switch len(args) {
-	case 0:
-		return oneSource(args)
-	case 1:
-		args = append(args, corpus.Stdin)
-	case 2:
-	default:
-		return usagef("want one SOURCE and one reply, got %q", args)
+	args, err := sourceAndInput(args, "reply")
+	if err != nil {
+		return err
 	}
 	if v.request == corpus.Stdin && args[1] == corpus.Stdin {
 		return usagef("the request and the reply cannot both come from standard input")
