@@ -109,7 +109,8 @@ func offsetIn(part, whole string) uintptr {
 func (m *Model) maskEndToEnd(dst []bool, ids []uint32, text string, anchors []anchor, ranges []int) ([]bool, bool) {
 	longer := append(dst, make([]bool, len(ids))...) //nolint:gocritic // dst is returned if this declines
 	mask := longer[len(dst):]
-	ruler := ruler{m: m, ids: ids, text: text, anchors: anchors, byLength: m.Lossless && len(anchors) == 0}
+	ruler := ruler{m: m, ids: ids, text: text, anchors: anchors, letters: m.Algorithm.Letters()}
+	ruler.byLength = m.Lossless && len(anchors) == 0
 	for ; len(ranges) > 0; ranges = ranges[2:] {
 		start, end := ranges[0], ranges[1]
 		if end <= ruler.at && ruler.before < end {
@@ -148,6 +149,7 @@ type ruler struct {
 	m          *Model
 	ids        []uint32
 	text       string
+	letters    stage.Letters
 	anchors    []anchor // that are still ahead
 	byLength   bool     // the sum of all lengths is check enough
 	stuck      bool     // a token was not the text that it would cover
@@ -190,7 +192,7 @@ func (r *ruler) reach(offset int) {
 		r.laid, r.before, r.at = laid, before, at
 		return
 	}
-	letters := r.m.Algorithm.Letters()
+	letters := &r.letters
 	for ; at < min(offset, len(r.text)) && laid < len(r.ids); laid++ {
 		id := r.ids[laid]
 		token := r.m.Vocabulary.Text.At(id)

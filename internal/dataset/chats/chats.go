@@ -48,13 +48,16 @@ func checkMasks(templates []chatfmt.Ways) error {
 	return fmt.Errorf("the chat template gives no mask: %s; give -chat-template FILE with {%% generation %%} blocks", why)
 }
 
+// otherMembers are those that package chat reads of a request, beside its messages.
+var otherMembers = [...]string{
+	"tools", "documents", "chat_template_kwargs", "add_generation_prompt", "continue_final_message",
+	"system", "functions", "reasoning_effort", "output_config",
+}
+
 func (template) Records(field string) *corpus.Records {
 	return &corpus.Records{
-		Columns: []string{
-			"tools", "documents", "chat_template_kwargs", "add_generation_prompt", "continue_final_message",
-			"system", "functions", "reasoning_effort",
-		},
-		IsItem: func(value []byte) bool { return isMessage(value, field) },
+		Columns: otherMembers[:],
+		IsItem:  func(value []byte) bool { return isMessage(value, field) },
 	}
 }
 
@@ -62,14 +65,16 @@ func (t template) NewEncoder(field string, o dataset.ChatOptions) dataset.ChatEn
 	return &encoder{
 		template: t.Template,
 		body:     body{field: field},
-		request:  chat.Request{Now: o.Date, Trusted: o.Trusted, Verbatim: o.Verbatim},
+		plain:    newPlainReader(),
+		blank:    chat.Request{Now: o.Date, Trusted: o.Trusted, Verbatim: o.Verbatim, NoGenerationPrompt: true},
 	}
 }
 
 type encoder struct {
-	template *chat.Template
-	body     body
-	request  chat.Request
+	template       *chat.Template
+	body           body
+	plain          plainReader
+	blank, request chat.Request
 }
 
 func (e *encoder) Append(ids []tok.ID, mask []bool, record []byte) ([]tok.ID, []bool, error) {
@@ -93,11 +98,19 @@ func (e *encoder) Append(ids []tok.ID, mask []bool, record []byte) ([]tok.ID, []
 // forget follows a long record, or each core would keep the memory of one.
 func (e *encoder) forget(size int) {
 	e.body = body{field: e.body.field}
-	e.request = chat.Request{Now: e.request.Now, Trusted: e.request.Trusted, Verbatim: e.request.Verbatim}
+	e.request = e.blank
 	corpus.Reclaim(size)
 }
 
 func (e *encoder) read(record []byte) error {
+	e.request = e.blank
+	if e.request.Messages = e.plain.read(record, e.body.field); e.request.Messages != nil {
+		return nil
+	}
+	return e.readAny(record)
+}
+
+func (e *encoder) readAny(record []byte) error {
 	err := e.body.build(record)
 	if err == nil {
 		err = e.request.UnmarshalJSON(e.body.text)
@@ -108,5 +121,7 @@ func (e *encoder) read(record []byte) error {
 	return nil
 }
 
-// plainly drops the package's name, since a file and a line will come first.
-func plainly(err error) error { return errors.New(strings.TrimPrefix(err.Error(), "chat: ")) }
+// plainly drops the package's name, since a file and a line will come first. It keeps no part of a record.
+func plainly(err error) error {
+	return errors.New(strings.Clone(strings.TrimPrefix(err.Error(), "chat: ")))
+}

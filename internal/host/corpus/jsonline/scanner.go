@@ -1,4 +1,4 @@
-// Package jsonline takes one string from each line of JSON Lines, in one pass over the bytes.
+// Package jsonline takes one string, or a chat's messages, from each line of JSON Lines, in one pass over the bytes.
 //
 // It is only a fast path. It declines a line that is bad or unusual, and leaves it as it was for a
 // parser that can say what is wrong.
