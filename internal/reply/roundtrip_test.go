@@ -304,7 +304,7 @@ func TestOtherTemplates(t *testing.T) {
 	for _, name := range templatesIn(t, *templates) {
 		t.Run(name, func(t *testing.T) {
 			template := readFile(t, filepath.Join(*templates, name+".jinja"))
-			worst := roundTrips(t, toy.Chat(t, template), true)
+			worst := roundTrips(t, toy.Chat(t, template), !testing.Short())
 			worst = max(worst, roundTrips(t, toy.ChatOn(t, toy.Tokenizer(t), template), false))
 			counts[worst]++
 			t.Log("outcome", worst)
