@@ -56,20 +56,18 @@ func sharedSuffix(text []byte, framing string) (n int) {
 	return n
 }
 
-// findLead returns the state in which a prompt leaves the reply, and the framing that is still due.
-func findLead(leads []chatfmt.Lead, promptEnd string) (state int, due string) {
+// findLead returns how a prompt starts the reply. Its After is the framing that is still due.
+func findLead(leads []chatfmt.Lead, promptEnd string) chatfmt.Lead {
 	squeezed := Squeeze(promptEnd)
 	written := promptEnd[len(strings.TrimRight(promptEnd, " \n\t\r")):]
 	for _, lead := range leads {
-		if !strings.HasSuffix(squeezed, lead.Text) {
-			continue
+		if strings.HasSuffix(squeezed, lead.Text) {
+			due, goesOn := strings.CutPrefix(lead.After, written)
+			lead.After = pick(goesOn, due, "")
+			return lead
 		}
-		if due, ok := strings.CutPrefix(lead.After, written); ok {
-			return lead.To, due
-		}
-		return lead.To, ""
 	}
-	return chatfmt.Opening, ""
+	return chatfmt.Lead{To: chatfmt.Opening}
 }
 
 // Squeeze returns text without its white space.

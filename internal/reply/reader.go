@@ -39,10 +39,10 @@ type Reader struct {
 // NewReader returns a reader of the reply to a prompt. promptEnd is the trusted text that ends it.
 func NewReader(g *chatfmt.Grammar, tools Tools, ids IDs, promptEnd string) *Reader {
 	r := &Reader{Output: Output{IDs: ids}, grammar: g, tools: tools}
-	lead, skip := findLead(g.Leads, promptEnd)
-	r.home = &g.States[chatfmt.InContent]
-	r.enter(lead)
-	r.skip = skip
+	lead := findLead(g.Leads, promptEnd)
+	r.home = &g.States[pick(lead.Reasons, chatfmt.InReasoning, chatfmt.InContent)]
+	r.enter(lead.To)
+	r.skip = lead.After
 	return r
 }
 

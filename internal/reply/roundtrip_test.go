@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -114,7 +115,7 @@ func history(c *chat.Template, r *chat.Request, m chat.Message) (string, error) 
 // the grammar. It returns nil if the template does not write m.
 func newTrip(tb testing.TB, c *chat.Template, m chat.Message) (best *trip) {
 	bestScore := 0
-	for _, variables := range []string{``, `"enable_thinking": true, "thinking": true`, `"enable_thinking": false, "thinking": false`} {
+	for _, variables := range []string{``, `"enable_thinking": true, "thinking": true, "reasoning_effort": "high"`, `"enable_thinking": false, "thinking": false`} {
 		r := request(tb, `"chat_template_kwargs": {`+variables+`}`)
 		prompt, err := c.Render(r)
 		if errors.Is(err, chat.ErrUnsupported) {
@@ -127,7 +128,7 @@ func newTrip(tb testing.TB, c *chat.Template, m chat.Message) (best *trip) {
 		}
 		t := &trip{request: r, history: text, want: written(m, text)}
 		var exact bool
-		t.reply, exact = after(prompt[strings.LastIndex(prompt, question):], text[strings.LastIndex(text, question):])
+		t.reply, exact = after(prompt[strings.LastIndex(prompt, question)+len(question):], text[strings.LastIndex(text, question)+len(question):])
 		score := 1
 		if exact {
 			score += 2
@@ -135,7 +136,7 @@ func newTrip(tb testing.TB, c *chat.Template, m chat.Message) (best *trip) {
 		if t.want.Reasoning() != "" {
 			score++
 		}
-		if score > bestScore && (t.want.Content != "" || len(t.want.ToolCalls()) > 0) {
+		if score > bestScore && t.reply != "" && (t.want.Content != "" || len(t.want.ToolCalls()) > 0) {
 			best, bestScore = t, score
 		}
 	}
@@ -154,6 +155,8 @@ func written(m chat.Message, text string) chat.Message {
 	return chat.Assistant(content, reasoning, m.ToolCalls()...)
 }
 
+var lastTag = regexp.MustCompile(`<([a-z:]*(?:think|judge))>\s*$`)
+
 // after returns what a history has beyond a prompt, and whether it starts with all of that.
 func after(prompt, history string) (reply string, exact bool) {
 	reply, exact = strings.CutPrefix(history, prompt)
@@ -164,6 +167,9 @@ func after(prompt, history string) (reply string, exact bool) {
 			if !ok && strings.HasSuffix(strings.TrimRightFunc(history[:len(history)-len(reply)], unicode.IsSpace), "<think>") && i > 0 {
 				reply = "<think>" + reply
 			}
+			if !ok && i > 0 && unicode.IsLetter(rune(word[0])) && !strings.Contains(history, "Mused") {
+				return "", false // the prompt asks in words for reasoning
+			}
 			if !ok {
 				break
 			}
@@ -171,8 +177,9 @@ func after(prompt, history string) (reply string, exact bool) {
 		}
 		reply = strings.TrimLeftFunc(reply, unicode.IsSpace)
 	}
-	if strings.HasSuffix(strings.TrimSpace(prompt), "<think>") && !strings.Contains(reply, "</think>") {
-		return "</think>" + strings.TrimLeftFunc(strings.TrimPrefix(reply, "<think>"), unicode.IsSpace), false
+	// The prompt may open a tag that the history does not have.
+	if tag := lastTag.FindStringSubmatch(prompt); tag != nil && !strings.Contains(reply, "</"+tag[1]+">") && (!exact || tag[1] == "think") {
+		return "</" + tag[1] + ">" + strings.TrimLeftFunc(strings.TrimPrefix(reply, "<think>"), unicode.IsSpace), false
 	}
 	return reply, exact
 }
@@ -290,7 +297,9 @@ func TestRealRepliesAreReadBack(t *testing.T) {
 	for _, name := range templatesIn(t, filepath.Join(*shared, "chat", "templates")) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			assert.LessOrEqual(t, roundTrips(t, realTemplate(t, name), true), sameText)
+			c := realTemplate(t, name)
+			assert.LessOrEqual(t, roundTrips(t, c, true), sameText)
+			checkPlanting(t, c)
 		})
 	}
 }

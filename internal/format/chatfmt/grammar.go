@@ -29,6 +29,8 @@ type Lead struct {
 	Text  string // the prompt's end, without any white space
 	After string // the white space that belongs after it
 	To    int
+	// Reasons is set if text at the start of the reply is reasoning.
+	Reasons bool
 }
 
 // Reads is what a state makes of the text between two markers.

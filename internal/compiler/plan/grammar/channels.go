@@ -87,6 +87,10 @@ func (c *channels) build(b *builder) {
 		}
 	}
 	between.on(b.frame.shut, between, settles)
+	for _, s := range []*state{b.content, b.reasoning} { // a message may lack its end
+		s.onAtoms(between, ahead(settles, c.next.atoms()...))
+		s.onAtoms(between, ahead(settles, c.tag.atoms()...))
+	}
 	b.addLeads()
 }
 

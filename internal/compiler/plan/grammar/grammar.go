@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,6 +49,9 @@ func (s *study) learn() (string, error) {
 			return summary, nil
 		}
 	}
+	if callsErr != nil && !scenes[0].tools {
+		return "", callsErr // the tools are in a request's text, so any reply may have calls
+	}
 	summary, err := s.attempt(scenes, nil)
 	if callsErr == nil {
 		return summary + "; the template writes no calls, so any are left in the content", err
@@ -76,6 +80,8 @@ func (s *study) attempt(scenes []*scene, form *callForm) (summary string, err er
 		if form != nil {
 			s.addForms(b, form)
 			summary += fmt.Sprintf(", calls as %v", form)
+		} else {
+			b.addBroken(s.callTokens())
 		}
 	}
 	if form != nil {
@@ -92,20 +98,10 @@ func (s *study) attempt(scenes []*scene, form *callForm) (summary string, err er
 	return summary, err
 }
 
-// addForms adds the usual form of call, and any that the template has for tools that a variable lists.
+// addForms adds the usual form of call, and any that the template has for built-in tools.
 func (s *study) addForms(b *builder, usual *callForm) {
-	defer b.addBroken(b.passages)
-	for _, name := range s.variables() {
-		sc := &scene{tools: usual.scene.tools, prompt: usual.scene.prompt, variable: fmt.Sprintf("%q: [%q]", name, firstName)}
-		listed := &callForm{study: s, scene: sc, namedID: usual.namedID}
-		if text := listed.showCall(oneArgument); !strings.Contains(text, firstName) || s.isUsual(usual, text) {
-			continue
-		}
-		form, err := s.findCallForm(sc)
-		if err != nil || form == nil || form.String() == usual.String() {
-			continue
-		}
-		own := s.newLayout([]sighting{s.watch(sc, form)}, b.frame)
+	if form := s.findBuiltInForm(usual); form != nil {
+		own := s.newLayout([]sighting{s.watch(form.scene, form)}, b.frame)
 		for _, tail := range own.between(calls, end) {
 			b.stops = addPhrase(b.stops, tail)
 		}
@@ -117,13 +113,35 @@ func (s *study) addForms(b *builder, usual *callForm) {
 				b.passages.add(start, calls, marker.plus(p))
 			}
 		}
-		break
 	}
 	b.addCalls(usual, b.passages)
+	b.addBroken(b.between(start, calls))
 }
 
-// isUsual reports whether a rendering has a call of the usual form.
-func (s *study) isUsual(usual *callForm, text string) bool {
-	_, isJSON := findArguments(text, 0)
-	return isJSON == (usual.tagged == nil)
+// findBuiltInForm looks for a variable that lists the tools whose calls are written as Python.
+func (s *study) findBuiltInForm(usual *callForm) *callForm {
+	if usual.tagged != nil {
+		return nil
+	}
+	for _, name := range s.variables() {
+		sc := *usual.scene
+		sc.variable = fmt.Sprintf("%q: [%q]", name, firstName)
+		if !strings.Contains(s.show(&sc, chat.Assistant("", "", usual.call(0, oneArgument))), firstKey+"=") {
+			continue
+		}
+		if form, err := s.findCallForm(&sc); err == nil && form != nil && form.tagged != nil {
+			return form
+		}
+	}
+	return nil
+}
+
+// callTokens returns the control tokens whose names say that they are for calls.
+func (s *study) callTokens() (tokens []phrase) {
+	for _, text := range slices.Sorted(maps.Keys(s.controls)) {
+		if strings.Contains(strings.ToLower(text), "call") && len(tokens) < maxPrefixes {
+			tokens = append(tokens, s.phrase(text))
+		}
+	}
+	return tokens
 }

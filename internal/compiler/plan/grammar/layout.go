@@ -138,6 +138,9 @@ func (b *builder) addTexts() {
 		for _, s := range []*state{b.opening, b.reasoned, b.afterCalls} {
 			s.on(p, b.content, settles)
 		}
+		if p.firstTag() == 0 { // a prompt may open reasoning that the model has no use for
+			b.reasoning.on(p, b.content, settles)
+		}
 	}
 	b.addEnds()
 	b.addLeads()
@@ -159,8 +162,11 @@ func (b *builder) addLeads() {
 	lead := func(marker phrase, to *state) {
 		b.grammar.Leads = append(b.grammar.Leads, chatfmt.Lead{Text: marker.squeezed(), After: marker.after, To: to.number})
 	}
+	opened := b.add(chatfmt.Gap) // some models open the reasoning once more
+	opened.on(b.frame.open, b.reasoning, settles)
 	for _, p := range b.frame.leads {
-		lead(p, b.reasoning)
+		lead(p, opened)
+		b.grammar.Leads[len(b.grammar.Leads)-1].Reasons = true
 	}
 	for _, p := range b.between(start, content) {
 		if p.hasTag() {

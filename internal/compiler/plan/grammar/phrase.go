@@ -121,12 +121,17 @@ func commonPrefix(all []phrase) phrase {
 	return all[0].upTo(n)
 }
 
-// addPhrase adds p to a list that has no equal of it.
+// addPhrase adds p to a list that has no equal of it. Some templates indent a text by more in one
+// place than in another, so an equal one gets the longer white space.
 func addPhrase(list []phrase, p phrase) []phrase {
-	if slices.ContainsFunc(list, p.equals) {
-		return list
+	i := slices.IndexFunc(list, p.equals)
+	if i < 0 {
+		return append(list, p)
 	}
-	return append(list, p)
+	if strings.HasPrefix(p.after, list[i].after) && strings.Trim(p.after[len(list[i].after):], " ") == "" {
+		list[i].after = p.after
+	}
+	return list
 }
 
 // A lexer cuts text into units.

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -63,21 +64,24 @@ type study struct {
 	*lexer
 }
 
-// tail returns what a request's prompt has after the user's first message, and false if it fails.
-func (s *study) tail(r *chat.Request) (string, bool) {
+// tail returns what a request's prompt has after the user's first message.
+func (s *study) tail(r *chat.Request) (string, error) {
 	text, err := s.Render(r)
-	i := strings.LastIndex(text, askWord)
-	if err != nil || i < 0 {
-		return "", false
+	if err != nil {
+		return "", err
 	}
-	return text[i+len(askWord):], true
+	i := strings.LastIndex(text, askWord)
+	if i < 0 {
+		return "", errors.New("the question is lost")
+	}
+	return text[i+len(askWord):], nil
 }
 
 // show returns how a scene goes on with these messages, or nothing if it cannot.
 func (s *study) show(sc *scene, more ...chat.Message) string {
 	r := sc.request(more...)
-	text, ok := s.tail(r)
-	if !ok { // what the template cannot show whole, it may show in part
+	text, err := s.tail(r)
+	if errors.Is(err, chat.ErrUnsupported) { // what the template cannot show whole, it may show in part
 		r.Verbatim = true
 		text, _ = s.tail(r)
 	}
@@ -87,8 +91,8 @@ func (s *study) show(sc *scene, more ...chat.Message) string {
 // newScene returns nil if the template fails on it.
 func (s *study) newScene(tools bool, variable string) *scene {
 	sc := &scene{tools: tools, variable: variable}
-	text, ok := s.tail(sc.request())
-	if !ok {
+	text, err := s.tail(sc.request())
+	if err != nil {
 		return nil
 	}
 	sc.prompt = s.phrase(text)

@@ -7,12 +7,11 @@ import (
 )
 
 // addCalls adds a form of call, and the edges into and out of a run of them. p has its passages.
-func (b *builder) addCalls(form *callForm, p passages) entrance {
+func (b *builder) addCalls(form *callForm, p passages) {
 	whole := b.addRest()
 	in := form.build(b.machine, whole)
 	b.addOpeners(p, in)
 	b.addClosers(p, in, whole)
-	return in
 }
 
 // open adds an edge that starts a call.
@@ -83,9 +82,9 @@ func (b *builder) isOwn(tag unit) bool {
 }
 
 // addBroken makes a control token that starts calls, and is followed by none, an unreadable call.
-func (b *builder) addBroken(p passages) {
+func (b *builder) addBroken(markers []phrase) {
 	broken := b.add(chatfmt.Gap)
-	for _, marker := range p.leaving(start, calls) {
+	for _, marker := range markers {
 		for i, u := range marker.units {
 			if !u.hasControl() || !b.isOwn(u) {
 				continue
