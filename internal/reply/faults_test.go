@@ -256,6 +256,8 @@ func TestASlipGivesTheCallOrItsText(t *testing.T) {
 		sample{family: "channels", reply: `<|channel|>analysis<|message|>hm<|turn|>assistant<|channel|>commentary<|message|>Look.<|stop|><|turn|>assistant to=functions.f<|channel|>commentary<|message|>{"a":1}`,
 			want: reading{Reasoning: "hm", Content: "Look.", Calls: one.Calls}},
 		onlyText("channels", "No header."),
+		onlyText("channels", "a<|channel|>!"),
+		unread("channels", "<|channel|>final Hello"),
 		sample{family: "python", reply: `<|calls|>[f(from=-1, t=(1,2))]<|all_called|>`, want: called(`f{"from":-1,"t":[1,2]}`)},
 		sample{family: "object", reply: hermes("f", "{'a': [1,], s: \"a\nb\\d\",}"), want: called(`f{"a":[1],"s":"a\nb\\d"}`)},
 		sample{family: "object", reply: `<tool_call>{"name": "f", "parameters": {"a": 1}}}</tool_call>`, want: one},

@@ -117,6 +117,27 @@ func TestAnUnknownIDIsSkippedWithAnError(t *testing.T) {
 	assert.ErrorAs(t, err, &unknown)
 }
 
+func TestTheFirstSpaceOfASentencePieceIsKeptWhereItIsText(t *testing.T) {
+	const pieces = `{"decoder": {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "always"},
+		"pre_tokenizer": {"type": "Metaspace", "replacement": "▁", "prepend_scheme": "always"},
+		"model": {"type": "WordLevel", "vocab": {"?": 0, "▁a": 1, "▁ok": 2}, "unk_token": "?"}}`
+	c := toy.ChatOn(t, []byte(pieces), turns(`⏎{{ m.content }}<|stop|>`, `⏎`))
+	assert.Equal(t, "ok a", parseIDs(t, c, request(t), []tok.ID{2, 1}).Content)
+
+	r := request(t, `"add_generation_prompt": false, "continue_final_message": true`)
+	r.Messages = append(r.Messages, chat.Assistant("It is", ""))
+	assert.Equal(t, " ok", parseIDs(t, c, r, []tok.ID{2}).Content)
+
+	p, err := c.NewParser(request(t))
+	require.NoError(t, err)
+	_, err = p.AppendText(nil, "🦩")
+	require.NoError(t, err)
+	_, err = p.Append(nil, 2)
+	require.NoError(t, err)
+	p.Flush(nil)
+	assert.Equal(t, "🦩 ok", p.Message().Content)
+}
+
 func TestAViewThatSkipsSpecialTokensStillParses(t *testing.T) {
 	c := family(t, "object")
 	view := &chat.Template{Tokenizer: c.Tokenizer.With(tok.Options{SkipSpecial: true})}

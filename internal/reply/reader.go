@@ -27,6 +27,7 @@ type Reader struct {
 	skip  string         // white space that is framing if it comes next
 
 	plainUntil int  // no call starts before this place
+	glanced    int  // the place after the last at which a text ended with no marker of its own
 	opened     bool // a call or a header has started since mark
 	guessed    bool // and plain text may start in the same way
 
@@ -106,7 +107,8 @@ func (r *Reader) run() {
 	}
 	if r.at == len(r.in.Bytes) && r.textOf(r.state) != nil {
 		r.in.Reset()
-		r.at, r.mark, r.plainUntil = 0, 0, 0
+		r.at, r.mark = 0, 0
+		r.plainUntil, r.glanced = 0, 0
 	}
 }
 
@@ -182,6 +184,12 @@ func (r *Reader) readText() bool {
 		}
 		if m.edge == nil || s.Reads == chatfmt.Quoted && !r.endsQuoted(i, m) {
 			continue
+		}
+		if m.end == i {
+			if i < r.glanced { // what followed has turned back into text
+				continue
+			}
+			r.glanced = i + 1
 		}
 		r.take(i - sharedSuffix(text[r.at:i], m.edge.Before))
 		r.follow(m)

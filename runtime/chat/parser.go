@@ -25,6 +25,7 @@ type Parser struct {
 	tokenizer *tok.Tokenizer
 	controls  format.Table // a bit for each control id
 	decoder   *tok.Decoder
+	primer    []tok.ID
 	reader    replyReader
 	out       *reply.Output // the reader's
 
@@ -97,9 +98,17 @@ func (c *Template) NewParser(r *Request) (*Parser, error) {
 		keepsSpace = keepsSpace || derived.ExpectsSpace()
 	}
 	if keepsSpace {
-		p.decoder.Prime(t.Encode("a")) // some decoders drop the space that starts a text
+		p.continueText()
 	}
 	return p, nil
+}
+
+// continueText makes the next id go on with a text. Some decoders drop the space that starts one.
+func (p *Parser) continueText() {
+	if p.primer == nil {
+		p.primer = p.tokenizer.Encode("a")
+	}
+	p.decoder.Prime(p.primer)
 }
 
 // A replyStart is what a prompt says of its reply.
@@ -147,6 +156,12 @@ func (p *Parser) AppendText(dst []Delta, text string) ([]Delta, error) {
 	if err := p.admit(len(text)); err != nil {
 		return dst, err
 	}
+	if text == "" {
+		return dst, nil
+	}
+	p.text = p.decoder.Flush(p.text[:0]) // of any ids before it
+	p.reader.Write(p.text, reply.Ordinary)
+	p.continueText()
 	p.text = append(p.text[:0], text...)
 	p.reader.Write(p.text, reply.Unknown)
 	return p.appendNews(dst), nil
