@@ -7,6 +7,7 @@ import argparse
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from unittest.mock import patch
@@ -62,12 +63,20 @@ def cases(models: list[Path], templates: list[str], requests: list[Json]) -> Ite
                 }
 
 
+def parse_arguments(members: Json) -> Json:
+    """Does what a server does before it calls transformers."""
+    if isinstance(members.get("arguments"), str):
+        with suppress(ValueError):
+            members["arguments"] = json.loads(members["arguments"] or "{}")
+    return members
+
+
 def real_cases(shared: Path, folders: list[Path]) -> Iterator[Json]:
     files = [file for folder in [shared / "chat/templates", *folders] for file in sorted(folder.glob("*.jinja"))]
     texts = [file.read_text(encoding="utf-8") for file in files]
     marked = [text for text in texts if re.search(r"\{%-?\s*generation\s*-?%\}", text)]
     lines = (shared / "chat/requests.jsonl").read_text(encoding="utf-8").splitlines()
-    requests = [json.loads(line)["request"] for line in lines]
+    requests = [json.loads(line, object_hook=parse_arguments)["request"] for line in lines]
     return cases([shared / f"models/{name}.json.gz" for name in REAL], marked, REQUESTS + requests)
 
 

@@ -20,14 +20,14 @@ func (m *Model) AppendMasked(dst []uint32, mask []bool, text string, mode Mode, 
 		first, laid := len(dst), false
 		m.borrow(&mode, func(w *worker) {
 			w.out = layOutput{idOutput{w}}
-			w.source = text
-			w.rewritten = false
-			w.anchors = w.anchors[:0]
+			l := &w.laying
+			*l = laying{source: text, anchors: l.anchors[:0], spaces: l.spaces[:0], spaced: l.spaced[:0]}
 			dst = w.append(dst, text, mode.Continued)
-			w.source = ""
-			if !w.rewritten {
-				mask, laid = m.maskEndToEnd(mask, dst[first:], text, w.anchors, ranges)
+			if !l.rewritten {
+				mask, laid = m.maskEndToEnd(mask, dst[first:], l, ranges)
 			}
+			l.source = ""
+			w.oversized = w.oversized || len(l.spaced) > keptBytes || len(l.anchors) > keptBytes/16
 		})
 		if laid {
 			return dst, mask
@@ -64,55 +64,109 @@ func appendOverlaps(mask []bool, spans []stage.Span, ranges []int) []bool {
 	return mask
 }
 
-// layOutput is idOutput for a text whose tokens are to be laid end to end along it. It gives up
-// once a step has rewritten any of the text.
-type layOutput struct{ idOutput }
-
-func (o layOutput) text(text string, align []stage.Span, offset int) {
-	if o.rewritten = o.rewritten || !isPartOf(text, o.source); o.rewritten {
-		return
-	}
-	o.queue.own()
-	p := o.preTokenize(text, align, offset == 0)
-	o.rewritten = !same(p.S, text)
-	if !o.rewritten && len(p.Starts) > 0 {
-		o.queue.addPieces(p)
-	}
+// laying is what is known of whether a text's tokens spell it, and so can be laid end to end along
+// it. That costs far less than spans.
+type laying struct {
+	source    string
+	done      int    // how much of it has been walked
+	spaces    []int  // where a step has put a space in front, which has the span of the character there
+	spaced    []byte // the memory for the source with those
+	rewritten bool   // a step has made any other change, but for dropping text
+	anchors   []anchor
 }
 
-func (o layOutput) token(text string, align []stage.Span, offset int, match added.Match) {
-	o.rewritten = o.rewritten || !isPartOf(text, o.source) || len(o.m.Vocabulary.Text.At(match.ID)) != match.End-match.Start
-	// No other id of the text can be taken for this one.
-	isUnique := o.m.isBarred(match.ID) && (o.bars || !o.m.SpellsControls)
-	if isUnique && !o.rewritten {
-		at := offsetIn(text, o.source)
-		o.anchors = append(o.anchors, anchor{int(at) + match.Start, int(at) + match.End, match.ID})
-	}
-	o.idOutput.token(text, align, offset, match)
-}
-
-// An anchor is a control token and its place in the text. Most ranges start and end near one, so the
-// tokens between those need not be laid.
+// An anchor is a control token and its place in the spaced text. Most ranges start and end near one,
+// so the tokens between those need not be laid.
 type anchor struct {
 	start, end int
 	id         uint32
 }
 
-func isPartOf(part, whole string) bool { return offsetIn(part, whole) < uintptr(len(whole)) }
+// pass moves over a part of the source. It reports false for any other string, even an equal one.
+func (l *laying) pass(part string) bool {
+	// The pointers are only subtracted.
+	at := uintptr(unsafe.Pointer(unsafe.StringData(part))) - uintptr(unsafe.Pointer(unsafe.StringData(l.source)))
+	if at >= uintptr(len(l.source)) {
+		return false
+	}
+	l.done = int(at) + len(part)
+	return true
+}
 
-func offsetIn(part, whole string) uintptr {
-	// The pointers are only compared.
-	return uintptr(unsafe.Pointer(unsafe.StringData(part))) - uintptr(unsafe.Pointer(unsafe.StringData(whole)))
+// text returns the source with its added spaces.
+func (l *laying) text() string {
+	if len(l.spaces) == 0 {
+		return l.source
+	}
+	done := 0
+	for _, at := range l.spaces {
+		l.spaced = append(append(l.spaced, l.source[done:at]...), ' ')
+		done = at
+	}
+	l.spaced = append(l.spaced, l.source[done:]...)
+	// Safe because the string is dropped before the worker's next call.
+	return unsafe.String(unsafe.SliceData(l.spaced), len(l.spaced))
+}
+
+// place returns where an offset of the source is in that text.
+func (l *laying) place(offset int) int {
+	before, _ := slices.BinarySearch(l.spaces, offset)
+	return offset + before
+}
+
+// layOutput is idOutput, and fills the worker's laying. It gives up on a text that is rewritten.
+type layOutput struct{ idOutput }
+
+func (o layOutput) text(text string, align []stage.Span, offset int) {
+	l := &o.laying
+	if l.rewritten {
+		return
+	}
+	o.queue.own()
+	switch p := o.preTokenize(text, align, offset == 0); {
+	case len(p.Starts) == 0:
+	case l.pass(p.S):
+		o.queue.addPieces(p)
+	case len(p.S) > 1 && p.S[0] == ' ' && strings.HasPrefix(l.source[l.done:], p.S[1:]) && (same(p.S, text) || o.m.keepsSpaces()):
+		l.spaces = append(l.spaces, l.done)
+		l.done += len(p.S) - 1
+		o.queue.addPieces(p)
+	default:
+		l.rewritten = true
+	}
+}
+
+// keepsSpaces reports whether the pre-tokenizers are sure not to drop a space and add another in
+// its place. That one would have the span of the next word.
+func (m *Model) keepsSpaces() bool {
+	if len(m.PreTokenizers) != 1 {
+		return false
+	}
+	_, replaces := m.PreTokenizers[0].(interface{ ReplacesSpaces() })
+	return !replaces
+}
+
+func (o layOutput) token(text string, align []stage.Span, offset int, match added.Match) {
+	l := &o.laying
+	spelled := text[match.Start:match.End]
+	l.rewritten = l.rewritten || !l.pass(spelled) || len(o.m.Vocabulary.Text.At(match.ID)) != len(spelled)
+	// No other id of the text can be taken for this one.
+	isUnique := o.m.isBarred(match.ID) && (o.bars || !o.m.SpellsControls)
+	if isUnique && !l.rewritten {
+		end := l.done + len(l.spaces)
+		l.anchors = append(l.anchors, anchor{end - len(spelled), end, match.ID})
+	}
+	o.idOutput.token(text, align, offset, match)
 }
 
 // maskEndToEnd appends the mask of ids without spans. It declines if the tokens do not add up to the text.
-func (m *Model) maskEndToEnd(dst []bool, ids []uint32, text string, anchors []anchor, ranges []int) ([]bool, bool) {
+func (m *Model) maskEndToEnd(dst []bool, ids []uint32, l *laying, ranges []int) ([]bool, bool) {
+	text := l.text()
 	longer := append(dst, make([]bool, len(ids))...) //nolint:gocritic // dst is returned if this declines
 	mask := longer[len(dst):]
-	ruler := ruler{m: m, ids: ids, text: text, anchors: anchors, letters: m.Algorithm.Letters()}
-	ruler.byLength = m.Lossless && len(anchors) == 0
+	ruler := ruler{m: m, ids: ids, text: text, anchors: l.anchors, byLength: m.Lossless && len(l.anchors) == 0}
 	for ; len(ranges) > 0; ranges = ranges[2:] {
-		start, end := ranges[0], ranges[1]
+		start, end := l.place(ranges[0]), l.place(ranges[1])
 		if end <= ruler.at && ruler.before < end {
 			// It ends in or with the token that was laid last.
 			mask[ruler.laid-1] = mask[ruler.laid-1] || start < ruler.at

@@ -72,8 +72,21 @@ func TestAMaskWithoutSpansIsTheMaskWithThem(t *testing.T) {
 				m.UsePlainSpans(true)
 				_, want := m.AppendMasked(nil, nil, text, mode, ranges, false)
 				m.UsePlainSpans(false)
-				require.True(t, slices.Equal(want, mask), "%s %.100q %.20v\n%.40v\n%.40v", name, text, ranges, want, mask)
+				require.True(t, slices.Equal(want, mask), "%s %.100q", name, text)
 			}
 		}
+	}
+}
+
+// The ids spell the text, but each space is one that a step has added to the next word.
+func TestAMaskOfSpacesThatWereDroppedAndAdded(t *testing.T) {
+	for space, step := range map[string]string{
+		"Ġ": `{"type": "ByteLevel", "add_prefix_space": true, "trim_offsets": false, "use_regex": false}`,
+		"▁": `{"type": "Metaspace", "replacement": "▁", "prepend_scheme": "always"}`,
+	} {
+		m := gentest.Load(t, []byte(`{"model": {"type": "BPE", "vocab": {"`+space+`": 0, "a": 1}, "merges": []},
+			"pre_tokenizer": {"type": "Sequence", "pretokenizers": [{"type": "WhitespaceSplit"}, `+step+`]}}`)).Impl.Engine()
+		_, mask := m.AppendMasked(nil, nil, "a a", engine.Mode{}, []int{2, 3}, false)
+		require.Equal(t, []bool{false, false, true, true}, mask, space)
 	}
 }

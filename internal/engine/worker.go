@@ -79,9 +79,7 @@ type buffers struct {
 	found    post.Encoding // the memory of AddedAround and AppendMasked
 	word     int           // the index of the next piece or added token
 
-	// mask.go
-	rewritten bool // the tokens will not spell the source
-	anchors   []anchor
+	laying laying // mask.go
 
 	lap func(ended phase, items int) // nil unless profiling
 }

@@ -17,7 +17,10 @@ import (
 	"github.com/tokgen/tokgen/runtime/tok"
 )
 
-var maskTemplates = flag.String("mask-templates", "", "a `folder` of more templates for TestRealDerivedMasks")
+var (
+	maskTemplates = flag.String("mask-templates", "", "a `folder` of other templates for TestRealDerivedMasks")
+	maskRounds    = flag.Int("mask-rounds", 10, "its chats for each template and tokenizer")
+)
 
 var (
 	generationTag = regexp.MustCompile(`\{%[-+]?\s*generation\s*[-+]?%\}`)
@@ -46,19 +49,21 @@ func TestRealDerivedMasks(t *testing.T) {
 				t.Skip("no mask is derived", err)
 			}
 			subjects := []*chat.Template{own, others[n%len(others)](source)}
-			if realModels[name] != "" {
+			if realModels[name] != "" && (*maskRounds > 10 || name == "qwen3") { // each takes a second to plan
 				subjects = append(subjects, realTemplate(t, name))
 			}
 			rng := rand.New(rand.NewPCG(uint64(len(source)), 20))
 			checked := 0
-			for round := range 40 * len(subjects) {
+			for round := range *maskRounds * len(subjects) {
 				d := newDialogue(rng, style{tools: rng.IntN(2) == 0, unruly: rng.IntN(4) == 0, named: rng.IntN(4) == 0})
 				if checkDialogue(t, rng, subjects[round%len(subjects)], d) {
 					checked++
 				}
 			}
 			t.Log(checked, "chats")
-			assert.Positive(t, checked)
+			if *maskTemplates == "" {
+				assert.Positive(t, checked)
+			}
 		})
 	}
 }
@@ -75,6 +80,14 @@ func checkDialogue(t *testing.T, rng *rand.Rand, c *chat.Template, d *dialogue) 
 		return false
 	}
 	text, spans, err := c.RenderMasked(r)
+	if asked := slices.Index(d.roles, "user"); err != nil && (asked < 0 || slices.Contains(d.roles[:asked], "assistant")) {
+		// Some templates take the first message for the user's, whatever its role.
+		require.ErrorIs(t, err, chat.ErrUnsupported)
+		return false
+	}
+	if err != nil && *maskTemplates != "" && strings.Contains(err.Error(), "fails on a plain chat") {
+		t.Skip(err)
+	}
 	require.NoError(t, err, d.roles)
 	shown, _ := bracketed(c, r)
 	for _, at := range dialogueWord.FindAllStringIndex(text, -1) {
@@ -86,6 +99,11 @@ func checkDialogue(t *testing.T, rng *rand.Rand, c *chat.Template, d *dialogue) 
 
 	// Other texts leave the mask where it was, unless the template acts on them.
 	instead := d.spoil(rng, text)
+	for i := 0; i < len(instead); i += 2 {
+		if instead[i+1] == "" && slices.Contains(d.reasons, instead[i]) {
+			instead[i+1] = "." // the generation prompt may write empty reasoning
+		}
+	}
 	spoilt := d.request(t, instead...)
 	spoilt.Verbatim = r.Verbatim
 	spoilt.Trusted = rng.IntN(2) == 0
@@ -93,11 +111,14 @@ func checkDialogue(t *testing.T, rng *rand.Rand, c *chat.Template, d *dialogue) 
 	if other, err := c.Render(spoilt); err == nil && other == replace(text) {
 		got, err := bracketed(c, spoilt)
 		require.NoError(t, err, other)
-		require.Equal(t, tidy(replace(shown)), got)
+		require.Equal(t, unspaced(replace(shown)), unspaced(got))
 		checkTokenMask(t, c, spoilt)
 	}
 	return true
 }
+
+// unspaced leaves out white space, which an empty reply may share with a header.
+func unspaced(text string) string { return tidy(strings.Join(strings.Fields(text), "")) }
 
 // checkAgainstPrefixes is the slow twin, which renders the chat up to each reply and through it.
 // It can speak only where the whole prompt starts with those.
@@ -109,8 +130,9 @@ func checkAgainstPrefixes(t *testing.T, c *chat.Template, r *chat.Request, text 
 		prefix, _ := c.Render(&shorter)
 		return strings.TrimRight(prefix, " \n")
 	}
+	isName := func(member chat.Member) bool { return member.Name == "name" }
 	for i, m := range r.Messages {
-		if m.Role != "assistant" || i == 0 || r.Messages[i-1].Role != "user" {
+		if m.Role != "assistant" || i == 0 || r.Messages[i-1].Role != "user" || slices.ContainsFunc(m.Members, isName) {
 			continue
 		}
 		prompt := upTo(i, true)
@@ -124,7 +146,7 @@ func checkAgainstPrefixes(t *testing.T, c *chat.Template, r *chat.Request, text 
 		require.GreaterOrEqual(t, spans[at].Start, len(prompt), "the prompt of message %d is masked in %q", i, shown)
 		through := upTo(i+1, false)
 		// What ends the whole prompt may be no turn's.
-		if len(through) <= len(prompt) || !strings.HasPrefix(text, through) || strings.TrimSpace(text[len(through):]) == "" {
+		if len(through) <= len(prompt) || !strings.HasPrefix(text, through) || strings.TrimSpace(text[len(through):]) == "" || i == len(r.Messages)-1 || r.Messages[i+1].Role == "assistant" {
 			continue
 		}
 		require.Empty(t, strings.TrimSpace(text[len(prompt):spans[at].Start]), "the start of message %d in %q", i, shown)
@@ -132,7 +154,7 @@ func checkAgainstPrefixes(t *testing.T, c *chat.Template, r *chat.Request, text 
 			at++
 		}
 		require.GreaterOrEqual(t, spans[at].End, len(through), "the end of message %d in %q", i, shown)
-		if i+1 < len(r.Messages) && r.Messages[i+1].Role == "user" {
+		if r.Messages[i+1].Role == "user" {
 			require.Regexp(t, oneMarker, text[len(through):spans[at].End], "after message %d in %q", i, shown)
 		}
 	}

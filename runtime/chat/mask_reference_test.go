@@ -100,8 +100,8 @@ func BenchmarkMask(b *testing.B) {
 		{"qwen3_training", "qwen3"},
 		{"llama3_1", "llama-3"},
 		{"gptoss", "gpt-oss"},
-		{"gemma3", "gemma-3"},
-		{"mistral_nemo", "mistral03"},
+		{"gemma4", "gemma-3"},
+		{"qwen2_5", "mistral03"},
 	} {
 		c := mustCompile(b, realTokenizer(b, pair[1]), read(b, *shared, "chat", "templates", pair[0]+".jinja"))
 		r := request(b, read(b, "testdata", "long.json"))

@@ -25,6 +25,8 @@ type dialogue struct {
 	body  map[string]any
 	roles []string
 	words []string
+	// reasons are the words of reasoning.
+	reasons []string
 }
 
 // A style says what a dialogue may have.
@@ -41,7 +43,8 @@ func newDialogue(rng *rand.Rand, s style) *dialogue {
 	add := func(role string, m members) {
 		m["role"] = role
 		if role == "assistant" && rng.IntN(3) == 0 {
-			m["reasoning_content"] = word("a")
+			d.reasons = append(d.reasons, word("a"))
+			m["reasoning_content"] = d.reasons[len(d.reasons)-1]
 		}
 		if role == "assistant" && s.named && rng.IntN(2) == 0 {
 			m["name"] = word("o")

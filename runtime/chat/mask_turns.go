@@ -197,7 +197,7 @@ func (k *turnCutter) matchHead(head *chatfmt.Head, at, end int) int {
 		return at
 	}
 	after := k.skipRequests(at, end)
-	if n = k.match(head.AfterName, k.own(after, end)); n < 0 || after == at {
+	if n = k.match(head.AfterName, k.own(after, end)); n < 0 || after == at && head.Text == "" {
 		return -1
 	}
 	return after + n

@@ -84,3 +84,6 @@ func hasOtherSpace(text string) bool {
 		text = text[i+size:]
 	}
 }
+
+// ReplacesSpaces tells the engine that a space in the result is not the one that the text had there.
+func (*MarkedWords) ReplacesSpaces() {}

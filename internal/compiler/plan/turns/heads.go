@@ -109,6 +109,10 @@ func (l *learner) learnFirstHead() {
 		l.turns.Swayed = l.turns.Swayed || variant.variables == ""
 		more, _ := l.fronts(variant, "au", "r")
 		fronts = append(fronts, more...)
+		// What only some generation prompts write is no part of the header.
+		if other := l.opening(variant, lead, fronts[0]); other != "" && strings.HasPrefix(fronts[0], other) {
+			fronts = append(fronts, other)
+		}
 	}
 	head := headOf(opening, fronts)
 	l.turns.Heads = []chatfmt.Head{head}
