@@ -16,7 +16,9 @@ import (
 // the spans are as the post-processor leaves them.
 func (m *Model) AppendMasked(dst []uint32, mask []bool, text string, mode Mode, ranges []int, trimmed bool) ([]uint32, []bool) {
 	trims := trimmed && m.Post.Trims()
-	if !trims && !m.repeats(mode) && !m.Vocabulary.Aliased && !m.plainSpans {
+	letters := m.Algorithm.Letters()
+	spells := letters.Prefix == "" && letters.Suffix == "" && !m.Vocabulary.Aliased
+	if spells && !trims && !m.repeats(mode) && !m.plainSpans {
 		first, laid := len(dst), false
 		m.borrow(&mode, func(w *worker) {
 			w.out = layOutput{idOutput{w}}
@@ -24,7 +26,7 @@ func (m *Model) AppendMasked(dst []uint32, mask []bool, text string, mode Mode, 
 			*l = laying{source: text, anchors: l.anchors[:0], spaces: l.spaces[:0], spaced: l.spaced[:0]}
 			dst = w.append(dst, text, mode.Continued)
 			if !l.rewritten {
-				mask, laid = m.maskEndToEnd(mask, dst[first:], l, ranges)
+				mask, laid = m.maskEndToEnd(mask, dst[first:], &letters, l, ranges)
 			}
 			l.source = ""
 			w.oversized = w.oversized || len(l.spaced) > keptBytes || len(l.anchors) > keptBytes/16
@@ -160,11 +162,11 @@ func (o layOutput) token(text string, align []stage.Span, offset int, match adde
 }
 
 // maskEndToEnd appends the mask of ids without spans. It declines if the tokens do not add up to the text.
-func (m *Model) maskEndToEnd(dst []bool, ids []uint32, l *laying, ranges []int) ([]bool, bool) {
+func (m *Model) maskEndToEnd(dst []bool, ids []uint32, letters *stage.Letters, l *laying, ranges []int) ([]bool, bool) {
 	text := l.text()
 	longer := append(dst, make([]bool, len(ids))...) //nolint:gocritic // dst is returned if this declines
 	mask := longer[len(dst):]
-	ruler := ruler{m: m, ids: ids, text: text, anchors: l.anchors, byLength: m.Lossless && len(l.anchors) == 0}
+	ruler := ruler{m: m, letters: letters, ids: ids, text: text, anchors: l.anchors, byLength: len(l.anchors) == 0}
 	for ; len(ranges) > 0; ranges = ranges[2:] {
 		start, end := l.place(ranges[0]), l.place(ranges[1])
 		if end <= ruler.at && ruler.before < end {
@@ -201,9 +203,9 @@ func setAll(mask []bool) {
 // A ruler lays tokens along a text.
 type ruler struct {
 	m          *Model
+	letters    *stage.Letters
 	ids        []uint32
 	text       string
-	letters    stage.Letters
 	anchors    []anchor // that are still ahead
 	byLength   bool     // the sum of all lengths is check enough
 	stuck      bool     // a token was not the text that it would cover
@@ -235,18 +237,12 @@ func (r *ruler) leap(offset int) {
 // reach lays tokens until they reach an offset, or one is not the text that it would cover.
 func (r *ruler) reach(offset int) {
 	r.leap(offset)
-	laid, before, at := r.laid, r.before, r.at
 	if r.byLength {
-		offsets := r.m.Vocabulary.Text.Offsets
-		for ; at < offset && laid < len(r.ids); laid++ {
-			bounds := binary.LittleEndian.Uint64(offsets[4*r.ids[laid]:])
-			before = at
-			at += int(uint32(bounds>>32) - uint32(bounds))
-		}
-		r.laid, r.before, r.at = laid, before, at
+		r.reachByLength(offset)
 		return
 	}
-	letters := &r.letters
+	laid, before, at := r.laid, r.before, r.at
+	letters := r.letters
 	for ; at < min(offset, len(r.text)) && laid < len(r.ids); laid++ {
 		id := r.ids[laid]
 		token := r.m.Vocabulary.Text.At(id)
@@ -259,6 +255,31 @@ func (r *ruler) reach(offset int) {
 		}
 		before = at
 		at += len(token)
+	}
+	r.laid, r.before, r.at = laid, before, at
+}
+
+// reachByLength never takes a token for longer than it is, so if the lengths add up then each is right.
+func (r *ruler) reachByLength(offset int) {
+	const spelledByte = uint32(len("<0x0A>"))
+	texts, unknown, lossless := &r.m.Vocabulary.Text, r.letters.Unknown, r.m.Lossless
+	offsets := texts.Offsets
+	laid, before, at := r.laid, r.before, r.at
+	for _, id := range r.ids[laid:] {
+		if at >= offset || id == unknown {
+			break
+		}
+		bounds := binary.LittleEndian.Uint64(offsets[4*int(id):])
+		size := uint32(bounds>>32) - uint32(bounds)
+		if !lossless && size == spelledByte && strings.HasPrefix(texts.At(id), "<0x") {
+			if r.letters.Fallback == nil {
+				break
+			}
+			size = 1
+		}
+		before = at
+		at += int(size)
+		laid++
 	}
 	r.laid, r.before, r.at = laid, before, at
 }

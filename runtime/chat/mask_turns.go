@@ -38,7 +38,7 @@ func (k *turnCutter) cutAll(stretches []jinja.Stretch) error {
 		}
 		// A loop that only looks at other messages may write its indentation.
 		for j := i + 1; j < len(stretches); j++ {
-			if next := stretches[j]; next.Turn == s.Turn {
+			if next := stretches[j]; next.Turn == s.Turn && k.isOwn(stretches[j-1].End, next.Start) {
 				s.End = next.End
 				i = j
 			} else if next.Turn < s.Turn || next.Turn.IsAssistants() || !k.isBlank(next.Start, next.End) {
@@ -75,7 +75,7 @@ func (k *turnCutter) cutTurn(start, end int, resumed bool) error {
 	}
 	for inner := false; ; inner = true {
 		next, after := k.findHead(&k.Heads[0], at, end)
-		isPrompt := inner && next == end && k.mayHoldPrompt(end) && len(k.own(at, end)) == end-at
+		isPrompt := inner && next == end && k.mayHoldPrompt(end) && k.isOwn(at, end)
 		if err := k.cutReply(at, next, isPrompt); err != nil || next == end {
 			return err
 		}
@@ -346,12 +346,14 @@ func (k *turnCutter) skipRequests(at, end int) int {
 	return at
 }
 
-// isBlank reports whether there is only the template's white space between two offsets.
+// isOwn reports whether there is only the template's text between two offsets.
+func (k *turnCutter) isOwn(start, end int) bool {
+	next, _ := k.seek(start)
+	return start >= min(end, len(k.text)) || next >= min(end, len(k.text))
+}
+
+// isBlank reports whether that is all white space too.
 func (k *turnCutter) isBlank(start, end int) bool {
-	end = min(end, len(k.text))
-	if start >= end {
-		return true
-	}
-	own := k.own(start, end)
-	return len(own) == end-start && strings.TrimLeft(own, blanks) == ""
+	text := k.text[min(start, len(k.text)):min(end, len(k.text))]
+	return strings.TrimLeft(text, blanks) == "" && k.isOwn(start, end)
 }
