@@ -28,8 +28,8 @@ const (
 	exchanged = "user:Hi¶assistant:«Olá¶»"
 )
 
-func newChatFixture(t *testing.T, template string) fixture {
-	c := toy.Chat(t, template)
+func newChatFixture(t *testing.T) fixture {
+	c := toy.Chat(t, markedTemplate)
 	t.Chdir(t.TempDir())
 	return fixture{Tokenizer: c.Tokenizer, chat: chats.Of(c), tb: t}
 }
@@ -58,7 +58,7 @@ func (f fixture) chats(stdin, args string) (texts []string) {
 }
 
 func TestChatsAsPeopleSaveThem(t *testing.T) {
-	f := newChatFixture(t, markedTemplate)
+	f := newChatFixture(t)
 	const request = `{"id": 7, "messages": ` + exchange + `}`
 	indented, err := json.MarshalIndent(json.RawMessage(request), "", "  ")
 	require.NoError(t, err)
@@ -85,7 +85,7 @@ func TestChatsAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestAChatIsAWholeRequest(t *testing.T) {
-	f := newChatFixture(t, markedTemplate)
+	f := newChatFixture(t)
 	const tool = `{"type": "function", "function": {"name": "f"}}`
 	for members, want := range map[string]string{
 		`"add_generation_prompt": true`:               exchanged + "assistant:",
@@ -106,7 +106,7 @@ func TestAChatIsAWholeRequest(t *testing.T) {
 }
 
 func TestABadChatIsNamedOrSkipped(t *testing.T) {
-	f := newChatFixture(t, markedTemplate)
+	f := newChatFixture(t)
 	for line, message := range map[string]string{
 		`{"messages": [}`:                   "not valid JSON at byte 14",
 		exchange + `, "tools": []`:          "not valid JSON at byte 77: more text follows",
@@ -129,7 +129,7 @@ func TestABadChatIsNamedOrSkipped(t *testing.T) {
 }
 
 func TestAnEmptyMaskIsNoticed(t *testing.T) {
-	f := newChatFixture(t, markedTemplate)
+	f := newChatFixture(t)
 	const lines = exchange + "\n" + `[{"role": "user", "content": "Hi"}]`
 	assert.Equal(t, []string{exchanged, "user:Hi¶"}, f.chats(lines, ""))
 	f.fails(lines, "dataset -chat -quiet -o out", 0, "standard input:2: nothing is under the mask")
@@ -137,7 +137,7 @@ func TestAnEmptyMaskIsNoticed(t *testing.T) {
 }
 
 func TestWhatDoesNotGoWithChatsIsRefusedFirst(t *testing.T) {
-	f := newChatFixture(t, markedTemplate)
+	f := newChatFixture(t)
 	for flags, message := range map[string]string{
 		"-chat -to megatron":   "the megatron format has no place for a mask",
 		"-chat -to llmc":       "the llmc format has no place for a mask",
@@ -159,7 +159,7 @@ func TestWhatDoesNotGoWithChatsIsRefusedFirst(t *testing.T) {
 }
 
 func TestAMaskNeverLiesBesideOtherIDs(t *testing.T) {
-	f := newChatFixture(t, markedTemplate)
+	f := newChatFixture(t)
 	f.output("text", "dataset -o out")
 	assert.Equal(t, []string{exchanged}, f.chats(exchange, ""))
 	f.fails("text", "dataset -o out", 1, "out.mask.npy is the mask of an earlier dataset")
@@ -175,7 +175,7 @@ func TestAMaskNeverLiesBesideOtherIDs(t *testing.T) {
 }
 
 func TestChatsKeepTheirOrderOnAnyCores(t *testing.T) {
-	f := newChatFixture(t, markedTemplate)
+	f := newChatFixture(t)
 	var records, want []string
 	for i := range 2000 {
 		reply := fmt.Sprint(i, strings.Repeat(" word", i%200))

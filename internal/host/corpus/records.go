@@ -41,7 +41,7 @@ func (b *Block) Locate(r Record, err error) *LineError {
 // AppendRecords appends those of a block whose layout has Records. It fails for a file that is no text.
 func (b *Block) AppendRecords(dst []Record) ([]Record, error) {
 	if b.fault != nil {
-		return append(dst, Record{Fault: b.fault.Err, line: b.fault.Line}), nil
+		return append(dst, Record{Fault: b.fault.Err, line: b.fault.Line}), nil //nolint:nilerr // it is the record's
 	}
 	first := len(dst)
 	if b.Format != JSONL {
