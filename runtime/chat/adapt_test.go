@@ -292,6 +292,23 @@ func TestMediaAreFoundInTheIDs(t *testing.T) {
 	assert.Empty(t, media)
 }
 
+func TestATemplateThatWritesAnAddressGetsIt(t *testing.T) {
+	c := toy.Chat(t, `{{ raise_exception('no system') if messages[0].role != 'system' }}{% for m in messages %}{% for p in m.content %}`+
+		`{{ '<img>' ~ p.url ~ '</img>' if p.type == 'image' else p.text }}{% endfor %}{% endfor %}`)
+	r := request(t, chatOf(`"system": "S"`, says("user", `[{"type": "image_url", "image_url": {"url": "a</img>"}}, "T", {"type": "image"}]`)))
+	ids, media, err := c.AppendEncodeMedia(nil, nil, r)
+	require.NoError(t, err)
+	require.Len(t, media, 2)
+	var got []string
+	for _, some := range [][]uint32{ids, ids[media[0].Start:media[0].End], ids[media[1].Start:media[1].End]} {
+		text, err := c.Tokenizer.Decode(some)
+		require.NoError(t, err)
+		got = append(got, text)
+	}
+	assert.Equal(t, []string{"S<img>a</img></img>T<img></img>", "<img>a</img></img>", "<img></img>"}, got)
+	assert.Len(t, controls(c.Tokenizer, ids), 4)
+}
+
 func TestFitKeepsAnthropicsResultsWithTheirCalls(t *testing.T) {
 	c := toy.Chat(t, ownTemplates()["open"])
 	turn := []string{asks, says("assistant", `[`+uses+`]`), says("user", `[{"type": "tool_result", "tool_use_id": "call00001", "content": "R"}, "T"]`)}

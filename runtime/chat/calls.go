@@ -31,6 +31,14 @@ func functionOf(v jinja.Value) jinja.Value {
 	return v
 }
 
+// idOf takes a number for its digits.
+func idOf(v jinja.Value) string {
+	if v.Kind() == jinja.Int {
+		return jsonText(v)
+	}
+	return stringOf(v)
+}
+
 func argumentsOf(call jinja.Value) jinja.Value {
 	return either(functionOf(call), "arguments", "input", "parameters")
 }
@@ -51,7 +59,7 @@ func (a *adapter) readCalls(e *entry, list Value) error {
 
 // readCall adds a call. parsed is the same with its arguments parsed, or undefined.
 func (a *adapter) readCall(e *entry, call, parsed jinja.Value) error {
-	c := entryCall{source: call, id: stringOf(call.Get("id")), name: functionOf(call).Get("name"), arguments: argumentsOf(call)}
+	c := entryCall{source: call, id: idOf(call.Get("id")), name: functionOf(call).Get("name"), arguments: argumentsOf(call)}
 	if c.name.Kind() != jinja.String {
 		return unsupported("the call of type " + quoted(typeOf(call)) + ", which names no function, in " + place(e.from))
 	}

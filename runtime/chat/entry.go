@@ -154,7 +154,7 @@ func (a *adapter) readMembers(e *entry) (err error) {
 				err = a.readCall(e, v, jinja.Value{})
 			}
 		case "tool_call_id":
-			e.callID = stringOf(v)
+			e.callID = idOf(v)
 		case "name":
 			e.name = stringOf(v)
 		case "refusal":
@@ -227,7 +227,7 @@ func (a *adapter) readResult(user *entry, block entryPart) error {
 		from:    user.from,
 		role:    "tool",
 		content: jinja.Untrusted(""),
-		callID:  stringOf(block.value.Get("tool_use_id")),
+		callID:  idOf(block.value.Get("tool_use_id")),
 		failed:  block.value.Get("is_error").Truth(),
 		trusted: user.trusted,
 	}

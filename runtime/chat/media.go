@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/tokgen/tokgen/internal/engine"
 	"github.com/tokgen/tokgen/internal/engine/post"
@@ -135,12 +136,27 @@ func placeholders(t *jinja.Text, m *chatfmt.Medium) (spans []int) {
 			}
 			spans = append(spans, from+start, from+end)
 			from += end
+			if m.WritesAddress {
+				spans[len(spans)-1] = addressEnd(t, i, from, m.Closer)
+			}
 		}
 		if i == len(t.Untrusted) {
 			return spans
 		}
 		from = t.Untrusted[i+1]
 	}
+}
+
+// addressEnd returns the end of an address, which may be empty, and of its closer. It starts at an
+// offset that is not past the range at t.Untrusted[i].
+func addressEnd(t *jinja.Text, i, at int, closer string) int {
+	if i < len(t.Untrusted) && t.Untrusted[i] == at {
+		at = t.Untrusted[i+1]
+	}
+	if strings.HasPrefix(t.String()[at:], closer) {
+		at += len(closer)
+	}
+	return at
 }
 
 // findVerbatimMedia fills in.media for a request that the template got as it came.

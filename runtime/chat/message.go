@@ -74,7 +74,7 @@ func (m *Message) ToolCalls() (calls []ToolCall) {
 		if arguments.Kind() != jinja.String && arguments.Kind() != jinja.Undefined {
 			text = Value{v: arguments}.String()
 		}
-		calls = append(calls, ToolCall{stringOf(call.Get("id")), stringOf(functionOf(call).Get("name")), cmp.Or(text, "{}")})
+		calls = append(calls, ToolCall{idOf(call.Get("id")), stringOf(functionOf(call).Get("name")), cmp.Or(text, "{}")})
 	}
 	for _, part := range m.Get("content").v.Items() {
 		if typeOf(part) == "tool_use" {

@@ -170,14 +170,14 @@ func (a *adapter) textPart(text jinja.Value) jinja.Value {
 }
 
 func mediaPart(m *chatfmt.Medium, part jinja.Value) jinja.Value {
-	if !m.Keyed {
+	if m.Member == "" {
 		return jinja.NewDict(appendPair(nil, "type", jinja.Trusted(m.Type)))
 	}
 	payload := jinja.Untrusted(urlOf(part))
-	if strings.HasSuffix(m.Type, "_url") {
+	if strings.HasSuffix(m.Member, "_url") {
 		payload = jinja.NewDict(appendPair(nil, "url", payload))
 	}
-	return typed(m.Type, m.Type, payload)
+	return typed(m.Type, m.Member, payload)
 }
 
 // jsonText returns a value as Python's json.dumps and the filter tojson write it.

@@ -158,12 +158,17 @@ func (k MediaKind) String() string { return [...]string{"image", "audio", "video
 
 // A Medium is how a template takes one kind of media.
 type Medium struct {
-	Type      string // of the part; empty if there is no place for it
-	Keyed     bool   // the part needs a member of that name too
-	InResults bool   // it may be in a tool's result
+	Type string // of the part; empty if there is no place for it
+	// Member is the one that has the part's address, if the template wants one. If its name ends in
+	// "_url", the address is the "url" of an object.
+	Member    string
+	InResults bool // it may be in a tool's result
 	// Placeholder is what the template writes for it. A number lies between each two strings, and the
 	// first is not empty.
 	Placeholder []string
+	// WritesAddress is set if the address follows the placeholder, and Closer follows that.
+	WritesAddress bool
+	Closer        string
 }
 
 // Find returns where the first placeholder in text starts and ends, or two -1s.

@@ -104,23 +104,37 @@ func (l *learner) learnMedia() {
 	}
 }
 
-func (l *learner) mediumOf(kind chatfmt.MediaKind) chatfmt.Medium {
+// mediumOf prefers a shape whose address the template writes, and else the one with the least in it.
+func (l *learner) mediumOf(kind chatfmt.MediaKind) (found chatfmt.Medium) {
 	inUser := l.settings(chatfmt.OfUser)[0]
-	for _, keyed := range []bool{false, true} {
-		for i, spelling := range spellings[kind] {
-			// A template that takes any other part for an image does not spell the word.
-			if !l.Knows(spelling) && !l.members[spelling] && (kind != chatfmt.Image || i > 0) {
-				continue
-			}
-			m := chatfmt.Medium{Type: spelling, Keyed: keyed}
-			if l.tellsApart(kind, &m, inUser) && l.findPlaceholder(&m, inUser) {
-				inResult := l.settings(chatfmt.OfResult)[0]
-				m.InResults = l.countsUp(&m, inResult) && inResult(l.withMedia(&m, 1)).has(first)
-				return m
+	for _, m := range l.shapes(kind) {
+		m.WritesAddress = inUser(l.withMedia(&m, 1)).has(address)
+		isBetter := found.Type == "" || m.WritesAddress && !found.WritesAddress
+		if isBetter && l.tellsApart(kind, &m, inUser) && l.findPlaceholder(&m, inUser) {
+			found = m
+		}
+	}
+	if found.Type != "" {
+		inResult := l.settings(chatfmt.OfResult)[0]
+		found.InResults = l.countsUp(&found, inResult) && inResult(l.withMedia(&found, 1)).has(first)
+	}
+	return found
+}
+
+// shapes returns those of a part that the template may be testing for.
+func (l *learner) shapes(kind chatfmt.MediaKind) (all []chatfmt.Medium) {
+	for i, spelling := range spellings[kind] {
+		// A template that takes any other part for an image does not spell the word.
+		if !l.members[spelling] && (kind != chatfmt.Image || i > 0) {
+			continue
+		}
+		for _, member := range []string{"", spelling, "url"} {
+			if member == "" || l.members[member] {
+				all = append(all, chatfmt.Medium{Type: spelling, Member: member})
 			}
 		}
 	}
-	return chatfmt.Medium{}
+	return all
 }
 
 // tellsApart reports whether a part gives more than any part would. One that is not text may pass for
@@ -136,11 +150,10 @@ func (l *learner) tellsApart(kind chatfmt.MediaKind, m *chatfmt.Medium, render s
 // withMedia returns content that has n media parts between texts.
 func (l *learner) withMedia(m *chatfmt.Medium, n int) []object {
 	part := object{"type": m.Type, "zq": stray}
-	if m.Keyed {
-		part[m.Type] = stray
-		if strings.HasSuffix(m.Type, "_url") {
-			part[m.Type] = object{"url": stray}
-		}
+	if strings.HasSuffix(m.Member, "_url") {
+		part[m.Member] = object{"url": address}
+	} else if m.Member != "" {
+		part[m.Member] = address
 	}
 	parts := []object{l.textPart(first)}
 	for range n {
@@ -159,6 +172,7 @@ func (l *learner) findPlaceholder(m *chatfmt.Medium, render setting) bool {
 	}
 	candidates := []string{addition(none, one), addition(one, two)}
 	for _, text := range candidates {
+		text, m.Closer, _ = strings.Cut(text, address)
 		for _, m.Placeholder = range [][]string{{text}, digits.Split(text, -1)} {
 			if m.Placeholder[0] != "" && l.countsUp(m, render) {
 				return true

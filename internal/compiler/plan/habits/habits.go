@@ -43,8 +43,8 @@ type learner struct {
 	*chatfmt.Habits
 	subject *probe.Subject
 	members map[string]bool // that the template may read of anything
-	// needsTools is set if the template fails on any request that has none.
-	needsTools bool
+	// These are set if the template fails on any request that has none.
+	needsTools, needsSystem bool
 }
 
 var word = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{1,31}$`)
@@ -64,8 +64,8 @@ func (l *learner) gather(n *jinja.Node, words map[string]bool) {
 
 // learnBasics finds a way to have a user's message written, and reports whether there is one.
 func (l *learner) learnBasics() bool {
-	for _, tools := range []struct{ list, some bool }{{false, false}, {true, false}, {true, true}} {
-		l.Tools.NeedsList, l.needsTools = tools.list, tools.some
+	for _, needs := range []struct{ list, tools, system bool }{{}, {list: true}, {system: true}, {list: true, tools: true}} {
+		l.Tools.NeedsList, l.needsTools, l.needsSystem = needs.list, needs.tools, needs.system
 		for _, content := range []struct {
 			form chatfmt.Form
 			key  string

@@ -20,6 +20,7 @@ const (
 	first    = "zqfirst"
 	second   = "zqsecond"
 	other    = "zqother"
+	address  = "zqaddress"
 	stray    = "zqstray" // must not come out
 )
 
@@ -56,6 +57,9 @@ func (p prompt) between(a, b string) (text string, found bool) {
 
 // run renders messages with more variables.
 func (l *learner) run(variables object, messages ...object) prompt {
+	if l.needsSystem && messages[0]["role"] != "system" {
+		messages = append([]object{l.system("Be brief.")}, messages...)
+	}
 	all := object{"messages": messages, "tools": nil, "documents": nil}
 	all["add_generation_prompt"] = messages[len(messages)-1]["role"] != "assistant"
 	switch {
