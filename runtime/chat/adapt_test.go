@@ -309,6 +309,15 @@ func TestATemplateThatWritesAnAddressGetsIt(t *testing.T) {
 	assert.Len(t, controls(c.Tokenizer, ids), 4)
 }
 
+func TestAPlaceholderHasNoSeparator(t *testing.T) {
+	c := toy.Chat(t, `{% for m in messages %}{% for p in m.content %}{{ '<sep>' if not loop.first }}`+
+		`{{ '<open><img>' if p.type == 'image' else p.text }}{% endfor %}{% endfor %}`)
+	ids, media, err := c.AppendEncodeMedia(nil, nil, request(t, chatOf("", says("user", `[{"type": "image"}, "T", {"type": "image"}]`))))
+	require.NoError(t, err)
+	require.Len(t, media, 2)
+	assert.Equal(t, []int{0, 2, 5, 7, 7}, []int{media[0].Start, media[0].End, media[1].Start, media[1].End, len(ids)})
+}
+
 func TestFitKeepsAnthropicsResultsWithTheirCalls(t *testing.T) {
 	c := toy.Chat(t, ownTemplates()["open"])
 	turn := []string{asks, says("assistant", `[`+uses+`]`), says("user", `[{"type": "tool_result", "tool_use_id": "call00001", "content": "R"}, "T"]`)}

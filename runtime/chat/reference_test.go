@@ -116,10 +116,8 @@ func realTemplate(tb testing.TB, name string) *chat.Template {
 	return mustCompile(tb, tokenizer, read(tb, *shared, "chat", "templates", name+".jinja"))
 }
 
-func TestRealTemplates(t *testing.T) {
-	if *shared == "" {
-		t.Skip("make conformance runs this, with -shared")
-	}
+// realAnswers returns those of transformers, and the body of each request by its name.
+func realAnswers(t *testing.T) ([]answer, map[string]string) {
 	all, err := answers.ReadLines[answer](filepath.Join(*shared, "chat", "expected.jsonl.gz"))
 	require.NoError(t, err)
 	requests, err := answers.ReadLines[struct {
@@ -131,6 +129,14 @@ func TestRealTemplates(t *testing.T) {
 	for _, r := range requests {
 		bodies[r.Name] = string(r.Request)
 	}
+	return all, bodies
+}
+
+func TestRealTemplates(t *testing.T) {
+	if *shared == "" {
+		t.Skip("make conformance runs this, with -shared")
+	}
+	all, bodies := realAnswers(t)
 	byTemplate := map[string][]answer{}
 	for _, a := range all {
 		byTemplate[a.Template] = append(byTemplate[a.Template], a)

@@ -1,7 +1,6 @@
 package chat_test
 
 import (
-	"encoding/json"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/tokgen/tokgen/conformance/answers"
 	"github.com/tokgen/tokgen/runtime/chat"
 )
 
@@ -180,17 +178,7 @@ func TestRealTemplatesTakeEachRow(t *testing.T) {
 // With no option set, a request that transformers renders well keeps its prompt.
 func TestRealTemplatesKeepGoodPrompts(t *testing.T) {
 	templates := sharedTemplates(t)
-	all, err := answers.ReadLines[answer](filepath.Join(*shared, "chat", "expected.jsonl.gz"))
-	require.NoError(t, err)
-	requests, err := answers.ReadLines[struct {
-		Name    string
-		Request json.RawMessage
-	}](filepath.Join(*shared, "chat", "requests.jsonl"))
-	require.NoError(t, err)
-	bodies := map[string]string{}
-	for _, r := range requests {
-		bodies[r.Name] = string(r.Request)
-	}
+	all, bodies := realAnswers(t)
 	mayBeLost := []string{"image-part", "parallel-calls", "call-is-last", "call-with-text", "call-and-result"}
 	mayChange := []string{"developer", "late-system", "text-parts", "parallel-calls"}
 	for _, a := range all {

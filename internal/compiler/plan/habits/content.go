@@ -2,6 +2,7 @@ package habits
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tokgen/tokgen/internal/format/chatfmt"
@@ -116,7 +117,8 @@ func (l *learner) mediumOf(kind chatfmt.MediaKind) (found chatfmt.Medium) {
 	}
 	if found.Type != "" {
 		inResult := l.settings(chatfmt.OfResult)[0]
-		found.InResults = l.countsUp(&found, inResult) && inResult(l.withMedia(&found, 1)).has(first)
+		with := func(n int) prompt { return inResult(l.withMedia(&found, n)) }
+		found.InResults = with(1).has(first) && countsUp(&found, with(0), with(1), with(2))
 	}
 	return found
 }
@@ -170,16 +172,39 @@ func (l *learner) findPlaceholder(m *chatfmt.Medium, render setting) bool {
 	if one == "" || one.has(stray) {
 		return false
 	}
-	candidates := []string{addition(none, one), addition(one, two)}
-	for _, text := range candidates {
-		text, m.Closer, _ = strings.Cut(text, address)
-		for _, m.Placeholder = range [][]string{{text}, digits.Split(text, -1)} {
-			if m.Placeholder[0] != "" && l.countsUp(m, render) {
-				return true
+	// What a part adds may include a separator, which one at an end of the content lacks.
+	three := l.withMedia(m, 1)
+	atEnds := []prompt{render(three[:2]), render(three[1:])}
+	isMissing := func(p prompt) bool { return p != "" && count(m, p) == 0 }
+	for _, strict := range []bool{true, false} {
+		for _, text := range []string{addition(none, one), addition(one, two)} {
+			text, m.Closer, _ = strings.Cut(text, address)
+			for _, run := range runsOfTags(text) {
+				for _, m.Placeholder = range [][]string{{run}, digits.Split(run, -1)} {
+					if m.Placeholder[0] != "" && (!strict || !slices.ContainsFunc(atEnds, isMissing)) && countsUp(m, none, one, two) {
+						return true
+					}
+				}
 			}
 		}
 	}
 	return false
+}
+
+// runsOfTags returns a text, and then it without more and more of the tags at its ends.
+func runsOfTags(text string) []string {
+	tags := strings.SplitAfter(strings.TrimSuffix(text, ">"), ">")
+	if !strings.HasSuffix(text, ">") {
+		return []string{text}
+	}
+	tags[len(tags)-1] += ">"
+	var runs []string
+	for left := range min(len(tags), 4) {
+		for start := range left + 1 {
+			runs = append(runs, strings.TrimSpace(strings.Join(tags[start:start+len(tags)-left], "")))
+		}
+	}
+	return runs
 }
 
 // addition returns what longer has in addition, without the white space around it.
@@ -208,18 +233,19 @@ func addition(shorter, longer prompt) string {
 
 var isTags = regexp.MustCompile(`(?s)^[<\[].*[>\]]$`)
 
-// countsUp reports whether each part gives one placeholder. A template may refuse a second.
-func (l *learner) countsUp(m *chatfmt.Medium, render setting) bool {
-	count := func(p prompt) (n int) {
-		for text := string(p); ; n++ {
-			_, end := m.Find(text)
-			if end < 0 {
-				return n
-			}
-			text = text[end:]
+// countsUp reports whether each part gives one placeholder, in prompts that have none, one and two. A
+// template may refuse a second, or leave it out.
+func countsUp(m *chatfmt.Medium, none, one, two prompt) bool {
+	base := count(m, none)
+	return !one.has(stray) && count(m, one) == base+1 && (count(m, two) == base+2 || two == "" || two == one)
+}
+
+func count(m *chatfmt.Medium, p prompt) (n int) {
+	for text := string(p); ; n++ {
+		_, end := m.Find(text)
+		if end < 0 {
+			return n
 		}
+		text = text[end:]
 	}
-	base := count(render(l.withMedia(m, 0)))
-	one, two := render(l.withMedia(m, 1)), render(l.withMedia(m, 2))
-	return !one.has(stray) && count(one) == base+1 && (count(two) == base+2 || two == "" || two == one)
 }
