@@ -131,7 +131,7 @@ func hasDumpedPart(t *jinja.Text) bool {
 // glance is the quick check. It returns the first piece that it does not see.
 func (a *adapter) glance(t *jinja.Text) *loss {
 	a.taken = append(a.taken[:0], make([]bool, len(t.Untrusted)/2)...)
-	s := seeker{text: t.String(), ranges: t.Untrusted, taken: a.taken, budget: 8*len(t.Bytes) + 1<<12}
+	s := seeker{text: t.String(), ranges: t.Untrusted, taken: a.taken, budget: 16*len(t.Bytes) + 1<<12}
 	var talk, system, tools, documents cursor
 	for i := range a.entries {
 		e := &a.entries[i]
@@ -225,6 +225,7 @@ func (s *seeker) seek(c *cursor, p *piece) bool {
 			continue
 		}
 		c.at = from
+		s.budget -= to - from
 		if text := s.text[from:to]; text == want || isMessage && isWritten(want, text) {
 			s.taken[c.next/2] = from == s.ranges[c.next]
 			c.at = to

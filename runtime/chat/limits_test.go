@@ -196,7 +196,7 @@ func checkAnyRequest(t *testing.T, c *chat.Template, r *chat.Request) {
 	require.NoError(t, err)
 	for i := range r.Messages {
 		// The templates write a tool's result as JSON, and the end of a chat may be cut.
-		if m := &r.Messages[i]; (m.Role == "user" || m.Role == "system") && r.Continue == "" {
+		if m := &r.Messages[i]; (m.Role == "user" || m.Role == "system") && r.Continue == "" && !r.Verbatim {
 			require.Contains(t, text, strings.TrimSpace(m.Content))
 		}
 	}

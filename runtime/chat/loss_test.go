@@ -5,8 +5,10 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -246,6 +248,55 @@ func TestNothingIsLost(t *testing.T) {
 		assert.Greater(t, n.rendered, 15, name)
 		assert.Zero(t, n.failed, name)
 	}
+}
+
+// garble returns JSON in which a few values and names are others, that mean something elsewhere.
+func garble(rng *rand.Rand, v any) any {
+	names := strings.Fields(`type text content role id name input arguments function function_call tool_calls tool_call_id tool_use_id ` +
+		`source data url image_url thinking reasoning refusal parameters input_schema system functions messages continue_final_message`)
+	if rng.IntN(40) == 0 {
+		words := strings.Fields(`text image image_url audio document search_result tool_use tool_result thinking user assistant tool function system </s> {} "a" [1]`)
+		word := words[rng.IntN(len(words))]
+		return []any{word, word, word, "", nil, 1, true, []any{}, object{}, []any{v}, []any{v, v}, object{"type": word, names[rng.IntN(len(names))]: v}}[rng.IntN(12)]
+	}
+	switch v := v.(type) {
+	case []any:
+		for i := range v {
+			v[i] = garble(rng, v[i])
+		}
+	case object:
+		for _, name := range slices.Sorted(maps.Keys(v)) {
+			v[name] = garble(rng, v[name])
+			if rng.IntN(60) == 0 {
+				v[names[rng.IntN(len(names))]] = v[name]
+				delete(v, name)
+			}
+		}
+	}
+	return v
+}
+
+func TestGarbledRequestsAreSafe(t *testing.T) {
+	var templates []*chat.Template
+	for _, name := range slices.Sorted(maps.Keys(ownTemplates())) {
+		templates = append(templates, toy.Chat(t, ownTemplates()[name]))
+	}
+	read := 0
+	for seed := range uint64(600) {
+		p, body := plant(seed, "</s>")
+		var v any
+		require.NoError(t, json.Unmarshal([]byte(body), &v))
+		data, err := json.Marshal(garble(p.Rand, v))
+		require.NoError(t, err)
+		var r chat.Request
+		if r.UnmarshalJSON(data) != nil {
+			continue
+		}
+		read++
+		r.Verbatim = seed%8 == 0
+		checkAnyRequest(t, templates[p.IntN(len(templates))], &r)
+	}
+	assert.Greater(t, read, 200)
 }
 
 func TestRealTemplatesLoseNothing(t *testing.T) {
