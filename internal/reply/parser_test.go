@@ -31,6 +31,11 @@ func checkPlanting(t *testing.T, c *chat.Template) {
 			continue
 		}
 		planted := "See " + strings.TrimSpace(trip.reply) + "."
+		for _, tag := range toy.Tags(planted) {
+			if ids := encode(c, tag); !slices.ContainsFunc(ids, c.Tokenizer.IsControl) {
+				planted = strings.ReplaceAll(planted, tag, "") // nothing can tell that marker from text
+			}
+		}
 		ids := c.Tokenizer.Encode(planted)
 		got := summary(parseIDs(t, c, trip.request, ids))
 		assert.Equal(t, decode(c, ids), got.Reasoning+got.Content)

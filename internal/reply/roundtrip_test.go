@@ -267,7 +267,8 @@ func realTemplate(tb testing.TB, name string) *chat.Template {
 	}
 	template := readFile(tb, filepath.Join(*shared, "chat", "templates", name+".jinja"))
 	if realModels[name] == "" {
-		return toy.Chat(tb, template)
+		const inTags = "｜DSML｜" // a control token that is only part of each marker
+		return toy.ChatOn(tb, toy.Tokenizer(tb, append(toy.Tags(template), inTags)...), template)
 	}
 	tokenizer, err := answers.ReadFile(filepath.Join(*shared, "models", realModels[name]+".json"))
 	require.NoError(tb, err)
