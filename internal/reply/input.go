@@ -25,11 +25,15 @@ type Input struct {
 
 // Add appends text.
 func (in *Input) Add(text []byte, origin Origin) {
-	in.Bytes = append(in.Bytes, text...)
-	n := len(in.Origins)
-	in.Origins = slices.Grow(in.Origins, len(text))[:len(in.Bytes)]
-	for i := range in.Origins[n:] {
-		in.Origins[n+i] = origin
+	start, end := len(in.Bytes), len(in.Bytes)+len(text)
+	if end > cap(in.Bytes) || end > cap(in.Origins) {
+		in.Bytes = slices.Grow(in.Bytes, end)
+		in.Origins = slices.Grow(in.Origins, end)
+	}
+	in.Bytes, in.Origins = in.Bytes[:end], in.Origins[:end]
+	bytes, origins := in.Bytes[start:], in.Origins[start:]
+	for i, b := range text { // a token is too short for copy to be quicker
+		bytes[i], origins[i] = b, origin
 	}
 }
 

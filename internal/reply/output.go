@@ -60,22 +60,20 @@ func (o *Output) Announce(c *Call) {
 // Calls returns the calls that were announced.
 func (o *Output) Calls() []*Call { return o.calls }
 
-// News is more of a call. Only the first has the id and the name.
-type News struct {
-	Index               int
-	ID, Name, Arguments string
-}
-
 // HasCallNews reports whether TakeCall may have any.
 func (o *Output) HasCallNews() bool { return o.done < len(o.calls) }
 
-// TakeCall returns what has not been sent of the first call that has any such.
-func (o *Output) TakeCall(ended bool) (News, bool) {
+// IsWriting reports whether more of a call is to come, so that no later one has news.
+func (o *Output) IsWriting(index int) bool { return o.done == index }
+
+// TakeCall returns the arguments that have not been sent of the first call that has news, and its
+// index. first is that call if nothing of it was sent before. Without either, there is no news.
+func (o *Output) TakeCall(ended bool) (index int, first *Call, arguments string) {
 	for o.done < len(o.calls) {
-		c := o.calls[o.done]
-		news := News{Index: o.done}
+		index = o.done
+		c := o.calls[index]
 		if !c.named {
-			news.ID, news.Name = c.ID, c.Name
+			first = c
 			c.named = true
 		}
 		end := c.Arguments.Len()
@@ -83,18 +81,16 @@ func (o *Output) TakeCall(ended bool) (News, bool) {
 			end--
 		}
 		over := c.Whole || c.Broken
-		news.Arguments = c.Arguments.takeUpTo(end, ended || over)
-		if over {
-			o.done++
-		}
-		if news.Name != "" || news.Arguments != "" {
-			return news, true
-		}
+		arguments = c.Arguments.takeUpTo(end, ended || over)
 		if !over {
 			break
 		}
+		o.done++
+		if first != nil || arguments != "" {
+			break
+		}
 	}
-	return News{}, false
+	return index, first, arguments
 }
 
 // IDs says how a call's id is made. The same prompt and reply give the same ids.

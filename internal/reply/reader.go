@@ -66,27 +66,11 @@ func (r *Reader) Continue(text string, origin Origin, isReasoning bool) {
 
 // Write reads more of the reply.
 func (r *Reader) Write(text []byte, origin Origin) {
-	if r.at == len(r.in.Bytes) && r.skip == "" && r.pass(text) {
+	if r.at == len(r.in.Bytes) && r.skip == "" && len(text) > 0 && r.pass(text, origin) {
 		return
 	}
 	r.in.Add(text, origin)
 	r.run()
-}
-
-// pass is the way of most tokens: text in which no marker starts goes straight to the output.
-func (r *Reader) pass(text []byte) bool {
-	s := r.state
-	out := r.textOf(s)
-	if out == nil || len(text) == 0 || s.Hold > 0 && IsSpace(text[len(text)-1]) {
-		return false
-	}
-	for _, b := range text {
-		if startsMarker(s, b) {
-			return false
-		}
-	}
-	out.Add(text)
-	return true
 }
 
 // Finish ends the reply.

@@ -32,7 +32,8 @@ type Parser struct {
 	text    []byte // of the last id
 	size    int
 	flushed bool
-	spare   []CallDelta // for the next deltas to point to
+	spare   []CallDelta // for deltas to point to
+	used    int         // how many of them
 }
 
 // A replyReader follows a derived grammar, or a response_template.
@@ -271,17 +272,33 @@ func (p *Parser) appendNews(dst []Delta) []Delta {
 			dst = append(dst, Delta{Content: text})
 		}
 	}
-	for out.HasCallNews() {
-		news, ok := out.TakeCall(p.flushed)
-		if !ok {
-			break
-		}
-		if len(p.spare) == 0 {
-			p.spare = make([]CallDelta, 32)
-		}
-		p.spare[0] = CallDelta(news)
-		dst = append(dst, Delta{Call: &p.spare[0]})
-		p.spare = p.spare[1:]
+	if out.HasCallNews() {
+		return p.appendCalls(dst)
 	}
 	return dst
+}
+
+func (p *Parser) appendCalls(dst []Delta) []Delta {
+	for {
+		index, first, arguments := p.out.TakeCall(p.flushed)
+		if first == nil && arguments == "" {
+			return dst
+		}
+		if p.used == len(p.spare) {
+			p.spare = make([]CallDelta, 64)
+			p.used = 0
+		}
+		call := &p.spare[p.used]
+		p.used++
+		call.Index = index
+		call.Arguments = arguments
+		if first != nil {
+			call.ID, call.Name = first.ID, first.Name
+		}
+		dst = append(dst, Delta{})
+		dst[len(dst)-1].Call = call
+		if p.out.IsWriting(index) {
+			return dst
+		}
+	}
 }

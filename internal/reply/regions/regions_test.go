@@ -81,11 +81,15 @@ func start(t *responsefmt.Template, tools reply.Tools, prompt regions.Prompt) *s
 func (s *session) collect(ended bool) {
 	s.got.Content += s.Content.Take(ended)
 	s.got.Reasoning += s.Reasoning.Take(ended)
-	for news, ok := s.TakeCall(ended); ok; news, ok = s.TakeCall(ended) {
-		if news.Index == len(s.sent) {
-			s.sent = append(s.sent, call{ID: news.ID, Name: news.Name})
+	for {
+		index, first, arguments := s.TakeCall(ended)
+		if first == nil && arguments == "" {
+			return
 		}
-		s.sent[news.Index].Arguments += news.Arguments
+		if first != nil {
+			s.sent = append(s.sent, call{ID: first.ID, Name: first.Name})
+		}
+		s.sent[index].Arguments += arguments
 	}
 }
 
