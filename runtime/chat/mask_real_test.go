@@ -145,8 +145,11 @@ func checkAgainstPrefixes(t *testing.T, c *chat.Template, r *chat.Request, text 
 		}
 		require.GreaterOrEqual(t, spans[at].Start, len(prompt), "the prompt of message %d is masked in %q", i, shown)
 		through := upTo(i+1, false)
-		// What ends the whole prompt may be no turn's.
-		if len(through) <= len(prompt) || !strings.HasPrefix(text, through) || strings.TrimSpace(text[len(through):]) == "" || i == len(r.Messages)-1 || r.Messages[i+1].Role == "assistant" {
+		if len(through) <= len(prompt) || !strings.HasPrefix(text, through) || i == len(r.Messages)-1 {
+			continue
+		}
+		// What ends a whole prompt is no turn's: a last token, or a header that is always written.
+		if strings.TrimSpace(text[len(through):]) == "" || r.Messages[i+1].Role != "user" && through == upTo(i+1, true) {
 			continue
 		}
 		require.Empty(t, strings.TrimSpace(text[len(prompt):spans[at].Start]), "the start of message %d in %q", i, shown)

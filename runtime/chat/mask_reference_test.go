@@ -9,11 +9,6 @@ import (
 
 	"github.com/tokgen/tokgen/conformance/answers"
 	"github.com/tokgen/tokgen/conformance/toy"
-	"github.com/tokgen/tokgen/internal/compiler/plan"
-	"github.com/tokgen/tokgen/internal/compiler/plan/unit"
-	"github.com/tokgen/tokgen/internal/format/chatfmt"
-	"github.com/tokgen/tokgen/internal/jinja"
-	"github.com/tokgen/tokgen/internal/jinja/parse"
 	"github.com/tokgen/tokgen/runtime/chat"
 	"github.com/tokgen/tokgen/runtime/tok"
 )
@@ -24,16 +19,7 @@ var maskAnswers = flag.String("mask-answers", "", "a `file` from conformance/rec
 func templatesOn(tb testing.TB, tokenizer []byte) func(template string) *chat.Template {
 	p, err := toy.Plan(tokenizer, "x")
 	require.NoError(tb, err)
-	return func(template string) *chat.Template {
-		pipeline := p.Pipeline()
-		stored, _ := chatfmt.Unpack(pipeline.Engine().Chat)
-		root, err := jinja.Decode(stored.Trees)
-		require.NoError(tb, err)
-		root.Kids[1], err = parse.Template(template)
-		require.NoError(tb, err, template)
-		plan.Study(new(unit.Unit), pipeline.Engine(), &p.Spec.Settings, root)
-		return &chat.Template{Tokenizer: &tok.Tokenizer{Impl: pipeline}}
-	}
+	return func(template string) *chat.Template { return beside(tb, p, template) }
 }
 
 func realTokenizer(tb testing.TB, name string) []byte {

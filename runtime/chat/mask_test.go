@@ -286,3 +286,13 @@ func TestAMaskIsAppendedAndAllocatesNothing(t *testing.T) {
 	plain := least(func() { ids, _ = c.AppendEncode(ids[:0], r) })
 	assert.LessOrEqual(t, least(func() { ids, mask, _ = c.AppendEncodeMasked(ids[:0], mask[:0], r) }), plain)
 }
+
+// The end-of-text token stops a model, but here it is the start of every header.
+func TestAStopTokenThatOpensATurnEndsNone(t *testing.T) {
+	c := toy.Chat(t, `{% for m in messages %}{{ eos_token + m.role }}:{{ m.content }}<end>{% endfor %}`)
+	r := request(t, spoken)
+	r.Messages = append(r.Messages, r.Messages[0])
+	got, err := bracketed(c, r)
+	require.NoError(t, err)
+	assert.Equal(t, "</s>user:Hi<end></s>assistant:⟦Yes<end>⟧</s>user:Hi<end>", got)
+}

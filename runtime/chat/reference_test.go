@@ -45,6 +45,11 @@ var tinyPlan = sync.OnceValues(func() (*plan.Plan, error) { return toy.Plan([]by
 func onTiny(tb testing.TB, template string) *chat.Template {
 	p, err := tinyPlan()
 	require.NoError(tb, err)
+	return beside(tb, p, template)
+}
+
+// beside stores a template in a new model from a plan.
+func beside(tb testing.TB, p *plan.Plan, template string) *chat.Template {
 	pipeline := p.Pipeline()
 	model := pipeline.Engine()
 	stored, _ := chatfmt.Unpack(model.Chat)

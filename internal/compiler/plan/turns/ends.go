@@ -74,8 +74,7 @@ func (l *learner) learnFirstEnd(t turn) {
 		return
 	}
 	follow := l.units(t.follow)
-	if len(follow) > 0 && follow[0].stop {
-		l.addCloser(t, true)
+	if len(follow) > 0 && follow[0].stop && l.addCloser(t, true) {
 		return
 	}
 	// The turn may have written the start of the next: a text's first token, or the user's header.
@@ -147,15 +146,18 @@ func (l *learner) addEnd(text string) {
 // addCloser takes the marker that follows a turn for its end, unless a whole text or the assistant's
 // header starts with it: the model would not stop at that. A header may start by ending the turn
 // before, though, and then an answered reply shows it and the chat's first turn does not.
-func (l *learner) addCloser(t turn, answered bool) {
+func (l *learner) addCloser(t turn, answered bool) (added bool) {
 	follow := l.units(t.follow)
 	if len(follow) == 0 || !follow[0].marker {
-		return
+		return false
 	}
 	closer := follow[0].of(t.follow)
 	inHeader := strings.HasPrefix(l.turns.Heads[0].Text, closer) && (!answered || strings.HasPrefix(l.chatStart(), closer))
-	opens := inHeader || closer == l.Tokens["bos_token"]
-	if (follow[0].stop || !opens) && !slices.Contains(l.turns.Closers, closer) {
-		l.turns.Closers = append(l.turns.Closers, closer)
+	// One token may both begin and end a text. It then ends a turn that has no marker of its own.
+	ends := follow[0].stop && !slices.ContainsFunc(l.units(t.tail), func(u unit) bool { return u.marker })
+	if inHeader || closer == l.Tokens["bos_token"] && !ends || slices.Contains(l.turns.Closers, closer) {
+		return false
 	}
+	l.turns.Closers = append(l.turns.Closers, closer)
+	return true
 }
