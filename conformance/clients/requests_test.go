@@ -214,7 +214,7 @@ func TestWhatOnlyAnAPIsOwnServersHaveIsRefused(t *testing.T) {
 
 func TestLegacyFunctionsAndAMessageOfOurs(t *testing.T) {
 	text, err := toy.Chat(t, fussyTemplate).Render(requestOf(t, goopenai.ChatCompletionRequest{
-		Functions: []goopenai.FunctionDefinition{{Name: "ping"}}, //nolint:staticcheck // clients still send it
+		Functions: []goopenai.FunctionDefinition{{Name: "ping"}},
 		Messages: []goopenai.ChatCompletionMessage{
 			{Role: goopenai.ChatMessageRoleDeveloper, Content: "Ping."},
 			{Role: goopenai.ChatMessageRoleAssistant, FunctionCall: &goopenai.FunctionCall{Name: "ping"}},

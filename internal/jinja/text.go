@@ -108,7 +108,12 @@ func newStore() *object {
 
 // Join returns strings as one, each part of which is as trusted as it was.
 func Join(strings []Value) Value {
+	size := 0
+	for _, s := range strings {
+		size += len(s.s)
+	}
 	o := newStore()
+	o.text.Bytes = make([]byte, 0, size)
 	for _, s := range strings {
 		o.text.addString(s)
 	}
