@@ -90,7 +90,7 @@ func TestAFolderHasItsSourcesSettings(t *testing.T) {
 		"generation_config.json": `{"eos_token_id": [959, 956], "pad_token_id": 956, "suppress_tokens": [5], "temperature": 0.6}`,
 		"chat_template.jinja":    "<think>{{ messages[0].content }}{{ eos_token }}",
 
-		"additional_chat_templates/tool_use.jinja": "{{ tools | length }}{{ messages[0].content }}",
+		"additional_chat_templates/tool_use.jinja": "{{ tools[0].function.name }}{{ messages[0].content }}",
 	})
 	for _, c := range []struct {
 		train.Options
@@ -119,7 +119,7 @@ func TestAFolderHasItsSourcesSettings(t *testing.T) {
 		require.NoError(t, json.Unmarshal([]byte(`{"messages": [{"role": "user", "content": ""}], "tools": [{"type": "function", "function": {"name": "f"}}]}`), &r))
 		ids, err = m.Chat.AppendEncode(nil, &r)
 		require.NoError(t, err)
-		assert.Equal(t, m.Tokenizer.Encode("1"), ids)
+		assert.Equal(t, m.Tokenizer.Encode("f"), ids)
 	}
 }
 
