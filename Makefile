@@ -25,7 +25,7 @@ READERS_ENV   := $(call environment,$(READERS_PYTHON))
 PEERS_ENV     := $(call environment,$(PEERS_PYTHON))
 
 comma := ,
-MODULES = $(patsubst %/go.mod,%,$(wildcard ./go.mod bench/go.mod examples/*/go.mod))
+MODULES = $(patsubst %/go.mod,%,$(wildcard ./go.mod bench/go.mod conformance/clients/go.mod examples/*/go.mod))
 # Spares the Beam example 150 packages of Google Cloud's client that it never calls.
 BEAM_TAGS = disable_grpc_modules
 SCRIPTS = conformance bench/*.py
@@ -79,7 +79,7 @@ test-purego: ## Run the runtime's tests without assembly
 test-downstream: ## Install and use tokgen from an empty module, as the README says
 	go test -tags downstream ./conformance/downstream
 
-test-examples: generate-examples ## Test the examples and the benchmark tool, which have modules of their own, and run the demo
+test-examples: generate-examples ## Test the examples, the API clients and the benchmark tool, which have modules of their own, and run the demo
 	for module in $(filter-out .,$(MODULES)); do go test -C $$module -count=1 -tags $(BEAM_TAGS) ./... || exit 1; done
 	$(MAKE) demo
 
@@ -97,7 +97,7 @@ lint: $(GOLANGCI_LINT) $(REFERENCE_ENV) generate-examples ## Lint Go and Python
 conformance: TARGETS ?= native,avx2,scalar,purego,small
 conformance: ## Compare with the answers in SHARED on every CPU tier (MODELS, TARGETS)
 	$(CONFORM_SHARED) -go-vet $(CHOSEN)
-	go test -count=1 ./runtime/chat -run Real -shared '$(abspath $(SHARED))'
+	go test -count=1 ./runtime/chat ./internal/reply -run Real -shared '$(abspath $(SHARED))'
 	go test -count=1 ./load -run Shared -shared '$(abspath $(SHARED))'
 
 cross: $(WAZERO) ## Test on emulated CPUs and WASI, and build for other systems (needs qemu-user-static)
@@ -137,7 +137,7 @@ training: $(TOKGEN) $(REFERENCE_ENV) ## Compare training with the reference's (C
 FUZZTIME ?= 1m
 fuzz: ## Run each fuzz target for FUZZTIME
 	grep -ro --include='*_test.go' '^func Fuzz[A-Za-z0-9]*' asmgen gen internal load runtime tables train | while IFS=': ' read -r file _ name; do \
-		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) "./$${file%/*}" || exit 1; \
+		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x "./$${file%/*}" || exit 1; \
 	done
 
 record: $(RECORD_ENV) $(LLAMA_CPP) ## Record the tests' answers again from the references (needs CMake)
@@ -199,6 +199,7 @@ bench-profile: ## Show the stages and the misses of each cell
 
 bench-chat: $(TOKGEN) $(RECORD_ENV) ## Time a chat from request to ids, and dataset -chat, beside transformers (PROSE)
 	go test -run '^$$' -bench Chat -cpu 1 ./runtime/chat -shared '$(abspath $(SHARED))'
+	go test -run '^$$' -bench 'RealReplies|Floods' -cpu 1 ./internal/reply -shared '$(abspath $(SHARED))'
 	$(RECORD_PYTHON) bench/chat.py '$(SHARED)'
 	$(RECORD_PYTHON) bench/chat_dataset.py '$(TOKGEN)' '$(SHARED)/models/qwen3.json.gz' \
 		'$(SHARED)/chat/templates/qwen3_training.jinja' $(subst :, ,$(PROSE))

@@ -75,6 +75,38 @@ func TestAProgramLinksOnlyWhatItsPackageNames(t *testing.T) {
 	}
 }
 
+func TestAProgramThatParsesNoRepliesLinksNoParser(t *testing.T) {
+	t.Parallel()
+	const program = `package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+
+	"github.com/tokgen/tokgen/generated/smollm2"
+	"github.com/tokgen/tokgen/runtime/chat"
+)
+
+func main() {
+	var r chat.Request
+	fmt.Println(json.NewDecoder(os.Stdin).Decode(&r), smollm2.Chat)
+	fmt.Println(smollm2.Chat.AppendEncodeMasked(nil, nil, &r))
+	fmt.Println(json.Marshal(r))
+	MORE
+}
+`
+	for more, parses := range map[string]bool{"": false, "fmt.Println(smollm2.Chat.Parse(&r, nil))": true} {
+		m := newModule(t, map[string][]byte{"main.go": []byte(strings.Replace(program, "MORE", more, 1))})
+		m.Go(t, nil, "build", "-o", "program")
+		symbols := m.Go(t, nil, "tool", "nm", "program")
+		require.Contains(t, symbols, "internal/jinja.")
+		for _, parser := range []string{"internal/reply", "chat.(*Parser)"} {
+			assert.Equal(t, parses, strings.Contains(symbols, parser), parser)
+		}
+	}
+}
+
 func TestKernelsAreTestedOnlyWhereThereAreAny(t *testing.T) {
 	assert.Contains(t, string(generate(t, "gpt2")["tokenizer_test.go"]), "TestKernels")
 	assert.NotContains(t, string(generate(t, "llama2")["tokenizer_test.go"]), "TestKernels")
