@@ -149,7 +149,8 @@ func checkAgainstPrefixes(t *testing.T, c *chat.Template, r *chat.Request, text 
 			continue
 		}
 		// What ends a whole prompt is no turn's: a last token, or a header that is always written.
-		if strings.TrimSpace(text[len(through):]) == "" || r.Messages[i+1].Role != "user" && through == upTo(i+1, true) {
+		// Another role's text after it shows that it is not that.
+		if next := r.Messages[i+1]; next.Role == "assistant" || !strings.Contains(text[len(through):], next.Content) {
 			continue
 		}
 		require.Empty(t, strings.TrimSpace(text[len(prompt):spans[at].Start]), "the start of message %d in %q", i, shown)
