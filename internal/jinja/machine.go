@@ -44,6 +44,9 @@ func Render(template *Node, lookUp func(name string) Value, now time.Time, trace
 		m = &machine{arena: newStore()}
 	}
 	m.meter = maxSteps
+	if 0 < template.M && template.M < maxSteps {
+		m.meter = meter(template.M)
+	}
 	m.trace = trace
 	m.follower = follower{follows: trace != nil}
 	if trace != nil {

@@ -18,7 +18,7 @@ type Op uint8
 const (
 	Nothing Op = iota // stands for a part that is left out
 
-	Template // body, then a Var for each name that the caller may give; N slots
+	Template // body, then a Var for each name that the caller may give; N slots; M, unless zero, lowers the limit of steps
 	Block    // statements
 	Output   // value
 	If       // condition, then, else; also as an expression

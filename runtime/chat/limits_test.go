@@ -218,3 +218,12 @@ func TestAdaptingTakesMemoryInProportion(t *testing.T) {
 	}
 	assert.Less(t, allocated(2000), 6*allocated(500))
 }
+
+func TestATemplateThatIsSlowOnEveryRequestIsNotStudied(t *testing.T) {
+	c := onTiny(t, `{% for i in range(1000) %}{% for j in range(1000) %}{% endfor %}{% endfor %}{% for m in messages %}{{ m.content }}{% endfor %}`)
+	text, err := c.Render(request(t, hi))
+	require.NoError(t, err)
+	assert.Equal(t, "Hi", text)
+	_, err = c.NewParser(request(t, hi))
+	assert.ErrorIs(t, err, chat.ErrUnsupported)
+}

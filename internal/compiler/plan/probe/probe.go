@@ -34,10 +34,14 @@ type Subject struct {
 	runaway  error
 }
 
+// maxSteps is far less than a request may take, since a study renders hundreds of probes.
+const maxSteps = 1 << 18
+
 // New returns a subject of which nothing is known. tokens is the block of configured tokens.
 // Until its study ends, m.Chat is the subject's.
 func New(u *unit.Unit, m *engine.Model, s *spec.Settings, tokens, tree *jinja.Node) *Subject {
 	root := jinja.Node{Op: jinja.Block, Kids: []jinja.Node{*tokens, *tree}}
+	root.Kids[1].M = maxSteps
 	subject := &Subject{
 		Tree:      tree,
 		Tokens:    map[string]string{},
@@ -73,8 +77,7 @@ func Request(body string) *chat.Request {
 	return r
 }
 
-// Render returns a probe's prompt. Once the template has passed a limit, which may take seconds,
-// every probe fails at once.
+// Render returns a probe's prompt. Once the template has passed a limit, every probe fails at once.
 func (s *Subject) Render(r *chat.Request) (string, error) {
 	if s.runaway != nil {
 		return "", s.runaway
