@@ -93,7 +93,7 @@ func (m *Message) each(yield func(string, Value) bool) {
 // UnmarshalJSON implements json.Unmarshaler. It leaves Now, Trusted and Verbatim as they are.
 func (r *Request) UnmarshalJSON(data []byte) error {
 	var p parser
-	body, err := p.parse(string(data),
+	body, err := p.parseBytes(data,
 		"messages", "tools", "documents", "chat_template_kwargs", "add_generation_prompt", "continue_final_message",
 		"system", "functions", "reasoning_effort", "output_config")
 	if err != nil || body.Kind() == jinja.None {

@@ -46,7 +46,14 @@ func JSON(text string) (Value, error) {
 type parser struct{ json jinja.JSONReader }
 
 func (p *parser) parse(text string, members ...string) (jinja.Value, error) {
-	v, err := p.json.Parse(text, members...)
+	return withPrefix(p.json.Parse(text, members...))
+}
+
+func (p *parser) parseBytes(data []byte, members ...string) (jinja.Value, error) {
+	return withPrefix(p.json.ParseBytes(data, members...))
+}
+
+func withPrefix(v jinja.Value, err error) (jinja.Value, error) {
 	if err != nil {
 		return v, errors.New("chat: " + err.Error())
 	}
