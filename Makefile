@@ -98,7 +98,7 @@ conformance: TARGETS ?= native,avx2,scalar,purego,small
 conformance: ## Compare with the answers in SHARED on every CPU tier (MODELS, TARGETS)
 	$(CONFORM_SHARED) -go-vet $(CHOSEN)
 	go test -count=1 ./runtime/chat ./internal/reply -run Real -shared '$(abspath $(SHARED))'
-	go test -C conformance/clients -count=1 -run Real -shared '$(abspath $(SHARED))'
+	go test -C conformance/clients -count=1 -run ^TestReal -shared '$(abspath $(SHARED))'
 	go test -count=1 ./load -run Shared -shared '$(abspath $(SHARED))'
 
 cross: $(WAZERO) ## Test on emulated CPUs and WASI, and build for other systems (needs qemu-user-static)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tokgen/tokgen/internal/format/chatfmt"
 	"github.com/tokgen/tokgen/internal/jinja"
 )
 
@@ -93,9 +94,7 @@ func (m *Message) each(yield func(string, Value) bool) {
 // UnmarshalJSON implements json.Unmarshaler. It leaves Now, Trusted and Verbatim as they are.
 func (r *Request) UnmarshalJSON(data []byte) error {
 	var p parser
-	body, err := p.parseBytes(data,
-		"messages", "tools", "documents", "chat_template_kwargs", "add_generation_prompt", "continue_final_message",
-		"system", "functions", "reasoning_effort", "output_config")
+	body, err := p.parseBytes(data, chatfmt.PromptMembers[:]...)
 	if err != nil || body.Kind() == jinja.None {
 		return err
 	}

@@ -48,15 +48,12 @@ func checkMasks(templates []chatfmt.Ways) error {
 	return fmt.Errorf("the chat template gives no mask: %s; give -chat-template FILE with {%% generation %%} blocks", why)
 }
 
-// otherMembers are those that package chat reads of a request, beside its messages.
-var otherMembers = [...]string{
-	"tools", "documents", "chat_template_kwargs", "add_generation_prompt", "continue_final_message",
-	"system", "functions", "reasoning_effort", "output_config",
-}
+// otherMembers returns those that package chat reads of a request, beside its messages.
+func otherMembers() []string { return chatfmt.PromptMembers[1:] }
 
 func (template) Records(field string) *corpus.Records {
 	return &corpus.Records{
-		Columns: otherMembers[:],
+		Columns: otherMembers(),
 		IsItem:  func(value []byte) bool { return isMessage(value, field) },
 	}
 }

@@ -23,7 +23,7 @@ func newPlainReader() (p plainReader) {
 // read returns messages that last until the next call, or nil to decline.
 func (p *plainReader) read(record []byte, field string) []chat.Message {
 	var ok bool
-	if p.found, ok = p.scanner.AppendMessages(p.found[:0], record, field, otherMembers[:]); !ok {
+	if p.found, ok = p.scanner.AppendMessages(p.found[:0], record, field, otherMembers()); !ok {
 		return nil
 	}
 	p.messages = p.messages[:0]
