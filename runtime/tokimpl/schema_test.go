@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,18 +23,22 @@ import (
 	"github.com/tokgen/tokgen/internal/format/chatfmt"
 )
 
-// describe spells out all that a blob stores of a type.
-func describe(t reflect.Type) string {
+// describe spells out all that a blob stores of a type. within has the structs that it is part of.
+func describe(t reflect.Type, within ...reflect.Type) string {
 	switch t.Kind() {
 	case reflect.Array:
-		return fmt.Sprintf("[%d]%s", t.Len(), describe(t.Elem()))
+		return fmt.Sprintf("[%d]%s", t.Len(), describe(t.Elem(), within...))
 	case reflect.Slice, reflect.Pointer:
-		return t.Kind().String() + " " + describe(t.Elem())
+		return t.Kind().String() + " " + describe(t.Elem(), within...)
 	case reflect.Struct:
+		if slices.Contains(within, t) {
+			return t.Name()
+		}
+		within = append(slices.Clip(within), t)
 		var fields []string
 		for f := range t.Fields() {
 			if format.IsStored(f) {
-				fields = append(fields, f.Name+" "+describe(f.Type))
+				fields = append(fields, f.Name+" "+describe(f.Type, within...))
 			}
 		}
 		return t.Name() + "{" + strings.Join(fields, "; ") + "}"
@@ -82,7 +87,7 @@ func TestTheFormatsNameIsCurrent(t *testing.T) {
 	for _, kind := range plan.Kinds() {
 		fmt.Fprintln(schema, describe(reflect.TypeOf(kind)))
 	}
-	for _, pattern := range []string{"format/*.go", "format/normfmt/*.go", "format/chatfmt/*.go", "jinja/node.go"} {
+	for _, pattern := range []string{"format/*.go", "format/*/*.go", "jinja/node.go"} {
 		fmt.Fprintln(schema, constants(t, "../../internal/"+pattern))
 	}
 	name := fmt.Sprintf("%.4x", schema.Sum(nil))
