@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/tokgen/tokgen/internal/format/chatfmt"
-	"github.com/tokgen/tokgen/internal/jinja"
 )
 
 // maxField bounds a name, an id or a key.
@@ -46,13 +45,22 @@ func (r *Reader) readField() bool {
 				return true
 			}
 		}
-		barred := b < ' ' || strings.IndexByte(r.state.Barred, b) >= 0 || in.Origins[r.at] == Control
+		barred := b < ' ' || in.Origins[r.at] == Control || strings.IndexByte(r.state.Barred, b) >= 0 && !r.spellsTool()
 		if barred || r.at-r.field >= maxField {
 			r.giveUp()
 			return true
 		}
 	}
 	return false
+}
+
+// spellsTool reports whether the name so far, with the byte at hand, starts one of the tools'.
+func (r *Reader) spellsTool() bool {
+	name := string(r.in.Bytes[r.field : r.at+1])
+	if r.state.Reads == chatfmt.NamedID {
+		_, name, _ = strings.Cut(name, ".")
+	}
+	return r.state.Reads != chatfmt.Key && name != "" && r.tools.hasPrefix(name)
 }
 
 // leave finishes what the state has read, and reports whether that is sound.
@@ -115,18 +123,20 @@ func (r *Reader) startField() bool {
 		r.startMember()
 		kinds := String
 		if s.Typed {
-			kinds = r.tools.Kinds(r.call.Name, r.call.key)
+			kinds = r.parameter(r.call.key).Kinds()
 		}
 		r.value.start(&r.call.Arguments, kinds, s)
+	case chatfmt.Nested:
+		r.elements = append(r.elements[:0], element{key: r.call.key, schema: r.parameter(r.call.key)})
+		return true
 	default:
 		return true
 	}
-	if r.call.Name != "" {
-		r.guessed = false
-		r.announce()
-	}
+	r.startStreaming()
 	return true
 }
+
+func (r *Reader) parameter(key string) Schema { return r.tools.Parameter(r.call.start().Name, key) }
 
 func (r *Reader) startMember() {
 	arguments := &r.call.start().Arguments
@@ -140,8 +150,12 @@ func (r *Reader) startMember() {
 	arguments.AddString(": ")
 }
 
-// announce lets the call stream, unless that would send it without its id or on a doubt.
-func (r *Reader) announce() {
+// startStreaming announces the call, unless that would send it without its name or id, or on a doubt.
+func (r *Reader) startStreaming() {
+	if r.call.Name == "" {
+		return
+	}
+	r.guessed = false
 	awaitsID := r.grammar.LateID && r.call.ID == ""
 	if !awaitsID && r.home.Reads != chatfmt.Reasoning {
 		r.Announce(r.call.Call)
@@ -184,10 +198,10 @@ func (r *Reader) endsQuoted(at int, m match) bool {
 	for i := range m.edge.Ahead {
 		atom := &m.edge.Ahead[i]
 		start := r.in.pastSpace(end)
-		end, _ = r.in.Atom(atom, start, true)
+		end, _ = r.atom(atom, start)
 		word := string(r.in.Bytes[start:end])
-		declared := r.tools.Has(word) || r.tools.Parameter(r.call.Name, word).Kind() != jinja.Undefined
-		if atom.Kind == chatfmt.Word && declared || atom.Kind == chatfmt.Control && end > start {
+		declared := atom.Kind == chatfmt.Word && r.tools.Has(word) || atom.Kind == chatfmt.NextKey && r.parameter(word).IsDeclared()
+		if declared || atom.Kind == chatfmt.Control && end > start {
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
 package reply_test
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -57,6 +58,10 @@ var families = map[string]string{
 	"typed": turns(thought+`CALLS⏎⏎<calls>EACH⏎<invoke name="{{ f.name }}">ARGUMENTS⏎<arg name="{{ k }}" string="{{ (v is string)|tojson }}">`+
 		rawValue+`</arg>DONE⏎</invoke>DONE⏎</calls>FI<|stop|>`, thinking),
 
+	"elements": `{% macro show(v) %}{% if v is mapping %}{% for k in v if v[k] is not none %}<|x|><a:{{ k }}>{{ show(v[k]) }}<|x|></a:{{ k }}>{% endfor %}` +
+		`{% elif v is sequence and v is not string %}{% for x in v %}<|x|><a:li>{{ show(x) }}<|x|></a:li>{% endfor %}{% else %}` + rawValue + `{% endif %}{% endmacro %}` +
+		turns(thought+`EACH<|call|>{{ f.name }}>{{ show(f.arguments) }}<|called|>DONE<|stop|>`, `⏎`),
+
 	"quoted": `{% macro show(v) %}{% if v is string %}<|q|>{{ v }}<|q|>{% elif v is mapping %}{{ '{' }}{% for k in v %}{{ k }}:{{ show(v[k]) }}{{ ',' if not loop.last }}{% endfor %}}` +
 		`{% elif v is sequence %}[{% for x in v %}{{ show(x) }}{{ ',' if not loop.last }}{% endfor %}]{% else %}{{ v|tojson }}{% endif %}{% endmacro %}` +
 		turns(`⏎MUSED<|aside|>thought⏎{{ m.reasoning_content }}<|back|>FIEACH<|call|>call:{{ f.name }}{{ show(f.arguments) }}<|called|>DONE{{ m.content }}<|stop|>`, `⏎`),
@@ -69,20 +74,51 @@ var families = map[string]string{
 		`CALLS{% set f = m.tool_calls[0].function %} to=functions.{{ f.name }}<|channel|>commentary json<|message|>{{ f.arguments|tojson }}<|call|>`+
 		`{% else %}<|channel|>final<|message|>{{ m.content }}<|return|>FI`, ``),
 
+	"wrapped": turns(`⏎MUSED<|plan|>{{ m.reasoning_content }}<|planned|>FICALLS<|act|>[EACH{"tool": "{{ f.name }}", "with": {{ f.arguments|tojson }}}COMMADONE]<|acted|>`+
+		`{% else %}<|say|>{{ m.content }}<|said|>FI<|stop|>`, `⏎`),
+
 	"plain": `{% for m in messages %}{{ m.role|upper }}: {{ m.content }} </s>{% endfor %}{% if add_generation_prompt %}ASSISTANT:{% endif %}`,
 }
 
 var compiled sync.Map
 
+// once compiles a template for the first test that asks for it.
+func once(name string, compile func() *chat.Template) *chat.Template {
+	get, _ := compiled.LoadOrStore(name, sync.OnceValue(compile))
+	return get.(func() *chat.Template)()
+}
+
 // family returns one of families, on a tokenizer in which its tags are control tokens.
 func family(tb testing.TB, name string) *chat.Template {
-	c, ok := compiled.Load(name)
-	if !ok {
+	return once(name, func() *chat.Template {
 		controls := append(toy.Tags(families[name]), "<|constrain|>")
-		if name == "parameters" { // as with the models that write so
+		switch name { // as with the models that write so
+		case "parameters":
 			controls = []string{"<|turn|>", "<|stop|>", "<think>", "</think>", "<tool_call>", "</tool_call>"}
+		case "elements":
+			controls = slices.DeleteFunc(controls, func(tag string) bool { return strings.Contains(tag, ":") })
 		}
-		c, _ = compiled.LoadOrStore(name, toy.ChatOn(tb, toy.Tokenizer(tb, controls...), families[name]))
-	}
-	return c.(*chat.Template)
+		return toy.ChatOn(tb, toy.Tokenizer(tb, controls...), families[name])
+	})
+}
+
+const objectCall = `{"name": "{{ f.name }}", "arguments": {{ f.arguments|tojson }}}`
+
+// rarities has ways of writing a reply that few templates have, or none yet.
+var rarities = map[string]string{
+	"signs": `⏎MUSED◁考▷{{ m.reasoning_content }}◁/考▷FI{{ m.content }}EACH⟦call {{ f.name }}⟧ARGUMENTS⟦arg {{ k }}⟧` + rawValue + `⟦/arg⟧DONE⟦/call⟧DONE`,
+
+	"names as tags": `⏎{{ m.content }}EACH⏎<use>⏎<{{ f.name }}>⏎ARGUMENTS<_{{ k }}>⏎` + rawValue + `⏎</_{{ k }}>⏎DONE</{{ f.name }}>⏎</use>DONE`,
+
+	"name last": `⏎{{ m.content }}EACH<call>{{ f.arguments|tojson }}<to>{{ f.name }}</call>DONE`,
+
+	"nested": `⏎{{ m.content }}CALLS⏎{"tool_calls": [EACH{"id": "{{ c.id }}", "function": ` + objectCall + `}COMMADONE]}FI`,
+
+	"lines": `⏎{{ m.content }}EACH<call>⏎name: {{ f.name }}⏎with:⏎ARGUMENTS  {{ k }}: {{ v|tojson }}⏎DONE</call>DONE`,
+
+	"words": `⏎MUSEDThought: {{ m.reasoning_content }}⏎FI{% if m.content %}Answer: {{ m.content }}⏎FIEACHAction: {{ f.name }}⏎Action Input: {{ f.arguments|tojson }}⏎DONE`,
+
+	"numbered": `⏎{{ m.content }}EACH<call_{{ loop.index }}>` + objectCall + `</call_{{ loop.index }}>DONE`,
+
+	"reasoning last": `⏎{{ m.content }}MUSED<why>{{ m.reasoning_content }}</why>FIEACH<call>` + objectCall + `</call>DONE`,
 }

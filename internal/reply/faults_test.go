@@ -313,3 +313,55 @@ func TestNoTwoCallsOfAChatShareAnID(t *testing.T) {
 	repeated := parseText(t, c, r, strings.Repeat(`[CALL]f[WITH_ID]x[ARGS]{}`, 2))
 	assert.NotEqual(t, repeated.ToolCalls()[0].ID, repeated.ToolCalls()[1].ID)
 }
+
+func TestElementsAreTypedByTheSchema(t *testing.T) {
+	tools := `"tools": [` + tool("f", `{"$defs": {"stop": {"type": "object", "properties": {"zip": {"type": "string"}, "li": {"type": "integer"}}}}, "properties": {
+		"s": {"type": "string"},
+		"at": {"$ref": "#/$defs/stop"},
+		"via": {"anyOf": [{"type": "array", "items": {"$ref": "#/$defs/stop"}}, {"type": "null"}]}}}`) + `]`
+	spell := strings.NewReplacer("</", "<|x|></a:", "<", "<|x|><a:")
+	call := func(arguments string) string { return "<|call|>f>" + spell.Replace(arguments) + "<|called|>" }
+	var samples []sample
+	for arguments, want := range map[string]string{
+		"<via><li><zip>501</zip><li>7</li></li>\n<li></li></via>": `{"via":[{"li":7,"zip":"501"},{}]}`,
+		"<at><li>1</li></at><via></via><s></s>":                   `{"at":{"li":1},"s":"","via":[]}`,
+		`<via>[{"zip": "1"}]</via>`:                               `{"via":[{"zip":"1"}]}`,
+		"<n><n><li>true</li></n><m> a </m></n>":                   `{"n":{"m":" a ","n":[true]}}`,
+		"<s><b>a</b></s>":                                         `{"s":"<|x|><a:b>a<|x|></a:b>"}`,
+	} {
+		samples = append(samples, sample{"elements", call(arguments), called("f" + want), tools})
+	}
+	checkAll(t, append(samples,
+		unread("elements", call("<more><x>1</x></list>")),
+		unread("elements", call("<more><x>1</x>2</more>")),
+		unread("elements", call(strings.Repeat("<n>", 128)+strings.Repeat("</n>", 128))),
+	)...)
+}
+
+func TestDeclaredNamesMayHaveAnySign(t *testing.T) {
+	tools := `"tools": [` + tool("get [x]", `{"properties": {"a b": {}, "$c[]": {}}}`) + `]`
+	want := called(`get [x]{"$c[]":"z","a b":"y","s":"x"}`)
+	checkAll(t,
+		sample{"unescaped", `<|calls|>[get [x](s='x', a b='y', $c[]='z')]<|all_called|>`, want, tools},
+		sample{"object", hermes("get [x]", `{"s": "x", "a b": "y", "$c[]": "z"}`), want, tools},
+		sample{"counted", `<|call|>functions.get [x]:0<|with|>{}`, called("get [x]{}"), tools},
+		sample{family: "unescaped", reply: `<|calls|>[f(s='x', a b='y')]<|all_called|>`, want: called(`f{"s":"x', a b='y"}`)},
+	)
+}
+
+func TestWhatModelsWriteAndNoHistoryShows(t *testing.T) {
+	one := called(`f{"a":1}`)
+	const inner = "<function=f>\n<parameter=a>\n1\n</parameter>\n</function>"
+	checkAll(t,
+		sample{family: "parameters", reply: inner + "\n</tool_call>", want: one},
+		onlyText("parameters", "As in "+inner),
+		onlyText("parameters", "<function=g>\n</function>"),
+		sample{family: "fields", reply: `[CALL]f{"a": 1}`, want: one},
+		sample{family: "quoted", reply: "<|aside|>thought<|back|>4", want: reading{Content: "4"}},
+		sample{family: "wrapped", reply: `<|act|>{"name": "f", "arguments": {"a": 1}}<|acted|><|stop|>`, want: one},
+		sample{family: "wrapped", reply: `<|say|>Look.<|said|><|act|>[{"tool": "f", "with": {"a": 1}}]<|acted|>`, want: reading{Content: "Look.", Calls: one.Calls}},
+		sample{family: "wrapped", reply: "<|plan|>hm<|planned|><|stop|>", want: reading{Reasoning: "hm"}},
+		sample{family: "channels", reply: "<|channel|>commentary to=assistant<|channel|>analysis<|message|>hm", want: reading{Reasoning: "hm"}},
+		sample{family: "plain", reply: "4", want: reading{Content: "4"}}, // whose template has no place for the tools
+	)
+}

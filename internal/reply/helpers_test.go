@@ -106,8 +106,9 @@ func parseText(tb testing.TB, c *chat.Template, r *chat.Request, chunks ...strin
 		}
 	}
 	deltas = p.Flush(deltas)
-	checkDeltas(tb, deltas, p.Message(), utf8.ValidString(strings.Join(chunks, "")))
-	return p.Message()
+	m := p.Message()
+	checkDeltas(tb, deltas, m, utf8.ValidString(strings.Join(chunks, "")))
+	return m
 }
 
 // parseIDs also checks that Parse and Parser agree.
@@ -180,7 +181,8 @@ func checkSplits(tb testing.TB, c *chat.Template, r *chat.Request, reply string)
 	want := parseText(tb, c, r, reply)
 	check := func(chunks ...string) {
 		got := parseText(tb, c, r, chunks...)
-		if !assert.ObjectsAreEqual(summary(want), summary(got)) || !slices.Equal(want.ToolCalls(), got.ToolCalls()) {
+		sameTexts := got.Content == want.Content && got.Reasoning() == want.Reasoning()
+		if !sameTexts || got.Incomplete() != want.Incomplete() || !slices.Equal(want.ToolCalls(), got.ToolCalls()) {
 			tb.Fatalf("%q gives %v, and in one piece %v", chunks, summary(got), summary(want))
 		}
 	}
@@ -195,7 +197,7 @@ func checkSplits(tb testing.TB, c *chat.Template, r *chat.Request, reply string)
 // checkCuts ends a reply at each place. The calls must be some of the whole reply's. The words that
 // only the message has must all be there, up to the cut.
 func checkCuts(tb testing.TB, c *chat.Template, r *chat.Request, reply string, whole chat.Message) {
-	all := summary(whole).Calls
+	all, allText := summary(whole).Calls, summary(whole).String()
 	for i := range reply {
 		m := parseText(tb, c, r, reply[:i])
 		got := summary(m)
@@ -204,7 +206,8 @@ func checkCuts(tb testing.TB, c *chat.Template, r *chat.Request, reply string, w
 		}
 		kept := got.Reasoning + got.Content + strings.Join(got.Calls, "")
 		for _, word := range []string{"Sa", "said", "Mu", "mused", "Br", "船", "007", "get_tide", "height"} {
-			if n := strings.Count(reply[:i], word); n > 0 && strings.Count(kept, word) < min(n, strings.Count(fmt.Sprint(summary(whole)), word)) {
+			n := strings.Count(reply[:i], word) - strings.Count(reply[:i], "</a:"+word) // a closing tag repeats its key
+			if n > 0 && strings.Count(kept, word) < min(n, strings.Count(allText, word)) {
 				tb.Fatalf("%q loses %q: %v", reply[:i], word, got)
 			}
 		}

@@ -1,6 +1,11 @@
 package reply
 
-import "github.com/tokgen/tokgen/internal/format/chatfmt"
+import (
+	"bytes"
+	"slices"
+
+	"github.com/tokgen/tokgen/internal/format/chatfmt"
+)
 
 // These bound the work at each place where a marker may start.
 const (
@@ -69,13 +74,30 @@ func (r *Reader) matchAtoms(atoms []chatfmt.Atom, at int) (int, Result) {
 		for atoms[i].Kind != chatfmt.Space && start < len(in.Bytes) && start-at < maxGap && IsSpace(in.Bytes[start]) {
 			start++
 		}
-		end, result := in.Atom(&atoms[i], start, r.ended)
+		end, result := r.atom(&atoms[i], start)
 		if result != Yes {
 			return at, result
 		}
 		at = end
 	}
 	return at, Yes
+}
+
+// atom is Input.Atom, and also matches those that depend on the call.
+func (r *Reader) atom(a *chatfmt.Atom, at int) (int, Result) {
+	switch a.Kind {
+	case chatfmt.SameKey:
+		return r.in.spelling(r.call.key, at, Control)
+	case chatfmt.NextKey:
+		end, result := r.in.key(at, a.Text[0], r.ended)
+		key := bytes.TrimRight(r.in.Bytes[at:end], " ")
+		isName := !slices.ContainsFunc(key, func(b byte) bool { return !isWordByte(b) })
+		if result == Yes && !isName && !r.parameter(string(key)).IsDeclared() {
+			return at, No
+		}
+		return end, result
+	}
+	return r.in.Atom(a, at, r.ended)
 }
 
 // Atom matches one atom at a place, and returns its end. ended says that no more input will come.
@@ -125,6 +147,18 @@ func (in *Input) span(at int, holds func(byte) bool, ended bool) (int, Result) {
 		return at, Pending
 	}
 	return end, Yes
+}
+
+// key matches the text on one line up to a byte.
+func (in *Input) key(at int, ender byte, ended bool) (int, Result) {
+	if at == len(in.Bytes) {
+		return at, Pending
+	}
+	end, result := in.span(at, func(b byte) bool { return b != ender && b >= ' ' && b != '<' }, ended)
+	if result == Yes && end < len(in.Bytes) && in.Bytes[end] != ender {
+		return at, No
+	}
+	return end, result
 }
 
 // tag matches a tag that the template does not have. It serves only within a header, which a

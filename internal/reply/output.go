@@ -1,6 +1,7 @@
 package reply
 
 import (
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -132,13 +133,27 @@ type Text struct {
 }
 
 // Add appends text.
-func (t *Text) Add(text []byte) { t.bytes = append(t.bytes, text...) }
+func (t *Text) Add(text []byte) {
+	t.grow()
+	t.bytes = append(t.bytes, text...)
+}
+
+// grow doubles the room before a token fills it. append alone would copy a long text four times over.
+func (t *Text) grow() {
+	const token = 32
+	if cap(t.bytes)-len(t.bytes) < token {
+		t.bytes = slices.Grow(t.bytes, len(t.bytes)+token)
+	}
+}
 
 // AddString appends text.
 func (t *Text) AddString(text string) { t.bytes = append(t.bytes, text...) }
 
 // AddEscaped appends text as it stands within a JSON string.
-func (t *Text) AddEscaped(text []byte) { t.bytes = appendEscaped(t.bytes, text) }
+func (t *Text) AddEscaped(text []byte) {
+	t.grow()
+	t.bytes = appendEscaped(t.bytes, text)
+}
 
 // AddQuoted appends a JSON string.
 func (t *Text) AddQuoted(text string) {

@@ -154,7 +154,9 @@ func TestWhatCannotBeProvenIsRefused(t *testing.T) {
 		"the arguments change":            `<call>{{ f.name }}ARGUMENTS<key>{{ k }}</key><value>{{ v|string|e }}</value>DONE</call>`,
 		"without its function's name":     `<call>{{ f.arguments|tojson }}</call>`,
 		"neither JSON nor a list":         `<call>{{ f.name }} {{ f.arguments.values()|join(' ') }}</call>`,
-		"around an argument's value":      `<call>{{ f.name }}>ARGUMENTS<{{ k }}>{{ v }}</{{ k }}>DONE</call>`,
+		"around an argument's value":      `<call>{{ f.name }}>ARGUMENTS<{{ k }}/>DONE</call>`,
+		"change when a reply with a call": `<call>{{ f.name }}⏎ARGUMENTS{{ k }}: {{ v }}⏎DONE</call>`,
+		"among its arguments":             `<call>{{ dict(f.arguments, name=f.name)|tojson }}</call>`,
 		"nothing marks the end of a call": `<call>{{ f.name }}ARGUMENTS {{ k }}={{ v }}DONE`,
 	} {
 		template := turns(`⏎{{ m.content }}EACH`+call+`DONE`, `⏎`)
@@ -168,9 +170,11 @@ func TestWhatCannotBeProvenIsRefused(t *testing.T) {
 		assert.ErrorContains(t, err, why)
 		assert.Equal(t, reading{Content: "Hi"}, summary(parseText(t, c, request(t, `"tools": null`), "Hi")))
 	}
-	// Nothing tells this reasoning from content until it has been sent.
-	_, err := toy.Chat(t, turns(`⏎MUSED{{ m.reasoning_content }}<|then|>FI{{ m.content }}<|stop|>`, `⏎`)).NewParser(request(t))
-	assert.ErrorIs(t, err, chat.ErrUnsupported)
+	// Nothing tells this reasoning from content in time.
+	for _, thought := range []string{`{{ m.reasoning_content }}<|then|>`, `<think>{{ m.reasoning_content }}⏎`} {
+		_, err := toy.Chat(t, turns(`⏎MUSED`+thought+`FI{{ m.content }}<|stop|>`, `⏎`)).NewParser(request(t))
+		assert.ErrorIs(t, err, chat.ErrUnsupported)
+	}
 }
 
 func TestACallThatNoTemplateShowsIsIncomplete(t *testing.T) {
@@ -213,6 +217,8 @@ var floods = []struct{ family, start, again string }{
 	{"parameters", "<tool_call><function=f><parameter=list>", "[1,"},
 	{"unescaped", "<|calls|>[f(s='", `\', x=`},
 	{"channels", "", "<|channel|>a"},
+	{"elements", "<|call|>f><|x|><a:list>", "<|x|><a:li>1<|x|></a:li>"},
+	{"elements", "<|call|>f><|x|><a:more><|x|><a:x>", "<|x|></a:y"},
 }
 
 func flood(tb testing.TB, i, size int) func() {

@@ -31,10 +31,11 @@ type Reader struct {
 	opened     bool // a call or a header has started since mark
 	guessed    bool // and plain text may start in the same way
 
-	call    draft
-	held    []*Call // whole calls in open reasoning, which count only if the reply ends with them
-	value   value
-	literal LiteralReader
+	call     draft
+	held     []*Call // whole calls in open reasoning, which count only if the reply ends with them
+	value    value
+	literal  LiteralReader
+	elements []element // those that are open
 }
 
 // NewReader returns a reader of the reply to a prompt. promptEnd is the trusted text that ends it.
@@ -120,6 +121,8 @@ func (r *Reader) step() bool {
 		return r.readField()
 	case chatfmt.Arguments, chatfmt.Literal:
 		return r.readLiteral()
+	case chatfmt.Nested:
+		return r.readElement()
 	}
 	return r.readText()
 }

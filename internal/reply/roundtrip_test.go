@@ -250,8 +250,51 @@ func TestRenderedRepliesAreReadBack(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			assert.LessOrEqual(t, roundTrips(t, family(t, name), true), sameText)
+			checkRendersAgain(t, family(t, name))
 			assert.LessOrEqual(t, roundTrips(t, toy.ChatOn(t, toy.Tokenizer(t), template), false), sameText, "with no marker a token")
 		})
+	}
+}
+
+func TestRareFormsAreReadBack(t *testing.T) {
+	for name, assistant := range rarities {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			assert.Equal(t, same, roundTrips(t, toy.Chat(t, turns(assistant+"<|stop|>", "⏎")), false))
+		})
+	}
+}
+
+// checkRendersAgain appends each shape of message that a parser can give, whether or not the
+// template writes such. It may be last, or be followed by a prompt or by the next turn.
+func checkRendersAgain(t *testing.T, c *chat.Template) {
+	r := request(t)
+	if _, err := c.Render(r); err != nil {
+		r.Tools = nil
+	}
+	if _, err := c.NewParser(r); err != nil {
+		return
+	}
+	a, b := chat.ToolCall{ID: "call00000", Name: "f", Arguments: `{"s": "x", "a": null, "list": [{}]}`}, chat.ToolCall{ID: "call00001", Name: "g", Arguments: "{}"}
+	messages := []chat.Message{chat.Assistant("", ""), chat.Assistant("", "hm"), parseText(t, family(t, "object"), r, "<tool_call>{")}
+	if _, err := history(c, r, chat.Assistant("", "", b)); err == nil {
+		messages = append(messages, chat.Assistant("", "", a, b), chat.Assistant("Look.", "", a), chat.Assistant("Look.", "hm", a, b))
+	}
+	for _, m := range messages {
+		next := []chat.Message{m}
+		for _, call := range m.ToolCalls() {
+			next = append(next, chat.Message{Role: "tool", Content: "6", Members: []chat.Member{{Name: "tool_call_id", Value: chat.Text(call.ID)}}})
+		}
+		if len(next) == 1 {
+			next = append(next, chat.Message{Role: "user", Content: "Go on."})
+		}
+		for i, more := range [][]chat.Message{next[:1], next[:1], next} {
+			longer := *r
+			longer.Messages = slices.Concat(r.Messages, more)
+			longer.NoGenerationPrompt = i == 0
+			_, err := c.Render(&longer)
+			assert.NoError(t, err, "%v, in place %d", summary(m), i)
+		}
 	}
 }
 
@@ -265,6 +308,10 @@ func realTemplate(tb testing.TB, name string) *chat.Template {
 	if *shared == "" {
 		tb.Skip("make conformance runs this, with -shared")
 	}
+	return once("real "+name, func() *chat.Template { return compileReal(tb, name) })
+}
+
+func compileReal(tb testing.TB, name string) *chat.Template {
 	template := readFile(tb, filepath.Join(*shared, "chat", "templates", name+".jinja"))
 	if realModels[name] == "" {
 		const inTags = "｜DSML｜" // a control token that is only part of each marker
@@ -301,6 +348,7 @@ func TestRealRepliesAreReadBack(t *testing.T) {
 			c := realTemplate(t, name)
 			assert.LessOrEqual(t, roundTrips(t, c, true), sameText)
 			checkPlanting(t, c)
+			checkRendersAgain(t, c)
 		})
 	}
 }

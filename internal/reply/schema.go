@@ -1,6 +1,7 @@
 package reply
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -47,6 +48,60 @@ func (t Tools) Has(name string) bool {
 	return ok
 }
 
+func (t Tools) hasPrefix(start string) bool {
+	for name := range t {
+		if strings.HasPrefix(name, start) {
+			return true
+		}
+	}
+	return false
+}
+
+// Parameter returns what a tool's schema says of an argument.
+func (t Tools) Parameter(tool, key string) Schema {
+	return Schema{root: t[tool], choices: []jinja.Value{t[tool]}}.Member(key)
+}
+
+// A Schema is what a tool's schema says of one value.
+type Schema struct {
+	root    jinja.Value
+	choices []jinja.Value // the value meets one of these
+	named   bool
+}
+
+// IsDeclared reports whether the value is a member that the schema names.
+func (s Schema) IsDeclared() bool { return s.named }
+
+// Member returns the schema of a member of the value.
+func (s Schema) Member(key string) Schema {
+	member := s.within(func(schema jinja.Value) jinja.Value { return schema.Get("properties").Get(key) })
+	if len(member.choices) == 0 {
+		return s.within(func(schema jinja.Value) jinja.Value { return schema.Get("additionalProperties") })
+	}
+	member.named = true
+	return member
+}
+
+// Item returns the schema of each item of the value.
+func (s Schema) Item() Schema {
+	return s.within(func(schema jinja.Value) jinja.Value { return schema.Get("items") })
+}
+
+func (s Schema) within(part func(jinja.Value) jinja.Value) Schema {
+	inner := Schema{root: s.root}
+	w := walk{root: s.root}
+	for _, choice := range s.choices {
+		inner.choices = w.appendParts(inner.choices, choice, part)
+	}
+	return inner
+}
+
+// Kinds returns what the value may be. Where the schema is silent, that is anything.
+func (s Schema) Kinds() Kinds {
+	w := walk{root: s.root}
+	return cmp.Or(union(s.choices, w.kinds), Any)
+}
+
 // maxVisits bounds the parts of a schema that one look-up goes through. References may form cycles.
 const maxVisits = 256
 
@@ -56,40 +111,21 @@ type walk struct {
 	visits int
 }
 
-// Parameter returns the schema of a tool's parameter, which is undefined if it has no such.
-func (t Tools) Parameter(tool, key string) jinja.Value {
-	var found jinja.Value
-	w := walk{root: t[tool]}
-	w.properties(w.root, key, func(schema jinja.Value) { found = schema })
-	return found
-}
-
-// Kinds returns what a tool's schema allows for an argument. Where it is silent, that is anything.
-func (t Tools) Kinds(tool, key string) Kinds {
-	var kinds Kinds
-	w := walk{root: t[tool]}
-	w.properties(w.root, key, func(schema jinja.Value) { kinds |= w.kinds(schema) })
-	if kinds == 0 {
-		kinds = w.kinds(w.root.Get("additionalProperties"))
-	}
-	return pick(kinds == 0, Any, kinds)
-}
-
-// properties passes on each schema that an object's schema has for a key.
-func (w *walk) properties(schema jinja.Value, key string, use func(jinja.Value)) {
+// appendParts appends a part of a schema, or else that of each schema which it refers to or combines.
+func (w *walk) appendParts(dst []jinja.Value, schema jinja.Value, part func(jinja.Value) jinja.Value) []jinja.Value {
 	if !w.visit() || schema.Kind() != jinja.Dict {
-		return
+		return dst
 	}
-	if property := schema.Get("properties").Get(key); property.Kind() != jinja.Undefined {
-		use(property)
-		return
+	if found := part(schema); found.Kind() != jinja.Undefined {
+		return append(dst, found)
 	}
-	w.properties(w.referent(schema), key, use)
+	dst = w.appendParts(dst, w.referent(schema), part)
 	for _, name := range [...]string{"allOf", "anyOf", "oneOf"} {
-		for _, part := range limited(schema.Get(name)) {
-			w.properties(part, key, use)
+		for _, other := range limited(schema.Get(name)) {
+			dst = w.appendParts(dst, other, part)
 		}
 	}
+	return dst
 }
 
 func (w *walk) visit() bool {

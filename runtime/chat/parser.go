@@ -64,11 +64,18 @@ func (c *Template) Parse(r *Request, reply []tok.ID) (Message, error) {
 func (c *Template) NewParser(r *Request) (*Parser, error) {
 	var start replyStart
 	var described *regions.Reader
-	err := c.render(r, func(prompt *jinja.Text) {
+	readPrompt := func(prompt *jinja.Text) {
 		_, ways := c.pick(r)
 		start = findStart(r, prompt)
 		described = describedReader(ways, r, prompt, start.hash)
-	})
+	}
+	err := c.render(r, readPrompt)
+	if errors.Is(err, ErrUnsupported) && len(r.Tools) > 0 {
+		// Where a template has no place for tools, a message describes them. They still give types.
+		bare := *r
+		bare.Tools = nil
+		err = c.render(&bare, readPrompt)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +84,7 @@ func (c *Template) NewParser(r *Request) (*Parser, error) {
 	if g.Refusal != "" {
 		return nil, unsupported("its replies cannot be read: " + g.Refusal)
 	}
-	if g.CallsRefusal != "" && len(r.Tools) > 0 {
+	if g.CallsRefusal != "" && len(r.Tools)+len(r.Functions) > 0 {
 		return nil, unsupported("its tool calls cannot be read: " + g.CallsRefusal)
 	}
 	// The markers are wanted, even if the template's tokenizer is a view that skips them.

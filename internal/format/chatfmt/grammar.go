@@ -15,6 +15,18 @@ type Grammar struct {
 	LateID bool
 	// IDLength is how many letters and digits the template wants of an id, or zero for any id.
 	IDLength int
+	Elements Elements
+}
+
+// Elements is the tags of values that nest, as in <a><b>1</b><c><item>2</item></c></a>.
+type Elements struct {
+	Open, Close []Atom // stand before a key
+	End         uint8  // follows it
+
+	Item                string // the key of each item of a list
+	OpenItem, CloseItem []Atom // whole, since they may be control tokens
+
+	Then int // the state that reads the closing tag of an argument
 }
 
 // The states that every grammar starts with.
@@ -49,6 +61,7 @@ const (
 	Literal                // one argument's value, in JSON or Python
 	Raw                    // one argument's value, as it is
 	Quoted                 // one in quotes, with or without Python's escapes
+	Nested                 // one made of Elements; Next reads any other
 )
 
 // A State is a place in a reply.
@@ -104,4 +117,6 @@ const (
 	Word                     // any name
 	Space                    // a byte of white space
 	Tag                      // any control token, or text that is spelled <|so|>
+	SameKey                  // the key of the argument at hand
+	NextKey                  // a name or a parameter of the tool, up to the byte that is its text
 )

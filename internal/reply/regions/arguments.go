@@ -55,7 +55,7 @@ func (a *arguments) otherKinds(first byte) reply.Kinds {
 	if a.kindsAt == a.members.start {
 		return a.kinds
 	}
-	kinds := a.tools.Kinds(a.call.Name, a.members.key)
+	kinds := a.tools.Parameter(a.call.Name, a.members.key).Kinds()
 	coercible := first == '"' || first == '[' && kinds&reply.Array == 0
 	if !coercible || kinds == reply.Any || a.typed && kinds&reply.String != 0 {
 		kinds = 0

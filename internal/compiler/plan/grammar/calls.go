@@ -54,15 +54,20 @@ func (s *study) findCallForm(sc *scene) (*callForm, error) {
 	if len(f.fields) < 2 {
 		return nil, errors.New("a call's name cannot be found beside its arguments")
 	}
+	for i, later := range f.fields[1:] {
+		if later.from < f.fields[i].to {
+			return nil, errors.New("a call's name or id is among its arguments")
+		}
+	}
 	f.object = findObject(f.sample, f.fields)
 	return f, nil
 }
 
 func namedIDPattern(name string) *regexp.Regexp { return regexp.MustCompile(`\w+\.` + name + `:\d+`) }
 
-// call returns the first or the second call of a probe.
+// call returns one of the calls of a probe.
 func (f *callForm) call(i int, arguments string) chat.ToolCall {
-	c := chat.ToolCall{ID: plainID(i), Name: []string{firstName, secondName}[i], Arguments: arguments}
+	c := chat.ToolCall{ID: plainID(i), Name: []string{firstName, secondName}[i%2], Arguments: arguments}
 	if f.namedID {
 		c.ID = "functions." + c.Name + ":" + strconv.Itoa(i)
 	}
@@ -218,10 +223,11 @@ func (f *callForm) build(m *machine, after *state) entrance {
 func (f *callForm) link(from *state, field int, states []*state) {
 	marker := f.phrase(f.sample[f.fields[field-1].to:f.fields[field].from])
 	switch to := states[field]; {
+	case to.Reads == chatfmt.Arguments && (marker.isEmpty() || marker.len() == 1 && marker.hasTag()):
+		from.on(marker, to, passes)
+		from.on(phrase{}, to, ahead(passes, chatfmt.Atom{Text: "{"})) // models leave that tag out
 	case !marker.isEmpty():
 		from.on(marker, to, passes)
-	case to.Reads == chatfmt.Arguments:
-		from.on(marker, to, ahead(passes, chatfmt.Atom{Text: "{"}))
 	default:
 		from.on(marker, to, ahead(passes, chatfmt.Atom{Kind: chatfmt.Space}))
 	}

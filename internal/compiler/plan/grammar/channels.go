@@ -61,6 +61,9 @@ func (c *channels) build(b *builder) {
 		for _, recipient := range recipients {
 			s.on(recipient, name, e)
 		}
+		if s == header || s == reasoningHeader { // a message to its own writer is no call
+			s.on(recipients[1].plus(c.next.from(c.next.len()-1)), s, ahead(passes, anyTag))
+		}
 	}
 	for s, to := range map[*state]*state{header: b.content, reasoningHeader: b.reasoning, callHeader: arguments} {
 		e := settles

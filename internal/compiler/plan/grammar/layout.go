@@ -59,11 +59,13 @@ func (f frame) trimHeader(header phrase) phrase {
 func (l *layout) merge(seen sighting) {
 	header := l.frame.trimHeader(seen.header())
 	for _, from := range []part{start, reasoning, content, calls} {
-		for _, to := range []part{content, calls, end, nextTurn} {
+		for _, to := range []part{reasoning, content, calls, end, nextTurn} {
 			for _, p := range seen.between(from, to) {
 				switch {
 				case from == start:
 					l.add(start, to, l.frame.strip(p.without(header)))
+				case from == reasoning && to == calls && !p.hasPrefix(l.frame.shut):
+					l.add(reasoning, calls, p)
 				case from == reasoning && (to == content || to == calls):
 					l.add(start, to, p.without(l.frame.shut))
 				default:
@@ -74,7 +76,7 @@ func (l *layout) merge(seen sighting) {
 	}
 }
 
-// ends returns the markers that end a reply's text. A reply may lack the last tags of one.
+// ends returns the markers that end a reply's text. A reply may lack the last tags of one, or all but the last.
 func (l *layout) ends() (all []phrase) {
 	for _, p := range l.between(content, end) {
 		for i := range p.len() {
@@ -82,6 +84,9 @@ func (l *layout) ends() (all []phrase) {
 			if i < maxPrefixes && atTag || i+1 == p.len() {
 				all = addPhrase(all, p.upTo(i+1))
 			}
+		}
+		if p.len() > 1 && p.last().isTag {
+			all = addPhrase(all, p.from(p.len()-1))
 		}
 	}
 	for _, p := range l.between(content, nextTurn) {
@@ -133,6 +138,10 @@ func (b *builder) addTexts() {
 		b.afterCalls.on(f.open, b.reasoning, settles)
 		b.opening.on(f.shut, b.reasoned, settles)
 		b.reasoning.on(f.shut, b.reasoned, settles)
+		b.opening.on(f.open.plus(f.shut), b.reasoned, settles)
+		for _, p := range b.between(content, reasoning) {
+			b.content.on(p, b.reasoning, settles)
+		}
 	}
 	for _, p := range b.between(start, content) {
 		for _, s := range []*state{b.opening, b.reasoned, b.afterCalls} {

@@ -35,7 +35,7 @@ func newMachine(l *lexer) *machine {
 const (
 	barredInName      = " \"'`<>()[]{},=\\"
 	barredInTaggedKey = "<"
-	barredInBareKey   = "<\"'()[]{},"
+	barredInBareKey   = "<\"'(){},"
 )
 
 func (m *machine) add(reads chatfmt.Reads) *state {
@@ -68,7 +68,10 @@ func ahead(e chatfmt.Edge, atoms ...chatfmt.Atom) chatfmt.Edge {
 	return e
 }
 
-var anyWord = chatfmt.Atom{Kind: chatfmt.Word}
+var (
+	anyWord = chatfmt.Atom{Kind: chatfmt.Word}
+	sameKey = chatfmt.Atom{Kind: chatfmt.SameKey}
+)
 
 // on adds an edge with the effects of e, unless the state has one with that marker.
 func (s *state) on(marker phrase, to *state, e chatfmt.Edge) {

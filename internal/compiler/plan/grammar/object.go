@@ -69,7 +69,7 @@ func (o *objectForm) build(m *machine, after *state) entrance {
 			}
 		}
 		// Models mix the keys of their own template with OpenAI's.
-		addField(chatfmt.Name, o.name)
+		addField(chatfmt.Name, o.name, "name")
 		addField(chatfmt.ID, cmp.Or(o.id, "id"), "id")
 		for _, name := range []string{o.arguments, "arguments", "parameters"} {
 			members.on(key(name), arguments, passes)

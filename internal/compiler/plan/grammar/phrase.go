@@ -21,7 +21,7 @@ type unit struct {
 }
 
 func (u unit) equals(other unit) bool {
-	return u.text == other.text || u.atoms[0].Kind == chatfmt.Digits && other.atoms[0].Kind == chatfmt.Digits
+	return slices.Equal(u.atoms, other.atoms)
 }
 
 func (u unit) hasControl() bool {
@@ -142,10 +142,13 @@ type lexer struct {
 	word     *regexp.Regexp
 }
 
+// sign is a bracket or a symbol beyond ASCII. In a template it is part of a marker.
+const sign = `[^\x00-\x7f\pL\pN\pM\pZ\pC\p{Po}\p{Pd}\p{Pc}]`
+
 func newLexer(t *tok.Tokenizer) *lexer {
 	l := &lexer{
 		controls: map[string]bool{},
-		tag:      regexp.MustCompile(`^(<[^<>\s]+>|\[/?[A-Z][A-Z_ ]{2,}\]|\[\|[^\s|]+\|\])`),
+		tag:      regexp.MustCompile(`^(<[^<>\s]+>|\[/?[A-Z][A-Z_ ]{2,}\]|\[\|[^\s|]+\|\]|` + sign + `(/?[\pL_]+` + sign + `)?)`),
 		word:     regexp.MustCompile(`^(?s)([\pL_][\pL\d_]*|\d+|.)`),
 	}
 	for id := range tok.ID(8 * len(t.Impl.Engine().Controls)) {
@@ -204,25 +207,38 @@ func (l *lexer) unit(text string) unit {
 		return unit{text: control, atoms: l.atoms(control), isTag: true}
 	}
 	word := l.word.FindString(head)
-	if strings.Trim(word, "0123456789") == "" {
-		return unit{text: word, atoms: []chatfmt.Atom{{Kind: chatfmt.Digits}}}
-	}
 	return unit{text: word, atoms: l.atoms(word)}
 }
 
-// atoms parts a unit's control tokens from its other text.
+// specialAt returns the atom that starts text and its length, unless that is ordinary text. A number in a
+// marker stands for any, as it may count calls. So does a probe's name, which a closing tag may repeat.
+func (l *lexer) specialAt(text string) (chatfmt.Atom, int) {
+	control := l.controlAt(text)
+	switch digits := len(text) - len(strings.TrimLeft(text, "0123456789")); {
+	case control != "":
+		return chatfmt.Atom{Kind: chatfmt.Control, Text: control}, len(control)
+	case strings.HasPrefix(text, firstName), strings.HasPrefix(text, secondName):
+		return anyWord, len(firstName)
+	case strings.HasPrefix(text, firstKey), strings.HasPrefix(text, secondKey):
+		return sameKey, len(firstKey)
+	default:
+		return chatfmt.Atom{Kind: chatfmt.Digits}, digits
+	}
+}
+
+// atoms parts a unit's special atoms from its other text.
 func (l *lexer) atoms(text string) (atoms []chatfmt.Atom) {
 	plain := 0
 	for i := 0; i < len(text); i++ {
-		control := l.controlAt(text[i:])
-		if control == "" {
+		atom, size := l.specialAt(text[i:])
+		if size == 0 {
 			continue
 		}
 		if plain < i {
 			atoms = append(atoms, chatfmt.Atom{Text: text[plain:i]})
 		}
-		atoms = append(atoms, chatfmt.Atom{Kind: chatfmt.Control, Text: control})
-		plain = i + len(control)
+		atoms = append(atoms, atom)
+		plain = i + size
 		i = plain - 1
 	}
 	if plain < len(text) {

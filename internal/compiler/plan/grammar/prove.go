@@ -34,7 +34,7 @@ func (s *study) proveCalls(sc *scene, f frame, form *callForm) error {
 		chat.Assistant("", "", form.call(0, oneArgument)),
 		chat.Assistant("", "", form.call(0, "{"+hardStrings+"}")),
 		chat.Assistant("", "", rich),
-		chat.Assistant("", "", form.call(0, "{}"), form.call(1, rich.Arguments)),
+		chat.Assistant("", "", form.call(0, "{}"), form.call(1, rich.Arguments), form.call(2, oneArgument)),
 		chat.Assistant("", hardReasoning, rich),
 		chat.Assistant(hardContent, "", rich, form.call(1, oneArgument)),
 		chat.Assistant(hardContent, hardReasoning, rich),
@@ -89,9 +89,10 @@ func shown(m chat.Message, history string) chat.Message {
 	}
 	var made []chat.ToolCall
 	for _, call := range m.ToolCalls() {
-		if strings.Contains(history, call.Name) {
-			made = append(made, call)
+		if !strings.Contains(history, call.Name) {
+			break
 		}
+		made = append(made, call)
 	}
 	return chat.Assistant(keep(m.Content, contentWord), keep(m.Reasoning(), reasoningWord), made...)
 }
@@ -125,10 +126,10 @@ func (s *study) reopen(sc *scene, f frame, shared int, rest string) string {
 	return rest
 }
 
-// writesAlike reports whether a reading differs only in what the template does not keep.
+// writesAlike reports whether a reading differs only in what the template does not keep of a text.
 func (s *study) writesAlike(sc *scene, got, want chat.Message, history string) bool {
 	made := got.ToolCalls()
-	if got.Incomplete() || len(made) != len(want.ToolCalls()) || got.Reasoning() == "" && want.Reasoning() != "" {
+	if callsDifference(got, want) != "" || got.Reasoning() == "" && want.Reasoning() != "" {
 		return false
 	}
 	for i, call := range want.ToolCalls() {
@@ -138,14 +139,21 @@ func (s *study) writesAlike(sc *scene, got, want chat.Message, history string) b
 }
 
 func difference(got, want chat.Message) string {
-	gotCalls, wantCalls := got.ToolCalls(), want.ToolCalls()
-	switch {
-	case got.Incomplete() || len(gotCalls) != len(wantCalls):
-		return "a call is missed"
+	switch fault := callsDifference(got, want); {
+	case fault != "":
+		return fault
 	case got.Reasoning() != want.Reasoning():
 		return "the reasoning changes"
 	case got.Content != want.Content:
 		return "the content changes"
+	}
+	return ""
+}
+
+func callsDifference(got, want chat.Message) string {
+	gotCalls, wantCalls := got.ToolCalls(), want.ToolCalls()
+	if got.Incomplete() || len(gotCalls) != len(wantCalls) {
+		return "a call is missed"
 	}
 	for i, call := range gotCalls {
 		if call.Name != wantCalls[i].Name {
@@ -177,7 +185,7 @@ func describe(m chat.Message) string {
 		parts = append(parts, "content")
 	}
 	if n := len(m.ToolCalls()); n > 0 {
-		parts = append(parts, []string{"a call", "two calls"}[n-1])
+		parts = append(parts, []string{"a call", "several calls"}[min(n, 2)-1])
 	}
 	return "a reply with " + strings.Join(parts, " and ")
 }

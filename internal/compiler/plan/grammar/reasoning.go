@@ -33,12 +33,23 @@ func (s *study) findFrame(all []sighting) frame {
 			return writtenFrame(all, seen, starts[0], onward)
 		}
 	}
+	for _, seen := range all {
+		if starts, ends := seen.between(content, reasoning), seen.between(reasoning, end); len(starts) > 0 && len(ends) > 0 {
+			return frame{open: starts[0], shut: ends[0].throughTag()}
+		}
+	}
 	return s.impliedFrame(all)
 }
 
 // writtenFrame is for a template that writes a message's reasoning.
 func writtenFrame(all []sighting, seen sighting, opening phrase, onward []phrase) frame {
 	f := frame{open: opening.without(seen.header()), shut: commonPrefix(onward).throughTag()}
+	if answers := seen.between(reasoning, content); !f.exists() && len(answers) > 0 {
+		f.shut = answers[0].throughTag() // a call then ends the reasoning by its own marker
+	}
+	if !f.exists() {
+		return frame{}
+	}
 	if f.open.isEmpty() {
 		f.open = promptedOpener(all, opening, f.shut)
 	}
@@ -66,7 +77,7 @@ func promptedOpener(all []sighting, opening, shut phrase) phrase {
 		emptyBlock = emptyBlock || slices.ContainsFunc(seen.between(start, content), func(p phrase) bool { return p.hasPrefix(opening.plus(shut)) })
 	}
 	switch {
-	case opening.isEmpty() || shut.isEmpty():
+	case opening.isEmpty():
 	case mirror(opening.last().text) == shut.last().text:
 		return opening.from(opening.len() - 1)
 	case longest > 0:

@@ -23,6 +23,7 @@ const (
 	firstKey      = "kqa"
 	secondKey     = "kqb"
 	valueWord     = "vqa"
+	numberWord    = "7391"
 )
 
 // parameters has a property for each argument of the proof.

@@ -40,6 +40,9 @@ func (b *builder) addOpeners(p passages, in entrance) {
 	for _, marker := range p.between(content, calls) {
 		b.open(b.content, marker, in, b.isBare(marker))
 	}
+	for _, marker := range p.between(reasoning, calls) {
+		b.open(b.reasoning, marker, in, b.isBare(marker))
+	}
 	for _, marker := range slices.Concat(p.between(start, calls), p.between(content, calls)) {
 		for _, variant := range b.variants(marker) {
 			bare := b.isBare(variant)
@@ -54,6 +57,25 @@ func (b *builder) addOpeners(p passages, in entrance) {
 			if !bare && b.isOwn(variant.units[variant.firstTag()]) {
 				b.open(b.reasoning, variant, in, false)
 			}
+		}
+		b.addLooseOpeners(marker, in)
+	}
+}
+
+// addLooseOpeners adds the starts of calls that models write and no history shows.
+func (b *builder) addLooseOpeners(marker phrase, in entrance) {
+	if b.isBare(marker) {
+		return
+	}
+	// They skip the outer one of two tags. Within content, that may be a spelling which was planted.
+	if inner := marker.from(marker.firstTag() + 1); !inner.isEmpty() && inner.units[0].text[0] == '<' {
+		b.open(b.opening, inner, in, true)
+		b.open(b.reasoned, inner, in, true)
+	}
+	// They close their content, and then call.
+	for _, p := range b.between(content, end) {
+		if closer := p.throughTag(); p.from(closer.len()).hasTag() && !marker.hasPrefix(closer) {
+			b.open(b.content, closer.plus(marker), in, false)
 		}
 	}
 }
@@ -141,5 +163,8 @@ func addPrefixes(from *state, marker phrase, to *state) {
 	from.on(marker, to, settles)
 	for n := 1; n < min(marker.len(), maxPrefixes); n++ {
 		from.on(marker.upTo(n), to, settles)
+	}
+	if marker.firstTag() == 1 && marker.units[0].text == "]" { // of a list that the model did not open
+		addPrefixes(from, marker.from(1), to)
 	}
 }

@@ -17,6 +17,8 @@ type taggedForm struct {
 	tail   phrase // from there to the end of the reply
 	onward phrase // from there to the next call's name
 	styles []style
+
+	elements chatfmt.Elements
 }
 
 // A style is how values of some kinds are written.
@@ -48,12 +50,13 @@ var valueProbes = []valueProbe{
 func (f *callForm) findTagged() error {
 	t := new(taggedForm)
 	f.tagged = t
+	text := f.showCall(oneArgument)
+	key := max(0, strings.Index(text, firstKey))
+	fields := f.findFields(text[:key], f.call(0, oneArgument))
+	f.fields = fields // so that a name in a closing tag is not counted
 	f.sample = f.showCall("{}")
 	f.fields = f.findFields(f.sample, f.call(0, "{}"))
-	text := f.showCall(oneArgument)
-	fields := f.findFields(text, f.call(0, oneArgument))
-	key := strings.Index(text, firstKey)
-	if len(fields) == 0 || len(fields) != len(f.fields) || key < fields[len(fields)-1].to {
+	if len(fields) == 0 || len(fields) != len(f.fields) {
 		return errors.New("a call's arguments are neither JSON nor a list of keys and values after its name")
 	}
 	t.first = f.phrase(text[fields[len(fields)-1].to:key])
@@ -67,6 +70,7 @@ func (f *callForm) findTagged() error {
 	if err := f.findStyles(); err != nil {
 		return err
 	}
+	t.elements = f.findElements()
 	both := passages{}
 	f.note(both, f, f.show(f.scene, chat.Assistant("", "", f.samples()...)), f.samples())
 	if between := both.between(calls, calls); len(between) > 0 {
@@ -109,7 +113,7 @@ func (f *callForm) findStyle(text string, value *regexp.Regexp) (s style, spelli
 	_, text, _ = strings.Cut(text, firstKey)
 	first, second, _ := strings.Cut(text, secondKey)
 	a, b := value.FindStringIndex(first), value.FindStringIndex(second)
-	if a == nil || b == nil || strings.Contains(first, firstKey) {
+	if a == nil || b == nil || strings.Contains(first[:a[0]], firstKey) {
 		return s, "", false
 	}
 	s.open = f.phrase(first[:a[0]])
@@ -127,6 +131,12 @@ func (s style) quote() (unit, bool) {
 	quote := s.open.last()
 	alike := s.open.len() > 1 && !s.next.isEmpty() && s.last.len() > 1 && quote.equals(s.next.units[0])
 	return quote, alike && (quote.isTag || quote.text == `"` || quote.text == `'`)
+}
+
+// nextKey returns what shows that a further argument starts.
+func (s style) nextKey() []chatfmt.Atom {
+	sign := s.open.units[0]
+	return append([]chatfmt.Atom{{Kind: chatfmt.NextKey, Text: sign.text[:1]}}, sign.atoms...)
 }
 
 // unquoted returns the style of the literals that stand beside quoted strings.
@@ -195,7 +205,11 @@ func (b *taggedBuilder) addStyle(s style) {
 	value, gap := b.add(chatfmt.Literal), b.add(chatfmt.Gap)
 	value.Next = gap.number
 	b.key.on(s.open, value, passes)
-	gap.on(s.next, b.key, passes)
+	if s.next.isEmpty() {
+		gap.on(s.next, b.key, ahead(passes, s.nextKey()...))
+	} else {
+		gap.on(s.next, b.key, passes)
+	}
 	gap.on(s.last, b.after, commits)
 	if b.isPython() {
 		gap.on(b.phrase(","), b.key, passes)
@@ -213,11 +227,15 @@ func (b *taggedBuilder) addRaw(s style) {
 		value.Reads = chatfmt.Quoted
 		bare = s.unquoted()
 	}
-	b.key.on(s.open, value, passes)
-	if s.next.hasTag() {
+	if len(b.elements.Open) > 0 {
+		b.key.on(s.open, b.addElements(s, value), passes)
+	} else {
+		b.key.on(s.open, value, passes)
+	}
+	if s.next.hasTag() && !slices.Contains(s.next.atoms(), sameKey) {
 		value.on(s.next, b.key, passes)
 	} else {
-		value.on(s.next, b.key, ahead(passes, append([]chatfmt.Atom{anyWord}, bare.open.upTo(1).atoms()...)...))
+		value.on(s.next, b.key, ahead(passes, bare.nextKey()...))
 	}
 	if s.last.hasTag() {
 		value.on(s.last, b.after, commits)
