@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/tokgen/tokgen/conformance/toy"
 	"github.com/tokgen/tokgen/runtime/chat"
 )
 
@@ -364,4 +365,17 @@ func TestWhatModelsWriteAndNoHistoryShows(t *testing.T) {
 		sample{family: "channels", reply: "<|channel|>commentary to=assistant<|channel|>analysis<|message|>hm", want: reading{Reasoning: "hm"}},
 		sample{family: "plain", reply: "4", want: reading{Content: "4"}}, // whose template has no place for the tools
 	)
+}
+
+func TestAReplyToAResultMayStartWithFraming(t *testing.T) {
+	const calls = `EACH<call>` + objectCall + `</call>DONE<|stop|>`
+	const unprompted = `{% if add_generation_prompt and messages[-1].role != 'tool' %}`
+	for reply, assistant := range map[string]string{
+		"<|turn|>assistant\n4": `<|turn|>assistant⏎{{ m.content }}`,
+		"  4":                  `{{ '  ' if loop.previtem.role == 'tool' else '<|turn|>assistant\n' }}{{ m.content }}`,
+	} {
+		template := strings.Replace(turns(assistant+calls, `⏎`), `<|turn|>{{ m.role }}`, `{{ '<|turn|>' + m.role if m.role != 'assistant' }}`, 1)
+		c := toy.Chat(t, strings.Replace(template, `{% if add_generation_prompt %}`, unprompted, 1))
+		sample{reply: reply, want: reading{Content: "4"}, request: afterResult}.check(t, c)
+	}
 }

@@ -69,6 +69,9 @@ func (l *LiteralReader) Read(out *Text, in *Input, at int) (int, Result) {
 	return at, result
 }
 
+// Quote returns the byte that has opened the string which is being read, or zero outside one.
+func (l *LiteralReader) Quote() byte { return l.inside }
+
 func (l *LiteralReader) isEncoded() bool { return l.object && l.kind == String }
 
 func (l *LiteralReader) readToken(out *Text, in *Input, at int) (int, Result) {

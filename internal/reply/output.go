@@ -133,27 +133,23 @@ type Text struct {
 }
 
 // Add appends text.
-func (t *Text) Add(text []byte) {
-	t.grow()
-	t.bytes = append(t.bytes, text...)
-}
+func (t *Text) Add(text []byte) { t.bytes = Append(t.bytes, text) }
 
-// grow doubles the room before a token fills it. append alone would copy a long text four times over.
-func (t *Text) grow() {
-	const token = 32
-	if cap(t.bytes)-len(t.bytes) < token {
-		t.bytes = slices.Grow(t.bytes, len(t.bytes)+token)
+// Append is append for a text that grows by tokens. It doubles the room, and so copies far less.
+func Append(dst, text []byte) []byte { return append(roomFor(dst, len(text)), text...) }
+
+func roomFor(dst []byte, size int) []byte {
+	if cap(dst)-len(dst) < size {
+		return slices.Grow(dst, len(dst)+size)
 	}
+	return dst
 }
 
 // AddString appends text.
 func (t *Text) AddString(text string) { t.bytes = append(t.bytes, text...) }
 
 // AddEscaped appends text as it stands within a JSON string.
-func (t *Text) AddEscaped(text []byte) {
-	t.grow()
-	t.bytes = appendEscaped(t.bytes, text)
-}
+func (t *Text) AddEscaped(text []byte) { t.bytes = appendEscaped(roomFor(t.bytes, 2*len(text)), text) }
 
 // AddQuoted appends a JSON string.
 func (t *Text) AddQuoted(text string) {

@@ -272,7 +272,7 @@ func TestPlainContentDoesNotAllocate(t *testing.T) {
 
 // BenchmarkRealReplies times a Parser and a Decoder on the same ids.
 func BenchmarkRealReplies(b *testing.B) {
-	for _, name := range []string{"qwen3", "qwen3_coder", "llama3_1", "gptoss", "mistral_small3_2"} {
+	for _, name := range []string{"qwen3", "qwen3_coder", "llama3_1", "gptoss", "mistral_small3_2", "qwen3+response", "qwen3_coder+response"} {
 		c := realTemplate(b, name)
 		prose, code := corpus(b, "english"), corpus(b, "code")
 		call := chat.ToolCall{ID: "call00000", Name: "f", Arguments: marshal(b, map[string]string{"s": "Said" + code})}

@@ -19,7 +19,7 @@ func (r *Reader) pass(text []byte, origin Origin) bool {
 		}
 		r.call.Arguments.AddEscaped(text)
 	case chatfmt.Arguments, chatfmt.Literal:
-		if r.literal.inside != '"' || r.literal.isEncoded() || !staysInString(text) {
+		if r.literal.inside != '"' || r.literal.isEncoded() || !StaysInString(text) {
 			return false
 		}
 		r.call.Arguments.Add(text)
@@ -41,8 +41,8 @@ func mayFrame(s *chatfmt.State, text []byte) bool {
 	return s.Hold > 0 && IsSpace(text[len(text)-1])
 }
 
-// staysInString reports whether text is valid within a JSON string as it is, with no long escape.
-func staysInString(text []byte) bool {
+// StaysInString reports whether text is valid within a JSON string as it is, with no long escape.
+func StaysInString(text []byte) bool {
 	for i := 0; i < len(text); i++ {
 		switch b := text[i]; {
 		case b < ' ' || b == '"':

@@ -293,6 +293,10 @@ func checkRendersAgain(t *testing.T, c *chat.Template) {
 			longer.Messages = slices.Concat(r.Messages, more)
 			longer.NoGenerationPrompt = i == 0
 			_, err := c.Render(&longer)
+			if longer.NoGenerationPrompt && errors.Is(err, chat.ErrUnsupported) {
+				assert.ErrorContains(t, err, "the reply that ends the chat", "only that cannot be made into two turns")
+				continue
+			}
 			assert.NoError(t, err, "%v, in place %d", summary(m), i)
 		}
 	}
@@ -304,6 +308,14 @@ var realModels = map[string]string{
 	"gemma3": "gemma-3", "mistral_nemo": "tekken", "mistral_small3_2": "mistral03",
 }
 
+// describedCalls has a field of a response_template for the calls of two of those.
+var describedCalls = map[string]string{
+	"qwen3": `{"open": "<tool_call>", "close": "</tool_call>", "repeats": true, "content": "json"}`,
+	"qwen3_coder": `{"open_pattern": "<tool_call>\\s*<function=(?P<name>\\w+)>", "close": "</tool_call>", "repeats": true, "content": "xml-inline",
+		"content_args": {"tag_pattern": "<parameter=(?P<key>\\w+)>\\s*(?P<value>.*?)\\s*</parameter>"},
+		"transform": {"function": {"name": "{name}", "arguments": "{content}"}}}`,
+}
+
 func realTemplate(tb testing.TB, name string) *chat.Template {
 	if *shared == "" {
 		tb.Skip("make conformance runs this, with -shared")
@@ -312,7 +324,12 @@ func realTemplate(tb testing.TB, name string) *chat.Template {
 }
 
 func compileReal(tb testing.TB, name string) *chat.Template {
+	name, described := strings.CutSuffix(name, "+response")
 	template := readFile(tb, filepath.Join(*shared, "chat", "templates", name+".jinja"))
+	if described {
+		template = `{"chat_template": ` + marshal(tb, template) + `, "response_template": {"start_anchor": "<|im_start|>assistant\n", "fields": {
+			"thinking": {"open": "<think>", "close": "</think>"}, "content": {"close": "<|im_end|>"}, "tool_calls": ` + describedCalls[name] + `}}}`
+	}
 	if realModels[name] == "" {
 		const inTags = "｜DSML｜" // a control token that is only part of each marker
 		return toy.ChatOn(tb, toy.Tokenizer(tb, append(toy.Tags(template), inTags)...), template)

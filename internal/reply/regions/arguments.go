@@ -15,6 +15,7 @@ type arguments struct {
 
 	members cursor
 	sent    string // the start of the object that has been dealt with
+	ahead   int    // how many bytes the call has beyond that
 
 	kinds   reply.Kinds // what the value at kindsAt may be turned into
 	kindsAt int
@@ -46,7 +47,10 @@ func (a *arguments) send(text string) {
 }
 
 func (a *arguments) copy(upTo string) {
-	a.call.Arguments.AddString(upTo[len(a.sent):])
+	text := upTo[len(a.sent):]
+	known := min(a.ahead, len(text))
+	a.ahead -= known
+	a.call.Arguments.AddString(text[known:])
 	a.sent = upTo
 }
 

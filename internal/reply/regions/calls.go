@@ -1,7 +1,6 @@
 package regions
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -110,11 +109,35 @@ func (c *calls) sourceAt(path []string) source {
 
 func (c *calls) inString() bool { return c.translator.inString() }
 
+// sendAhead sends a token that can only be more of an argument's string, and leaves it to be read
+// with the next that may be something else. It reports false, and does nothing, for that one.
+func (c *calls) sendAhead(text []byte) bool {
+	a := c.draft.arguments
+	if a == nil || len(c.in.pending) > 0 || a.ahead == 0 && !c.isInCopiedString() || !c.in.isPlain(text) {
+		return false
+	}
+	out := &a.call.Arguments
+	size := out.Len()
+	if !c.translator.(stringTranslator).addToString(out, text) {
+		return false
+	}
+	a.ahead += out.Len() - size
+	c.in.text = reply.Append(c.in.text, text)
+	return true
+}
+
+// isInCopiedString reports whether all the input has been sent, and ends in a string that stays one.
+func (c *calls) isInCopiedString() bool {
+	a := c.draft.arguments
+	t, ok := c.translator.(stringTranslator)
+	return ok && c.taken == len(c.in.text) && !c.failed && t.restsInString() && a.members.open && a.members.quoted && a.kinds == 0
+}
+
 // write reads a part of the input. It stops wherever an item may end, to know its place there.
 func (c *calls) write(start, end int) {
 	for start < end {
 		text := c.in.text[start:end]
-		if i := bytes.IndexAny(text, "})"); i >= 0 {
+		if i := slices.IndexFunc(text, func(b byte) bool { return b == '}' || b == ')' }); i >= 0 {
 			text = text[:i+1]
 		}
 		start += len(text)
@@ -240,14 +263,18 @@ func (c *calls) commit(item string) bool {
 }
 
 func (c *calls) commitCall(value string) bool {
-	function := cmp.Or(member(value, "function"), value)
-	name := member(function, "name")
+	call := membersOf(value)
+	function := call
+	if inner, nested := call["function"]; nested {
+		function = membersOf(inner)
+	}
+	name := function["name"]
 	args := argumentsOf(function)
 	if args == "" {
 		return false
 	}
 	if c.draft.arguments == nil {
-		c.announce(name, cmp.Or(member(value, "id"), member(function, "id")))
+		c.announce(name, cmp.Or(call["id"], function["id"]))
 	}
 	// A repeated member can make the call another than the one that was sent.
 	a := c.draft.arguments
@@ -259,13 +286,13 @@ func (c *calls) commitCall(value string) bool {
 }
 
 // argumentsOf returns a function's as an object, or "" if it has something else in their place.
-func argumentsOf(function string) string {
-	if function[0] != '{' {
+func argumentsOf(function map[string]string) string {
+	if function == nil {
 		return ""
 	}
-	args := cmp.Or(member(function, "arguments"), member(function, "parameters"))
+	args := cmp.Or(function["arguments"], function["parameters"])
 	if args == "" {
-		for key := range children(function) {
+		for key := range function {
 			if key != "name" && key != "id" && key != "type" {
 				return ""
 			}

@@ -45,6 +45,18 @@ func (in *input) add(text []byte, origin reply.Origin) {
 	in.pending = append(in.pending[:0], in.admit(text, origin == reply.Control)...)
 }
 
+// isPlain reports whether add would take text as it is, whatever follows.
+func (in *input) isPlain(text []byte) bool {
+	var bits byte
+	for _, b := range text {
+		bits |= b
+		if in.starts.Has(b) {
+			return false
+		}
+	}
+	return bits < utf8.RuneSelf || utf8.Valid(text)
+}
+
 func (in *input) flush() {
 	in.admit(in.pending, true)
 	in.pending = in.pending[:0]
@@ -60,7 +72,7 @@ func (in *input) admit(text []byte, last bool) (rest []byte) {
 		if size == 0 {
 			size = in.admitSpecial(text, last)
 		} else {
-			in.text = append(in.text, text[:size]...)
+			in.text = reply.Append(in.text, text[:size])
 		}
 		if size == 0 {
 			break

@@ -2,6 +2,7 @@ package regions
 
 import (
 	"iter"
+	"maps"
 	"strings"
 
 	"github.com/tokgen/tokgen/internal/format/responsefmt"
@@ -28,6 +29,9 @@ type cursor struct {
 // next returns the next child that is whole. text starts with the container.
 func (c *cursor) next(text string) (child string, ok bool) {
 	for c.at < len(text) && (c.at == 0 || c.depth > 0) {
+		if c.quoted {
+			c.at = pastPlain(text, c.at)
+		}
 		b := text[c.at]
 		c.at++
 		if !c.read(text, b) || c.depth != 1 {
@@ -41,6 +45,14 @@ func (c *cursor) next(text string) (child string, ok bool) {
 		c.key = unquoted(text[c.keyFrom:c.at])
 	}
 	return "", false
+}
+
+// pastPlain returns the place of the next quote or backslash, or else of the last byte.
+func pastPlain(text string, at int) int {
+	for at < len(text)-1 && text[at] != '"' && text[at] != '\\' {
+		at++
+	}
+	return at
 }
 
 // read reports whether a byte ends a value or a key.
@@ -95,18 +107,16 @@ func children(container string) iter.Seq2[string, string] {
 	}
 }
 
-// member returns "" if the value is no object, or lacks the member.
-func member(value, name string) (found string) {
+// membersOf returns nil if the value is no object.
+func membersOf(value string) map[string]string {
 	if !strings.HasPrefix(value, "{") {
-		return ""
+		return nil
 	}
-	for key, child := range children(value) {
-		if key == name {
-			found = child
-		}
-	}
-	return found
+	return maps.Collect(children(value))
 }
+
+// member returns "" if the value is no object, or lacks the member.
+func member(value, name string) string { return membersOf(value)[name] }
 
 func list(items []string) string { return "[" + strings.Join(items, ",") + "]" }
 

@@ -1,6 +1,7 @@
 package regions
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/tokgen/tokgen/internal/format/responsefmt"
@@ -25,6 +26,11 @@ func (l *lexer) lex(text []byte, last bool) {
 	l.pending = append(l.pending, text...)
 	rest := l.pending
 	for len(rest) > 0 {
+		if size := l.plainPart(rest); size > 0 {
+			l.in.Add(rest[:size], reply.Unknown)
+			rest = rest[size:]
+			continue
+		}
 		size := l.quote(rest, last)
 		if size < 0 {
 			break
@@ -35,6 +41,54 @@ func (l *lexer) lex(text []byte, last bool) {
 		rest = rest[max(size, 1):]
 	}
 	l.pending = append(l.pending[:0], rest...)
+}
+
+// plainPart returns how much of a text is more of a string, and is passed on as it is.
+func (l *lexer) plainPart(text []byte) int {
+	if !l.inString() || l.escaped {
+		return 0
+	}
+	closer := l.closer[0]
+	for i, b := range text {
+		if b == closer || b == '\\' || b == '"' || b < ' ' || b == responsefmt.Spacer[0] {
+			return i
+		}
+	}
+	return len(text)
+}
+
+// A stringTranslator can tell what a token within a string gives, without reading it.
+type stringTranslator interface {
+	// restsInString reports whether all has been translated, and ends in a string.
+	restsInString() bool
+	// addToString adds what text would give, unless it may end the string or leave an escape open.
+	addToString(out *reply.Text, text []byte) bool
+}
+
+// rests reports whether a reader has had all up to the same place in the same string.
+func (l *lexer) rests(reader *reply.LiteralReader, at int) bool {
+	if !l.inString() || l.escaped || len(l.pending) > 0 || at < len(l.in.Bytes) {
+		return false
+	}
+	return l.own && reader.Quote() == '"' || !l.own && reader.Quote() == l.closer[0]
+}
+
+func (l *literal) restsInString() bool { return !l.failed && l.rests(&l.reader, l.at) }
+
+func (c *callList) restsInString() bool { return c.place == inValue && c.rests(&c.reader, c.at) }
+
+func (l *lexer) addToString(out *reply.Text, text []byte) bool {
+	switch {
+	case (l.own || l.closer != `"`) && bytes.IndexByte(text, l.closer[0]) >= 0:
+		return false
+	case l.own:
+		out.AddEscaped(text)
+	case reply.StaysInString(text):
+		out.Add(text)
+	default:
+		return false
+	}
+	return true
 }
 
 // quote reads one of the template's quotes, and returns its length, or -1 if that takes more text.

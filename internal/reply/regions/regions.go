@@ -168,6 +168,9 @@ func (r *Reader) Write(text []byte, origin reply.Origin) {
 // pass is the way of most tokens: text in which nothing starts goes straight to the output.
 func (r *Reader) pass(text []byte) bool {
 	g := &r.region
+	if g.calls != nil {
+		return g.calls.sendAhead(text)
+	}
 	idle := r.at == len(r.in.text) && len(r.in.pending) == 0 && len(g.trimmer.held) == 0
 	if !idle || g.out == nil || g.parted || g.trimmer.strips && !g.trimmer.started || len(text) == 0 {
 		return false
@@ -190,7 +193,7 @@ func (r *Reader) pass(text []byte) bool {
 		return false
 	}
 	g.out.Add(text)
-	r.in.text = append(r.in.text, text...)
+	r.in.text = reply.Append(r.in.text, text)
 	r.at = len(r.in.text)
 	r.taken = r.at
 	return true

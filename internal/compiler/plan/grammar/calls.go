@@ -233,6 +233,23 @@ func (f *callForm) link(from *state, field int, states []*state) {
 	}
 }
 
+// resumption returns how a prompt ends after a call's result, and what the history of a reply then
+// has beyond that, up to its content. Both are empty unless the one goes on from the other.
+func (f *callForm) resumption() (prompt, more phrase) {
+	call := f.call(0, oneArgument)
+	turns := []chat.Message{chat.Assistant("", "", call), result(call)}
+	r := f.scene.request(turns...)
+	r.NoGenerationPrompt = false
+	text, _ := f.tail(r)
+	_, ending, _ := strings.Cut(text, resultWord)
+	_, history, _ := strings.Cut(f.show(f.scene, append(turns, chat.Assistant(contentWord, ""))...), resultWord)
+	history, _, answered := strings.Cut(history, contentWord)
+	if !answered || !strings.HasPrefix(history, ending) {
+		return prompt, more
+	}
+	return f.phrase(ending), f.phrase(history[len(ending):])
+}
+
 // idLength returns how many letters and digits the template wants of an id, or zero for any.
 func (f *callForm) idLength() int {
 	shows := func(id string) bool {

@@ -79,6 +79,7 @@ func (s *study) attempt(scenes []*scene, form *callForm) (summary string, err er
 		b.addTexts()
 		if form != nil {
 			s.addForms(b, form)
+			b.addResumption(form.resumption())
 			summary += fmt.Sprintf(", calls as %v", form)
 		} else {
 			b.addBroken(s.callTokens())

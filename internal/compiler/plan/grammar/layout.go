@@ -187,3 +187,18 @@ func (b *builder) addLeads() {
 	}
 	lead(phrase{after: b.indent}, b.opening)
 }
+
+// addResumption is for a template whose prompt leaves the header or the indent of a reply to the
+// model, when that follows a tool's result.
+func (b *builder) addResumption(prompt, more phrase) {
+	isHeader := func(p phrase) bool {
+		return slices.ContainsFunc(b.framing, func(header phrase) bool { return header.hasSuffix(p) })
+	}
+	switch {
+	case more.hasTag() && isHeader(more):
+		b.opening.on(more, b.opening, settles)
+	case more.isEmpty() && more.after != "" && !prompt.isEmpty() && !isHeader(prompt.from(prompt.len()-1)):
+		lead := chatfmt.Lead{Text: prompt.squeezed(), After: prompt.after + more.after, To: b.opening.number}
+		b.grammar.Leads = slices.Insert(b.grammar.Leads, len(b.grammar.Leads)-1, lead) // the last fits every prompt
+	}
+}

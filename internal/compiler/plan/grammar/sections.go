@@ -67,6 +67,11 @@ func (b *builder) addLooseOpeners(marker phrase, in entrance) {
 	if b.isBare(marker) {
 		return
 	}
+	for _, p := range b.ends() {
+		if marker.hasPrefix(p) { // an empty reply is no call that was cut off
+			b.opening.on(p, b.afterCalls, settles)
+		}
+	}
 	// They skip the outer one of two tags. Within content, that may be a spelling which was planted.
 	if inner := marker.from(marker.firstTag() + 1); !inner.isEmpty() && inner.units[0].text[0] == '<' {
 		b.open(b.opening, inner, in, true)
