@@ -146,7 +146,7 @@ func roomFor(dst []byte, size int) []byte {
 }
 
 // AddString appends text.
-func (t *Text) AddString(text string) { t.bytes = append(t.bytes, text...) }
+func (t *Text) AddString(text string) { t.bytes = append(roomFor(t.bytes, len(text)), text...) }
 
 // AddEscaped appends text as it stands within a JSON string.
 func (t *Text) AddEscaped(text []byte) { t.bytes = appendEscaped(roomFor(t.bytes, 2*len(text)), text) }

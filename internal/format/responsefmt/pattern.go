@@ -9,6 +9,8 @@ type Pattern struct {
 
 	// First and Second have the bytes that can stand at the start of a match, and after that.
 	First, Second Bytes
+	// Ends and EndsSecond are the same for what follows the loop that has OpSkip.
+	Ends, EndsSecond Bytes
 }
 
 // Bytes is a set of them.
@@ -36,6 +38,7 @@ const (
 	OpSet                // reads a character of Sets[X]
 	OpFork               // goes to X, and if that fails to Y
 	OpJump               // goes to X
+	OpSkip               // the same in a lazy loop of any text, which ends at bound Y; it passes where the loop cannot end
 	OpSave               // stores the position as bound X: a group's start, or its end after that
 	OpSame               // reads the text of group X again
 	OpAhead              // runs the steps up to OpReturn, comes back, and goes to X

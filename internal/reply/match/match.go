@@ -90,6 +90,11 @@ func (m *Matcher) Reset() {
 // Group returns the bounds of a group, after a match or so far.
 func (m *Matcher) Group(name string) (start, end int, ok bool) {
 	i := slices.Index(m.p.Groups, name)
+	if m.waiting {
+		if s := &m.p.Steps[m.step]; s.Op == responsefmt.OpSkip && int(s.Y) == 2*i+1 {
+			return int(m.bounds[2*i]), m.at, true
+		}
+	}
 	if i < 0 || name == "" || !m.tries || m.bounds[2*i] < 0 || m.bounds[2*i+1] < m.bounds[2*i] {
 		return 0, 0, false
 	}
@@ -143,6 +148,9 @@ func (m *Matcher) run(text []byte, whole bool) Outcome {
 		return Spent
 	}
 	s := &m.p.Steps[m.step]
+	if s.Op == responsefmt.OpSkip && !m.skip(text) && !whole {
+		return Waiting
+	}
 	if m.at+m.reach(s, text) > len(text) {
 		if !whole {
 			return Waiting
@@ -161,6 +169,18 @@ func (m *Matcher) run(text []byte, whole bool) Outcome {
 		return running
 	}
 	return No
+}
+
+// skip goes to where the loop at hand may end, and reports false if the text is too short to tell.
+// A byte costs a step, so the budget does not depend on where it had to wait.
+func (m *Matcher) skip(text []byte) bool {
+	at := m.at
+	for at < len(text) && (!m.p.Ends.Has(text[at]) || at+1 < len(text) && !m.p.EndsSecond.Has(text[at+1])) {
+		at++
+	}
+	m.steps += int64(at - m.at)
+	m.at = at
+	return at+1 < len(text)
 }
 
 // reach returns how many bytes a step must see.
@@ -195,7 +215,7 @@ func (m *Matcher) take(s *responsefmt.Step, text []byte) bool {
 		}
 		m.stack = append(m.stack, frame{retry, uint16(s.Y), int32(m.at)})
 		m.step = s.X
-	case responsefmt.OpJump:
+	case responsefmt.OpJump, responsefmt.OpSkip:
 		m.step = s.X
 	case responsefmt.OpSave:
 		m.stack = append(m.stack, frame{restore, uint16(s.X), m.bounds[s.X]})

@@ -23,6 +23,7 @@ type calls struct {
 	failed bool
 
 	translator translator
+	strings    stringTranslator // the same, or nil
 	content    reply.Text
 	listed     bool // a content that is a list has a call for each item
 	items      cursor
@@ -52,6 +53,7 @@ func newCalls(r *Reader) *calls {
 	f := r.region.field
 	c := &calls{Reader: r, field: f, unread: r.region.start}
 	c.translator = newTranslator(&f.Content, &c.content)
+	c.strings, _ = c.translator.(stringTranslator)
 	c.listed = f.Each || f.Transform == nil || slices.Equal(f.Transform.Names, []string{"content"})
 	c.early = f.Close == nil || strings.Join(f.Close.Groups, "") == ""
 	c.name = c.locate("name")
@@ -109,28 +111,29 @@ func (c *calls) sourceAt(path []string) source {
 
 func (c *calls) inString() bool { return c.translator.inString() }
 
-// sendAhead sends a token that can only be more of an argument's string, and leaves it to be read
-// with the next that may be something else. It reports false, and does nothing, for that one.
-func (c *calls) sendAhead(text []byte) bool {
+// pass is the way of most tokens: one that can only be more of an argument's string goes straight
+// to the call. It reports false, and does nothing, for any other.
+func (c *calls) pass(text []byte) bool {
 	a := c.draft.arguments
-	if a == nil || len(c.in.pending) > 0 || a.ahead == 0 && !c.isInCopiedString() || !c.in.isPlain(text) {
+	if a == nil || !c.isInCopiedString() || !c.in.isPlain(text) {
 		return false
 	}
-	out := &a.call.Arguments
-	size := out.Len()
-	if !c.translator.(stringTranslator).addToString(out, text) {
+	start := c.content.Len()
+	if !c.strings.addToString(&c.content, text) {
 		return false
 	}
-	a.ahead += out.Len() - size
-	c.in.text = reply.Append(c.in.text, text)
+	added := c.content.String()[start:]
+	a.call.Arguments.AddString(added)
+	a.ahead += len(added)
+	c.keepRead(text)
 	return true
 }
 
 // isInCopiedString reports whether all the input has been sent, and ends in a string that stays one.
 func (c *calls) isInCopiedString() bool {
 	a := c.draft.arguments
-	t, ok := c.translator.(stringTranslator)
-	return ok && c.taken == len(c.in.text) && !c.failed && t.restsInString() && a.members.open && a.members.quoted && a.kinds == 0
+	sent := c.taken == len(c.in.text) && len(c.in.pending) == 0 && !c.failed
+	return sent && c.strings != nil && c.strings.restsInString() && a.members.open && a.members.quoted && a.kinds == 0
 }
 
 // write reads a part of the input. It stops wherever an item may end, to know its place there.

@@ -169,7 +169,7 @@ func (r *Reader) Write(text []byte, origin reply.Origin) {
 func (r *Reader) pass(text []byte) bool {
 	g := &r.region
 	if g.calls != nil {
-		return g.calls.sendAhead(text)
+		return g.calls.pass(text)
 	}
 	idle := r.at == len(r.in.text) && len(r.in.pending) == 0 && len(g.trimmer.held) == 0
 	if !idle || g.out == nil || g.parted || g.trimmer.strips && !g.trimmer.started || len(text) == 0 {
@@ -193,10 +193,15 @@ func (r *Reader) pass(text []byte) bool {
 		return false
 	}
 	g.out.Add(text)
+	r.keepRead(text)
+	return true
+}
+
+// keepRead adds text that needs no reading to the input.
+func (r *Reader) keepRead(text []byte) {
 	r.in.text = reply.Append(r.in.text, text)
 	r.at = len(r.in.text)
 	r.taken = r.at
-	return true
 }
 
 // Finish ends the reply.

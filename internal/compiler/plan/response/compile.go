@@ -312,6 +312,9 @@ func tags(c *responsefmt.Content, args node) {
 		earlier = append(earlier, c.By)
 	}
 	c.OpenEnded = tag.OpenEnded("value", earlier...)
+	if c.OpenEnded {
+		tag.Hasten("value")
+	}
 }
 
 var placeholder = regexp.MustCompile(`\{([\pL\pN_]+(?:\.[\pL\pN_]+)*)\}`)

@@ -71,7 +71,7 @@ func build(length int, p *parser, parse func() *node) (c *Compiled, err error) {
 	e := emitter{Pattern: &responsefmt.Pattern{Groups: p.groups}, memoless: p.referred}
 	e.emit(tree)
 	e.add(responsefmt.Step{Op: responsefmt.OpMatch})
-	findStarts(e.Pattern)
+	e.First, e.Second = findStarts(e.Pattern, 0)
 	return &Compiled{e.Pattern, tree}, nil
 }
 

@@ -2,25 +2,36 @@ package pattern
 
 import (
 	"math"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/tokgen/tokgen/internal/format/responsefmt"
 )
 
-// findStarts fills p.First and p.Second. They may hold too much, but never too little.
-func findStarts(p *responsefmt.Pattern) {
-	var after []uint32
-	p.First, after = nextBytes(p, []uint32{0})
-	p.Second, _ = nextBytes(p, after)
-	if after == nil {
-		p.Second = allBytes()
+// findStarts returns the first two bytes with which a match can go on from a step. They may hold
+// too much, but never too little.
+func findStarts(p *responsefmt.Pattern, step uint32) (first, second responsefmt.Bytes) {
+	first, after := nextBytes(p, []uint32{step})
+	if after == nil || first.Has(responsefmt.Spacer[0]) {
+		return first, allBytes()
 	}
-	if p.First[2]|p.First[3] != 0 { // the rest of a character follows, or what a spacer stood before
-		p.Second[2] = math.MaxUint64
+	second, _ = nextBytes(p, after)
+	if first[2]|first[3] != 0 { // the rest of a character follows
+		second[2] = math.MaxUint64
 	}
-	if p.First.Has(responsefmt.Spacer[0]) {
-		p.Second = allBytes()
+	return first, second
+}
+
+// Hasten lets a group that is OpenEnded pass over text without trying to end at each character.
+func (c *Compiled) Hasten(name string) {
+	bound := uint32(2*slices.Index(c.Groups, name) + 1)
+	end := slices.Index(c.Steps, responsefmt.Step{Op: responsefmt.OpSave, X: bound})
+	if end < 1 || c.Steps[end-1].Op != responsefmt.OpJump {
+		return
 	}
+	c.Ends, c.EndsSecond = findStarts(c.Pattern, uint32(end))
+	c.Steps[end-1].Op = responsefmt.OpSkip
+	c.Steps[end-1].Y = bound
 }
 
 func allBytes() responsefmt.Bytes {
