@@ -208,6 +208,13 @@ func (r *Reader) endsQuoted(at int, m match) bool {
 	return false
 }
 
+func (r *Reader) isSlip(at int, m match) bool {
+	end, _ := r.atom(&m.edge.Ahead[0], m.end)
+	key := string(r.in.Bytes[m.end:end])
+	framed := sharedSuffix(r.in.Bytes[:at], m.edge.Before) == len(m.edge.Before)
+	return framed && key != r.call.key && r.parameter(key).IsDeclared()
+}
+
 // commit makes the call whole, and reports false if it has no name.
 func (r *Reader) commit() bool {
 	c := r.call.start()

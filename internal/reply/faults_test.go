@@ -355,6 +355,8 @@ func TestWhatModelsWriteAndNoHistoryShows(t *testing.T) {
 	const inner = "<function=f>\n<parameter=a>\n1\n</parameter>\n</function>"
 	checkAll(t,
 		sample{family: "parameters", reply: inner + "\n</tool_call>", want: one},
+		sample{family: "parameters", reply: parameter("s", "x\n<parameter=a>\n1"), want: called(`f{"a":1,"s":"x"}`)},
+		sample{family: "parameters", reply: parameter("s", "x<parameter=a>\n<parameter=s>\n<parameter=z>"), want: called(`f{"s":"x<parameter=a>\n<parameter=s>\n<parameter=z>"}`)},
 		onlyText("parameters", "As in "+inner),
 		onlyText("parameters", "<function=g>\n</function>"),
 		sample{family: "fields", reply: `[CALL]f{"a": 1}`, want: one},

@@ -169,7 +169,7 @@ func (r *Reader) readText() bool {
 			end = i
 			break
 		}
-		if m.edge == nil || s.Reads == chatfmt.Quoted && !r.endsQuoted(i, m) {
+		if m.edge == nil || s.Reads == chatfmt.Quoted && !r.endsQuoted(i, m) || m.edge.Slips && !r.isSlip(i, m) {
 			continue
 		}
 		if m.end == i {

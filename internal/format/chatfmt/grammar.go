@@ -98,6 +98,9 @@ type Edge struct {
 	Bare    bool // plain text may start so too, so it is a call only if it names one of the tools
 	Commits bool // the call is whole
 	Settles bool // all up to here is read, and cannot turn back into text
+	// Slips is for a marker that lacks the value's closing tag. It counts only after all of Before,
+	// and if the key that is Ahead is another of the tool's parameters.
+	Slips bool
 }
 
 // An Atom is a part of a marker.

@@ -243,6 +243,9 @@ func FuzzReader(f *testing.F) {
 	for i := 0; i < len(all); i += 10 {
 		f.Add(uint16(i), all[i].Reply, uint8(i))
 	}
+	// The lexer takes the quote in this key for the start of a string, and the reader does not.
+	inJSON := slices.IndexFunc(all, func(c recorded) bool { return c.Template == "json" })
+	f.Add(uint16(inJSON), `<use>{"name": "f", "arguments": {a':'x"y', b: 1}}</use>`, uint8(0))
 	f.Fuzz(func(t *testing.T, i uint16, text string, size uint8) {
 		c := &all[int(i)%len(all)]
 		check(t, c, text, 1+int(size%5))

@@ -237,6 +237,10 @@ func (b *taggedBuilder) addRaw(s style) {
 	} else {
 		value.on(s.next, b.key, ahead(passes, bare.nextKey()...))
 	}
+	// Where tags have lines of their own, models leave out the one that closes a value.
+	if s.next.firstTag() == 0 && s.next.len() > 2 && s.next.before() == "\n" && s.next.from(1).before() == "\n" {
+		value.on(s.next.from(1), b.key, ahead(chatfmt.Edge{Slips: true}, bare.nextKey()...))
+	}
 	if s.last.hasTag() {
 		value.on(s.last, b.after, commits)
 		return
