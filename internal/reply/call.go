@@ -166,10 +166,10 @@ func (r *Reader) readLiteral() bool {
 	s := r.state
 	var result Result
 	r.at, result = r.literal.Read(&r.call.Arguments, &r.in, r.at)
-	switch {
-	case result == Pending:
+	switch result {
+	case Pending:
 		return false
-	case result == No:
+	case No:
 		r.giveUp()
 		return true
 	}

@@ -118,6 +118,8 @@ var rarities = map[string]string{
 
 	"words": `⏎MUSEDThought: {{ m.reasoning_content }}⏎FI{% if m.content %}Answer: {{ m.content }}⏎FIEACHAction: {{ f.name }}⏎Action Input: {{ f.arguments|tojson }}⏎DONE`,
 
+	"ended often": `⏎{{ m.content }}CALLS<calls>EACH<call>` + objectCall + `</call>{{ '</calls>' if not loop.first }}DONEFI`,
+
 	"numbered": `⏎{{ m.content }}EACH<call_{{ loop.index }}>` + objectCall + `</call_{{ loop.index }}>DONE`,
 
 	"reasoning last": `⏎{{ m.content }}MUSED<why>{{ m.reasoning_content }}</why>FIEACH<call>` + objectCall + `</call>DONE`,

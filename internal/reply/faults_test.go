@@ -81,7 +81,7 @@ func TestHalfAMarkerDoesNotLeak(t *testing.T) {
 	deltas, err := p.AppendText(nil, "<tool_call>\n<function=f>\n<parameter=s>\nRome\n</param")
 	require.NoError(t, err)
 	require.Len(t, deltas, 1)
-	assert.Equal(t, `{"s": "Rome`, deltas[0].Call.Arguments)
+	assert.Equal(t, `{"s": "Rome`, deltas[0].Call.Arguments) //nolint:testifylint // it is only a prefix
 
 	deltas, err = p.AppendText(nil, "eter>\n</function>")
 	require.NoError(t, err)

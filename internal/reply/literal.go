@@ -2,6 +2,7 @@ package reply
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/tokgen/tokgen/internal/format/chatfmt"
 )
@@ -257,7 +258,7 @@ func (l *LiteralReader) readScalar(out *Text, in *Input, at int) (int, Result) {
 
 func isScalarByte(b byte) bool { return isLetterOrDigit(b) || b == '-' || b == '+' || b == '.' }
 
-func isKeyByte(b byte) bool { return b >= ' ' && bytes.IndexByte([]byte(`:,{}<"`), b) < 0 }
+func isKeyByte(b byte) bool { return b >= ' ' && strings.IndexByte(`:,{}<"`, b) < 0 }
 
 // ParseLiteral returns all of a text as JSON, and its kind, which is zero if it is no literal.
 func ParseLiteral(text []byte) (string, Kinds) {

@@ -156,6 +156,7 @@ func TestWhatCannotBeProvenIsRefused(t *testing.T) {
 		"neither JSON nor a list":         `<call>{{ f.name }} {{ f.arguments.values()|join(' ') }}</call>`,
 		"around an argument's value":      `<call>{{ f.name }}>ARGUMENTS<{{ k }}/>DONE</call>`,
 		"change when a reply with a call": `<call>{{ f.name }}⏎ARGUMENTS{{ k }}: {{ v }}⏎DONE</call>`,
+		"a call is missed":                `<call>[{{ f.name }}(ARGUMENTS{{ k }}={{ v }}COMMADONE)]</call>`,
 		"among its arguments":             `<call>{{ dict(f.arguments, name=f.name)|tojson }}</call>`,
 		"nothing marks the end of a call": `<call>{{ f.name }}ARGUMENTS {{ k }}={{ v }}DONE`,
 	} {

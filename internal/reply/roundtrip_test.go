@@ -260,7 +260,8 @@ func TestRareFormsAreReadBack(t *testing.T) {
 	for name, assistant := range rarities {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			assert.Equal(t, same, roundTrips(t, toy.Chat(t, turns(assistant+"<|stop|>", "⏎")), false))
+			c := toy.ChatOn(t, toy.Tokenizer(t, "<|turn|>", "<|stop|>"), turns(assistant+"<|stop|>", "⏎"))
+			assert.Equal(t, same, roundTrips(t, c, false))
 		})
 	}
 }

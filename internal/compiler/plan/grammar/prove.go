@@ -15,6 +15,7 @@ const (
 	hardContent   = contentWord + ` a<b, {"c": [1]} é` + "\n\n - d)."
 	hardReasoning = reasoningWord + " if x<y:\n  f('z')."
 	hardStrings   = `"kqa": "a \"b\" 'c' <d> & {e}, f)\n\tg\\h é船", "kqb": "00501", "kqc": "null"`
+	quotedStrings = `{"kqa": "\"a\"", "kqb": "'b"}`
 	otherKinds    = `"kqd": -9007199254740993, "kqe": 1.5, "kqf": false, "kqg": ["x", "y, ]"], "kqh": {"x": "}", "y": [true, 2]}`
 )
 
@@ -33,6 +34,7 @@ func (s *study) proveCalls(sc *scene, f frame, form *callForm) error {
 	for _, m := range []chat.Message{
 		chat.Assistant("", "", form.call(0, oneArgument)),
 		chat.Assistant("", "", form.call(0, "{"+hardStrings+"}")),
+		chat.Assistant("", "", form.call(0, quotedStrings)),
 		chat.Assistant("", "", rich),
 		chat.Assistant("", "", form.call(0, "{}"), form.call(1, rich.Arguments), form.call(2, oneArgument)),
 		chat.Assistant("", hardReasoning, rich),

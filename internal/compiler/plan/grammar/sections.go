@@ -85,12 +85,13 @@ func (b *builder) addLooseOpeners(marker phrase, in entrance) {
 	}
 }
 
-// variants returns a marker, and what models write for it: they drop its outer control tokens, and
+// variants returns a marker, and what models write for it: they drop its outer tags, and
 // the bracket of a list.
 func (b *builder) variants(marker phrase) []phrase {
 	all := []phrase{marker}
+	guarded := slices.ContainsFunc(marker.units, unit.hasControl) // so ordinary text must not stand for it
 	for i, u := range marker.units {
-		if i > 0 && i < maxPrefixes && u.atoms[0].Kind == chatfmt.Control && b.isOwn(u) {
+		if i > 0 && i < maxPrefixes && (u.atoms[0].Kind == chatfmt.Control || !guarded && i > marker.firstTag()) && b.isOwn(u) {
 			all = append(all, marker.from(i))
 		}
 	}
