@@ -362,7 +362,7 @@ func TestWhatModelsWriteAndNoHistoryShows(t *testing.T) {
 		sample{family: "fields", reply: `[CALL]f{"a": 1}`, want: one},
 		sample{family: "quoted", reply: "<|aside|>thought<|back|>4", want: reading{Content: "4"}},
 		sample{family: "wrapped", reply: `<|act|>{"name": "f", "arguments": {"a": 1}}<|acted|><|stop|>`, want: one},
-		sample{family: "wrapped", reply: `<|say|>Look.<|said|><|act|>[{"tool": "f", "with": {"a": 1}}]<|acted|>`, want: reading{Content: "Look.", Calls: one.Calls}},
+		sample{family: "wrapped", reply: `<|say|>Look.<|said|><|act|>{"tool": "f", "with": {"a": 1}}<|acted|>`, want: reading{Content: "Look.", Calls: one.Calls}},
 		sample{family: "wrapped", reply: "<|plan|>hm<|planned|><|stop|>", want: reading{Reasoning: "hm"}},
 		sample{family: "channels", reply: "<|channel|>commentary to=assistant<|channel|>analysis<|message|>hm", want: reading{Reasoning: "hm"}},
 		sample{family: "plain", reply: "4", want: reading{Content: "4"}}, // whose template has no place for the tools

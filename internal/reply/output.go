@@ -64,8 +64,14 @@ func (o *Output) Calls() []*Call { return o.calls }
 // HasCallNews reports whether TakeCall may have any.
 func (o *Output) HasCallNews() bool { return o.done < len(o.calls) }
 
-// IsWriting reports whether more of a call is to come, so that no later one has news.
-func (o *Output) IsWriting(index int) bool { return o.done == index }
+// Streaming returns the arguments of the first call that has news, and its index, if its name has
+// been sent and they are still open. They are then all the news. Otherwise it returns nil.
+func (o *Output) Streaming() (int, *Text) {
+	if c := o.calls[o.done]; c.named && !c.Closed && !c.Whole && !c.Broken {
+		return o.done, &c.Arguments
+	}
+	return 0, nil
+}
 
 // TakeCall returns the arguments that have not been sent of the first call that has news, and its
 // index. first is that call if nothing of it was sent before. Without either, there is no news.

@@ -49,7 +49,7 @@ func StaysInString(text []byte) bool {
 			return false
 		case b == '\\':
 			i++
-			if i == len(text) || text[i] != 'n' && text[i] != 't' && text[i] != '"' {
+			if i == len(text) || text[i] != 'n' && text[i] != 't' && text[i] != '"' && text[i] != '\\' {
 				return false
 			}
 		}

@@ -286,26 +286,34 @@ func (p *Parser) appendNews(dst []Delta) []Delta {
 }
 
 func (p *Parser) appendCalls(dst []Delta) []Delta {
+	if index, arguments := p.out.Streaming(); arguments != nil { // the way of most tokens
+		if text := arguments.Take(p.flushed); text != "" {
+			dst = p.appendCall(dst, index, text)
+		}
+		return dst
+	}
 	for {
 		index, first, arguments := p.out.TakeCall(p.flushed)
 		if first == nil && arguments == "" {
 			return dst
 		}
-		if p.used == len(p.spare) {
-			p.spare = make([]CallDelta, 64)
-			p.used = 0
-		}
-		call := &p.spare[p.used]
-		p.used++
-		call.Index = index
-		call.Arguments = arguments
-		if first != nil {
+		dst = p.appendCall(dst, index, arguments)
+		if call := dst[len(dst)-1].Call; first != nil {
 			call.ID, call.Name = first.ID, first.Name
 		}
-		dst = append(dst, Delta{})
-		dst[len(dst)-1].Call = call
-		if p.out.IsWriting(index) {
-			return dst
-		}
 	}
+}
+
+func (p *Parser) appendCall(dst []Delta, index int, arguments string) []Delta {
+	if p.used == len(p.spare) {
+		p.spare = make([]CallDelta, 64)
+		p.used = 0
+	}
+	call := &p.spare[p.used]
+	p.used++
+	call.Index = index
+	call.Arguments = arguments
+	dst = append(dst, Delta{})
+	dst[len(dst)-1].Call = call
+	return dst
 }

@@ -80,7 +80,9 @@ func (b *builder) addLooseOpeners(marker phrase, in entrance) {
 	// They close their content, and then call.
 	for _, p := range b.between(content, end) {
 		if closer := p.throughTag(); p.from(closer.len()).hasTag() && !marker.hasPrefix(closer) {
-			b.open(b.content, closer.plus(marker), in, false)
+			for _, variant := range b.variants(marker) {
+				b.open(b.content, closer.plus(variant), in, false)
+			}
 		}
 	}
 }
