@@ -44,12 +44,15 @@ CHOSEN = $(if $(MODELS),-models '$(subst $(comma),|,$(MODELS))') $(if $(TARGETS)
 CHECKS = test test-race test-purego test-downstream test-examples lint conformance cross differential folders formats readers training check-generated
 # Packages are compiled side by side already, and a second thread for each costs a fifth more.
 COMPILE = -dwarf=false -c=1
-# Inlining is over a third of a compile. Others' code that the tests hardly run goes without.
-BULKY = crypto go mime net vendor/golang.org cloud.google.com github.com go.opentelemetry.io go.yaml.in google.golang.org \
-	golang.org/x/crypto golang.org/x/net golang.org/x/oauth2 golang.org/x/tools
+# Inlining is over a third of a compile. Others' code that the tests hardly run goes without, and
+# what only an example or a client needs is not optimised at all.
+BULKY = crypto go mime net vendor/golang.org github.com go.yaml.in google.golang.org golang.org/x/tools
+IDLE = cloud.google.com github.com/anthropics github.com/apache github.com/chromedp github.com/googleapis github.com/openai \
+	github.com/sashabaranov go.opentelemetry.io golang.org/x/crypto golang.org/x/net golang.org/x/oauth2 \
+	google.golang.org/api google.golang.org/genproto google.golang.org/grpc
 NOT_BULKY = github.com/tokgen github.com/go-json-experiment
-CHECK_FLAGS := $(shell go env GOFLAGS) -trimpath -vet=off "-gcflags=all=$(COMPILE)" \
-	$(BULKY:%="-gcflags=%/...=$(COMPILE) -l") $(NOT_BULKY:%="-gcflags=%/...=$(COMPILE)")
+CHECK_FLAGS := $(shell go env GOFLAGS) -trimpath -vet=off "-gcflags=all=$(COMPILE)" $(BULKY:%="-gcflags=%/...=$(COMPILE) -l") \
+	$(IDLE:%="-gcflags=%/...=$(COMPILE) -l -N") $(NOT_BULKY:%="-gcflags=%/...=$(COMPILE)")
 $(CHECKS): export GOFLAGS := $(CHECK_FLAGS)
 $(CHECKS): export CGO_ENABLED := 0
 $(CHECKS): export GOGC ?= 400
@@ -64,16 +67,18 @@ demo: ## Generate a package from the shipped file, and show a sentence's tokens 
 test: ## Run the tests that need only Go
 	go test ./...
 
-# These take two minutes under the race detector, and use one goroutine.
-SEQUENTIAL = LanguageIsPythons|NoStringOfARequest|TemplateCannotRunAway|AHugeWordIsRefused|WarmCallsDoNotAllocate|TensorsExplain|ChunksEncodeEachByte
+# These use one goroutine and no kernel of their own, and take minutes under the race detector or QEMU.
+LONG = AHugeWordIsRefused|AHugeFirstWord|AMaskWithoutSpans|ATrailGives
+SEQUENTIAL = $(LONG)|HugePiecesEqual|WarmCallsDoNotAllocate|TensorsExplain|ChunksEncodeEachByte
 # The runtime's tests spend half their time planning tokenizers. Training's tests watch that for races.
 UNWATCHED = $(patsubst %,'-gcflags=%/...=$(COMPILE) -race=false -d=checkptr=0',./internal/compiler ./tables)
 test-race: ## Run the runtime's tests under the race detector
-	CGO_ENABLED=1 go test -race $(UNWATCHED) -skip '$(SEQUENTIAL)' ./runtime/... ./internal/engine/... ./internal/cli/verbs
+	CGO_ENABLED=1 go test -race $(UNWATCHED) -skip '$(SEQUENTIAL)' ./runtime/tok... ./internal/engine/... ./internal/cli/verbs
+	CGO_ENABLED=1 go test -race $(UNWATCHED) -run Goroutines ./runtime/chat
 	CGO_ENABLED=1 go test -race -run 'Cores|Faults' ./train
 
 test-purego: ## Run the runtime's tests without assembly
-	go test -tags purego ./runtime/... ./internal/engine/... ./generated/...
+	go test -tags purego ./runtime/tok... ./internal/engine/... ./generated/...
 	$(CONFORM) -go-vet -targets purego
 
 test-downstream: ## Install and use tokgen from an empty module, as the README says
@@ -102,7 +107,7 @@ conformance: ## Compare with the answers in SHARED on every CPU tier (MODELS, TA
 	go test -count=1 ./load -run Shared -shared '$(abspath $(SHARED))'
 
 cross: $(WAZERO) ## Test on emulated CPUs and WASI, and build for other systems (needs qemu-user-static)
-	GOARCH=arm64 go test -exec qemu-aarch64-static -skip NothingRunsAtStartUp ./internal/engine/... ./internal/host/corpus/jsonline ./generated
+	GOARCH=arm64 go test -exec qemu-aarch64-static -skip 'NothingRunsAtStartUp|OneCallTakesLittleMemory|$(LONG)' ./internal/engine/... ./internal/host/corpus/jsonline ./generated
 	GOARCH=arm64 go test -exec qemu-aarch64-static ./internal/compiler/plan ./internal/compiler/plan/family -run 'Sampled|Short|Bounds|SelfTest|AnyTable'
 	TOKGEN_GOARCH=arm64 TOKGEN_EXEC=qemu-aarch64-static go test -run EmittedKernels ./gen/internal/emit
 	$(CONFORM_SHARED) -models 'cl100k|llama-2' -targets arm64,s390x

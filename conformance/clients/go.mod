@@ -7,7 +7,7 @@ require (
 	github.com/openai/openai-go v1.12.0
 	github.com/sashabaranov/go-openai v1.41.2
 	github.com/stretchr/testify v1.12.1
-	github.com/tokgen/tokgen v0.0.0-00010101000000-000000000000
+	github.com/tokgen/tokgen v0.0.0
 )
 
 require (

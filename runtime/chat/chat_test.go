@@ -136,6 +136,32 @@ func TestAGrowingChatHasTheSameIDsThroughTheCache(t *testing.T) {
 	}
 }
 
+func TestGoroutinesShareWhatAdaptsMasksAndParses(t *testing.T) {
+	c := &chat.Template{Tokenizer: smollm2.Tokenizer} // one that is not loaded yet
+	var group sync.WaitGroup
+	for n := range 8 {
+		group.Go(func() {
+			word := strings.Repeat("tide", n+1)
+			r := &chat.Request{Messages: []chat.Message{{Role: "developer", Content: "Be brief."}, {Role: "user", Content: "Hi"}}}
+			m, err := c.Parse(r, smollm2.Encode(word))
+			assert.NoError(t, err)
+
+			r.Messages = append(r.Messages, m)
+			ids, mask, err := c.AppendEncodeMasked(nil, nil, r)
+			assert.NoError(t, err)
+			var written []uint32
+			for i, id := range ids {
+				if mask[i] {
+					written = append(written, id)
+				}
+			}
+			text, _ := smollm2.Decode(written)
+			assert.Equal(t, word+"<|im_end|>", text)
+		})
+	}
+	group.Wait()
+}
+
 func TestOneTemplateServesManyGoroutines(t *testing.T) {
 	all := request(t, read(t, "testdata", "long.json")).Messages
 	cached := smollm2.Chat.WithPrefixCache(1 << 20)
