@@ -76,6 +76,8 @@ func (m *machine) evalCall(n *Node) Value {
 		v = m.call(v, a)
 	case n.Op != Method:
 		fail("there is no filter or test named " + brief(n.Text))
+	case v.Kind() == List && m.isQueue(n):
+		v = m.changeQueue(n, v, a)
 	case n.methodOf>>v.Kind()&1 != 0:
 		v = m.callMethod(v, n.Text, a)
 	default:

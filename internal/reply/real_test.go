@@ -66,6 +66,10 @@ func realFaults() map[string][]sample {
 		"deepseekv3": {
 			is("<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>function<｜tool▁sep｜>f\n```json\n{\"s\":\"```\"}\n```<｜tool▁call▁end｜><｜tool▁calls▁end｜>", called("f{\"s\":\"```\"}")),
 		},
+		"kimi_k2_thinking": {
+			is(`<think>hm</think><|tool_calls_section_begin|><|tool_call_begin|>functions.f:3<|tool_call_argument_begin|>{"a":1}<|tool_call_end|>`,
+				reading{Reasoning: "hm", Calls: one.Calls}, afterResult),
+		},
 		"deepseekv4": {
 			is(`<｜DSML｜tool_calls><｜DSML｜invoke name="f"><｜DSML｜parameter name="a" string="true">1</｜DSML｜parameter></｜DSML｜invoke></｜DSML｜tool_calls>`, called(`f{"a":"1"}`), thinkingOff),
 		},

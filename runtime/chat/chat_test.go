@@ -136,6 +136,19 @@ func TestAGrowingChatHasTheSameIDsThroughTheCache(t *testing.T) {
 	}
 }
 
+// The answers are those of Jinja without transformers' sandbox.
+func TestANamespaceMayKeepAQueue(t *testing.T) {
+	const start = `{% set ns = namespace(ids=[]) %}{% for i in 'abcd' %}{% set _ = ns.ids.append(i) %}{% endfor %}`
+	r := request(t, hi)
+	r.Verbatim = true
+	text, err := onTiny(t, start+`{{ ns.ids.pop(0) }}{{ ns.ids.pop() }}{{ ns.ids.append(1) }}{{ ns.ids.pop(-2) }}{{ ns.ids }}`).Render(r)
+	require.NoError(t, err)
+	assert.Equal(t, "adNonec['b', 1]", text)
+
+	_, err = onTiny(t, start+`{{ ns.ids.pop(4) }}`).Render(r)
+	assert.ErrorContains(t, err, "pop index out of range")
+}
+
 func TestGoroutinesShareWhatAdaptsMasksAndParses(t *testing.T) {
 	c := &chat.Template{Tokenizer: smollm2.Tokenizer} // one that is not loaded yet
 	var group sync.WaitGroup
