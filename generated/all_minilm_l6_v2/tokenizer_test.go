@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "bedb311e3f4ddcafab0ac7f0e2dcad81129ad8c0de5b543d56cea3e0902ba6ca"
+	const want = "2497dd390dc5d9284316fdbbc760e7e5cd8e82b94e708023056e1d0c3fca0e2d"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "c86ee602f9085f833a9647616485b1e7c88dedabedcee634f09099c0b662e58d"
+	const want = "fbfeda4bc7e431bb8e24d49f3b0ccdfb727d3d0ebef89460bf2f643bd550308c"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "14f42a63324f873c078d520fc87d9d55bc3de5e80ca8cd1694002e7efa63832d"
+	const want = "f17db11e53040b68b442bd28f5c10762ca46fd61a442d61a1cd41dd2eac6cadd"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

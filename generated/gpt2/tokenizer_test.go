@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "0a66fb521e4f96d257d08e0f2e5b7f206e73517bcc214ff0ad0050e81810c4dc"
+	const want = "86abb5594332154d17987daa58ad026c69903f7ba59d122b1c48dbf60b06a123"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "f50e2c6c7b7a1ef7915c82ee53ee87456a8368c785c4d2fcb30db2c45a705cce"
+	const want = "4979febf161e74d19ee96b5caf59021a4dbf52ea4d0f276d88a9c4cea1c75faf"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

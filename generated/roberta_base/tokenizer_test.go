@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "03d9fd83233b933cfc90f39f5a9c4707b26ecc2c50ddf9e8afa10dfa2856291b"
+	const want = "1048c045366e2ce13c440b14f9ea54d4e50263eac1c8a6750ddae9b450d76baf"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

@@ -5,4 +5,4 @@ package smollm2
 import "github.com/tokgen/tokgen/runtime/tokimpl"
 
 // If this is undefined, another version of tokgen wrote this package: run go generate.
-const _ = tokimpl.Format_24a21681_RunGoGenerate
+const _ = tokimpl.Format_d4c66c5d_RunGoGenerate

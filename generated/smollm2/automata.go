@@ -8,7 +8,7 @@ import (
 )
 
 // If this is undefined, the folder holds files of two generations: generate it again.
-const _ = stamp25C8F94263485A30
+const _ = stampBFA25BE538179F9A
 
 // appendMatches is the automaton of this pattern, with a labelled block for each state:
 //

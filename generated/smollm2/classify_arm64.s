@@ -3,7 +3,7 @@
 //go:build !purego
 
 #include "go_asm.h"
-#ifndef const_stamp25C8F94263485A30
+#ifndef const_stampBFA25BE538179F9A
 	THIS_FILE_IS_OF_ANOTHER_GENERATION
 #endif
 

@@ -11,12 +11,12 @@ import (
 var blob string
 
 // The blob and every other file carry this stamp.
-const stamp25C8F94263485A30 = "25C8F94263485A30"
+const stampBFA25BE538179F9A = "BFA25BE538179F9A"
 
 // pipeline is static data: nothing runs at start-up. The linker drops the steps that it does not name.
 var pipeline = tokimpl.Pipeline{
 	Blob:  &blob,
-	Stamp: stamp25C8F94263485A30,
+	Stamp: stampBFA25BE538179F9A,
 	Kinds: []any{
 		(*tokimpl.KeepMatches)(nil),
 		(*tokimpl.RegexMatcher)(nil),

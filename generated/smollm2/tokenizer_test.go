@@ -13,7 +13,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "9a4c2ef6dbc33ea0e5e40449e0b0af9b82c96ebb7cd44aa3799d6f533d61ce7f"
+	const want = "0189f309ca20f845afdfff40366536a3d584926e486491645f7ff100b60f691c"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

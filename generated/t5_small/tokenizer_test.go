@@ -12,7 +12,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "51781a5920465522af53ae585d30612d1b10f127abb58b4f085682759ec95e90"
+	const want = "704a246685719ae2f58778c941e17b4a2f9ce03e870104df684ecce2678f662b"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

@@ -12,7 +12,7 @@ import (
 // requireIntact stops a test if the tables are not the bytes that were generated.
 func requireIntact(t *testing.T) {
 	t.Helper()
-	const want = "c84fd1b53c981474b8a133add54ad42075ecff01d61a5bcade87c2c6a24869b3"
+	const want = "727864df05a69b2124c32c7e973add1e0c7ccd086ef57ae9031809037fb4c820"
 	if sum := sha256.Sum256([]byte(blob)); hex.EncodeToString(sum[:]) != want {
 		t.Fatal("tables.bin is damaged, perhaps by Git's line-end conversion: generate the package again, and commit its .gitattributes")
 	}

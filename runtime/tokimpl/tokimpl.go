@@ -14,9 +14,9 @@ import (
 	"github.com/tokgen/tokgen/internal/format"
 )
 
-// Format_24a21681_RunGoGenerate is named by every generated package, so that the compiler says
+// Format_d4c66c5d_RunGoGenerate is named by every generated package, so that the compiler says
 // what to do about one of another format.
-const Format_24a21681_RunGoGenerate = format.Name //nolint:revive // it is read as a message
+const Format_d4c66c5d_RunGoGenerate = format.Name //nolint:revive // it is read as a message
 
 // Stamp_RunGoGenerate is a hash of a blob. Its name too is for the compiler's message.
 type Stamp_RunGoGenerate string //nolint:revive // it is read as a message
