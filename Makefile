@@ -51,7 +51,9 @@ IDLE = cloud.google.com github.com/anthropics github.com/apache github.com/chrom
 	github.com/sashabaranov go.opentelemetry.io golang.org/x/crypto golang.org/x/net golang.org/x/oauth2 \
 	google.golang.org/api google.golang.org/genproto google.golang.org/grpc
 NOT_BULKY = github.com/tokgen github.com/go-json-experiment
-CHECK_FLAGS := $(shell go env GOFLAGS) -trimpath -vet=off "-gcflags=all=$(COMPILE)" $(BULKY:%="-gcflags=%/...=$(COMPILE) -l") \
+# The compiler and the linker are a tenth quicker if they collect no garbage.
+NO_GC = "-toolexec=env GOGC=off GOMEMLIMIT=1GiB"
+CHECK_FLAGS := $(shell go env GOFLAGS) -trimpath -vet=off $(NO_GC) "-gcflags=all=$(COMPILE)" $(BULKY:%="-gcflags=%/...=$(COMPILE) -l") \
 	$(IDLE:%="-gcflags=%/...=$(COMPILE) -l -N") $(NOT_BULKY:%="-gcflags=%/...=$(COMPILE)")
 $(CHECKS): export GOFLAGS := $(CHECK_FLAGS)
 $(CHECKS): export CGO_ENABLED := 0
@@ -78,7 +80,7 @@ test-race: ## Run the runtime's tests under the race detector
 	CGO_ENABLED=1 go test -race -run 'Cores|Faults' ./train
 
 test-purego: ## Run the runtime's tests without assembly
-	go test -tags purego ./runtime/tok... ./internal/engine/... ./generated/...
+	go test -tags purego ./runtime/tok ./runtime/tokimpl ./internal/engine/... ./generated/...
 	$(CONFORM) -go-vet -targets purego
 
 test-downstream: ## Install and use tokgen from an empty module, as the README says
@@ -106,14 +108,15 @@ conformance: ## Compare with the answers in SHARED on every CPU tier (MODELS, TA
 	go test -C conformance/clients -count=1 -run ^TestReal -shared '$(abspath $(SHARED))'
 	go test -count=1 ./load -run Shared -shared '$(abspath $(SHARED))'
 
-cross: $(WAZERO) ## Test on emulated CPUs and WASI, and build for other systems (needs qemu-user-static)
+PLATFORMS ?= arm64,s390x,arm,riscv64,windows,darwin
+cross: $(WAZERO) ## Test on emulated CPUs and WASI, and build for other systems (PLATFORMS; needs qemu-user-static)
 	GOARCH=arm64 go test -exec qemu-aarch64-static -skip 'NothingRunsAtStartUp|OneCallTakesLittleMemory|$(LONG)' ./internal/engine/... ./internal/host/corpus/jsonline ./generated
 	GOARCH=arm64 go test -exec qemu-aarch64-static ./internal/compiler/plan ./internal/compiler/plan/family -run 'Sampled|Short|Bounds|SelfTest|AnyTable'
 	TOKGEN_GOARCH=arm64 TOKGEN_EXEC=qemu-aarch64-static go test -run EmittedKernels ./gen/internal/emit
 	$(CONFORM_SHARED) -models 'cl100k|llama-2' -targets arm64,s390x
 	PATH='$(dir $(WAZERO))':"$$PATH" $(CONFORM_SHARED) -models gpt2 -targets wasip1
 	PATH='$(dir $(WAZERO))':"$$PATH" $(CONFORM) -models 'o200k|bert' -targets simd128
-	$(CONFORM) -targets arm64,s390x,arm,riscv64,windows,darwin
+	$(CONFORM) -targets $(PLATFORMS)
 
 SEED      ?= 0
 PIPELINES ?= 100

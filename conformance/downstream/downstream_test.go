@@ -102,6 +102,8 @@ func publish(checkout shell) (url string, env []string) {
 		"GOMODCACHE=" + t.TempDir(),
 		"GOFLAGS=-modcacherw -trimpath " + checkout.run("go", "env", "GOFLAGS"),
 		"GOWORK=off",
+		"GOGC=off", // most of the time goes to the compiler
+		"GOMEMLIMIT=1GiB",
 	}
 }
 
