@@ -23,14 +23,7 @@ const incomplete = "incomplete"
 
 // Incomplete reports whether m was parsed from a reply in which a call was cut off or could not be
 // read. That call is not among its ToolCalls: its text is in the content.
-func (m *Message) Incomplete() bool {
-	for _, member := range m.Members {
-		if member.Name == incomplete {
-			return member.Value.v.Truth()
-		}
-	}
-	return false
-}
+func (m *Message) Incomplete() bool { return m.Get(incomplete).v.Truth() }
 
 // MarshalJSON implements json.Marshaler.
 func (d Delta) MarshalJSON() ([]byte, error) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tokgen/tokgen/internal/engine"
 	"github.com/tokgen/tokgen/internal/format"
 	"github.com/tokgen/tokgen/internal/jinja"
 	"github.com/tokgen/tokgen/internal/reply"
@@ -23,7 +24,7 @@ const maxReply = 64 << 20
 // only as its id, unless the reply comes as text.
 type Parser struct {
 	tokenizer *tok.Tokenizer
-	controls  format.Table // a bit for each control id
+	model     *engine.Model // the tokenizer's
 	decoder   *tok.Decoder
 	primer    []tok.ID
 	reader    replyReader
@@ -91,7 +92,7 @@ func (c *Template) NewParser(r *Request) (*Parser, error) {
 	t := &tok.Tokenizer{Impl: c.Tokenizer.Impl}
 	p := &Parser{
 		tokenizer: t,
-		controls:  t.Impl.Engine().Controls,
+		model:     t.Impl.Engine(),
 		decoder:   t.NewDecoder(),
 	}
 	keepsSpace := r.Continue != ""
@@ -233,7 +234,7 @@ func (p *Parser) readID(id tok.ID) error {
 	if err := p.admit(len(text)); err != nil {
 		return err
 	}
-	if i := int(id / 8); i < len(p.controls) && p.controls[i]>>(id%8)&1 != 0 {
+	if p.model.IsControl(id) {
 		p.readControl(id)
 	} else {
 		p.reader.Write(text, reply.Ordinary)

@@ -95,13 +95,5 @@ func around(left, right string) (before, after uint32) {
 
 // Separates reports whether a piece gives the same ids when it is cut in two at s.
 func (m *Model) Separates(s unit.Seam) bool {
-	if !m.fragmentsStandAlone {
-		return false
-	}
-	// This is around, for a million seams.
-	var left, right [utf8.UTFMax]byte
-	size := utf8.EncodeRune(left[:], s.Left)
-	utf8.EncodeRune(right[:], s.Right)
-	before := binary.LittleEndian.Uint32(left[:]) << (8 * (utf8.UTFMax - size))
-	return !m.Junctions.Joins(before, binary.LittleEndian.Uint32(right[:]))
+	return m.fragmentsStandAlone && !m.Junctions.Joins(around(string(s.Left), string(s.Right)))
 }
